@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.18)
+project(knitsim VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Yarn-level relaxation of weft-knitted fabric")
+
+option(KNITSIM_WERROR "Treat warnings as errors" OFF)
+option(KNITSIM_TESTS "Build the tests" ON)
+set(KNITSIM_SIMD auto CACHE STRING "Kernels: auto, avx2 or portable")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(MPI REQUIRED COMPONENTS C)
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 REQUIRED COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "The HDF5 found is serial. Install a parallel one or set HDF5_ROOT.")
+endif()
+find_package(PNG REQUIRED)
+find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
+find_library(YAML_LIBRARY yaml REQUIRED)
+find_path(METIS_INCLUDE_DIR metis.h REQUIRED)
+find_library(METIS_LIBRARY metis REQUIRED)
+
+# Contraction would let a value's rounding depend on how its loop was unrolled.
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -ffp-contract=off -fno-math-errno $<$<BOOL:${KNITSIM_WERROR}>:-Werror>)
+add_compile_definitions(_XOPEN_SOURCE=700 KNITSIM_VERSION="${PROJECT_VERSION}")
+
+if(KNITSIM_SIMD STREQUAL "auto")
+  include(CheckCSourceRuns)
+  check_c_source_runs(
+    "int main(void) { return !(__builtin_cpu_supports(\"avx2\") && __builtin_cpu_supports(\"fma\")); }"
+    HOST_HAS_AVX2)
+endif()
+if(KNITSIM_SIMD STREQUAL "avx2" OR (KNITSIM_SIMD STREQUAL "auto" AND HOST_HAS_AVX2))
+  add_compile_options(-mavx2 -mfma)
+endif()
+
+file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+add_library(knitsim_library STATIC ${library_sources})
+set_target_properties(knitsim_library PROPERTIES OUTPUT_NAME knitsim POSITION_INDEPENDENT_CODE ON)
+target_include_directories(knitsim_library PUBLIC include src)
+target_include_directories(knitsim_library SYSTEM PUBLIC
+  ${HDF5_C_INCLUDE_DIRS} ${YAML_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
+target_link_libraries(knitsim_library PUBLIC
+  MPI::MPI_C ${HDF5_C_LIBRARIES} PNG::PNG ${YAML_LIBRARY} ${METIS_LIBRARY} m)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/CMakeLists.txt)
+  add_subdirectory(src/cli)
+endif()
+if(KNITSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,38 @@
+/* The chart as the fabric sees it: which zone each stitch belongs to. */
+#ifndef KS_INPUT_CHART_H
+#define KS_INPUT_CHART_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum ks_stitch_type { KS_KNIT, KS_PURL, KS_TUCK, KS_MISS, KS_NONE } ks_stitch_type;
+
+enum { KS_MAX_ZONES = 256, KS_NAME_SIZE = 256 };
+
+/* The stitches of one colour. */
+typedef struct ks_zone {
+    char name[KS_NAME_SIZE]; /* UTF-8 */
+    uint32_t colour;         /* 0xrrggbb, or KS_TRANSPARENT */
+    ks_stitch_type type;
+    double length; /* 0 for KS_NONE, and for a KS_MISS that is as long as the wale is wide */
+} ks_zone;
+
+#define KS_TRANSPARENT UINT32_C(0x1000000)
+
+/* The tile repeats from the bottom left, and is never expanded in memory. */
+typedef struct ks_chart {
+    int wales, courses;
+    int tile_wales, tile_courses;
+    uint8_t
+        *tile; /* zone numbers, course 0 (the cast-on) first, after chart.cell and chart.mirror */
+    int zone_count;
+    ks_zone *zones;
+} ks_chart;
+
+/* Wales and courses count from 0 inside the library, and from 1 for users. */
+static inline int ks_chart_zone_at(const ks_chart *chart, int wale, int course) {
+    return chart->tile[(size_t)(course % chart->tile_courses) * (size_t)chart->tile_wales +
+                       (size_t)(wale % chart->tile_wales)];
+}
+
+#endif

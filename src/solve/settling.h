@@ -1,0 +1,26 @@
+/* The default test of convergence, which one small step cannot fool: the residual is small, and
+ * over a whole window of iterations neither the energy nor the outline has changed. */
+#ifndef KS_SOLVE_SETTLING_H
+#define KS_SOLVE_SETTLING_H
+
+#include "solve/system.h"
+
+typedef struct ks_tolerances {
+    double residual; /* of ks_evaluation */
+    double energy;   /* range over the window, as a share of the elastic energy */
+    double outline;  /* range of the width and of the length over the window, as a share */
+    int64_t window;  /* iterations */
+} ks_tolerances;
+
+enum { KS_SETTLING_SAMPLES = 10, KS_SETTLING_WIDTH = 3 * (KS_SETTLING_SAMPLES + 1) };
+
+/* Doubles only, so that it is one field of a checkpoint. Zeroed, it is ready. */
+typedef struct ks_settling {
+    double samples[KS_SETTLING_SAMPLES + 1][3];
+} ks_settling;
+
+/* Call once for each iteration, from 0. */
+bool ks_settling_update(ks_settling *settling, const ks_tolerances *tolerances, int64_t iteration,
+                        const ks_evaluation *evaluation);
+
+#endif

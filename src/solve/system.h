@@ -1,0 +1,52 @@
+/* A distributed set of points with forces on them: all that the solvers know of yarn or sheet.
+ * Arrays hold this rank's points only. Every call is collective, and a failure is agreed. */
+#ifndef KS_SOLVE_SYSTEM_H
+#define KS_SOLVE_SYSTEM_H
+
+#include "base/vec3.h"
+#include "parallel/layout.h"
+
+typedef enum ks_energy_term {
+    KS_STRETCH_ENERGY,
+    KS_BEND_ENERGY,
+    KS_CONTACT_ENERGY,
+    KS_GRIP_ENERGY,     /* and ties */
+    KS_EXTERNAL_ENERGY, /* supports, pins, weight and loads */
+    KS_ENERGY_TERMS
+} ks_energy_term;
+
+/* Of the whole system; the same bits on every rank. */
+typedef struct ks_evaluation {
+    double energy[KS_ENERGY_TERMS];
+    double total_energy;
+    double residual;      /* root-mean-square force on a point, over force_scale */
+    double width, length; /* a cheap measure of the outline */
+} ks_evaluation;
+
+typedef struct ks_system {
+    const ks_layout *layout;
+    void *model;
+    double force_scale;  /* a typical force on a point */
+    double length_scale; /* the yarn's diameter or the particles' spacing */
+
+    /* With `velocity` NULL, only the conservative forces. `evaluation` may be NULL. */
+    bool (*forces)(void *model, double time, const ks_vec3 *position, const ks_vec3 *velocity,
+                   ks_vec3 *force, ks_evaluation *evaluation, ks_error *error);
+
+    /* For time stepping: replaces forces with accelerations. */
+    void (*divide_by_mass)(void *model, ks_vec3 *force);
+
+    /* For time stepping, or NULL: enforces hard limits after a step from `before`. */
+    bool (*constrain)(void *model, double step, const ks_vec3 *before, ks_vec3 *position,
+                      ks_vec3 *velocity, ks_error *error);
+
+    /* For minimising: applies a constant, symmetric, positive guess at the inverse Hessian, in
+     * place, to three floats a point. */
+    void (*precondition)(void *model, float *vector);
+
+    /* For minimising: the greatest motion of a point against its near neighbours along `direction`,
+     * on this rank's blocks. Not collective. */
+    double (*relative_motion)(void *model, const float *direction);
+} ks_system;
+
+#endif
