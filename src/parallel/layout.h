@@ -9,6 +9,8 @@
 typedef int64_t ks_id;    /* of a point, on all ranks */
 typedef int32_t ks_index; /* into one rank's arrays */
 
+enum { KS_MAX_BLOCKS = 1 << 26 }; /* what METIS can index */
+
 typedef struct ks_grid {
     int columns, rows;             /* cells */
     int block_columns, block_rows; /* cells in a whole block */

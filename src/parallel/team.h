@@ -27,7 +27,12 @@ ks_team ks_team_of(MPI_Comm comm);
 ks_team ks_team_alone(void);
 
 /* True if `ok` is true on all ranks. Otherwise all get the error of the lowest failed rank. */
-bool ks_team_agree(ks_team *team, bool ok, ks_error *error);
+bool ks_team_poll(ks_team *team, bool ok, ks_error *error);
+
+/* ks_team_poll, written so that analysers see that a rank which failed gets false. */
+static inline bool ks_team_agree(ks_team *team, bool ok, ks_error *error) {
+    return ks_team_poll(team, ok, error) && ok;
+}
 
 /* In place, in one reduction: adds up `sums` and takes the greatest of each of `maxima`, where a
  * NaN wins. Either count may be 0. */
@@ -37,5 +42,8 @@ void ks_team_add_integers(ks_team *team, int64_t *values, size_t count);
 
 /* From rank 0. */
 void ks_team_broadcast(ks_team *team, void *bytes, size_t size);
+
+/* In place: `shares` has a small share for each rank, and each rank has filled its own. */
+void ks_team_gather(ks_team *team, void *shares, size_t share_size);
 
 #endif

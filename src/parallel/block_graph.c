@@ -1,0 +1,94 @@
+#include "parallel/block_graph.h"
+
+#include <stdint.h>
+
+/* Below this excess over the mean, a ragged border costs more than better balance gains. */
+static const double GOOD_BALANCE = 1.003;
+
+/* Each part's load, and its vertices as a linked list that ends in -1. */
+typedef struct ledger {
+    int64_t *load;
+    idx_t *head, *next;
+} ledger;
+
+typedef struct move {
+    idx_t vertex, target;
+    double gain; /* border saved for each unit of weight moved */
+} move;
+
+static void enter(ledger *book, ks_block_graph *graph, idx_t vertex, idx_t part) {
+    graph->part[vertex] = part;
+    book->load[part] += graph->weight[vertex];
+    book->next[vertex] = book->head[part];
+    book->head[part] = vertex;
+}
+
+static void strike_out(ledger *book, const ks_block_graph *graph, idx_t vertex) {
+    idx_t *link = &book->head[graph->part[vertex]];
+    while (*link != vertex) {
+        link = &book->next[*link];
+    }
+    *link = book->next[vertex];
+    book->load[graph->part[vertex]] -= graph->weight[vertex];
+}
+
+static void consider(move *best, const ledger *book, const ks_block_graph *graph, idx_t vertex,
+                     idx_t target) {
+    idx_t source = graph->part[vertex];
+    if (book->load[target] + graph->weight[vertex] >= book->load[source]) {
+        return;
+    }
+    double saved = 0;
+    for (idx_t edge = graph->first_edge[vertex]; edge < graph->first_edge[vertex + 1]; edge++) {
+        idx_t beyond = graph->part[graph->neighbour[edge]];
+        saved += ((beyond == target) - (beyond == source)) * (double)graph->border[edge];
+    }
+    double gain = saved / graph->weight[vertex];
+    if (best->vertex < 0 || gain > best->gain) {
+        *best = (move){vertex, target, gain};
+    }
+}
+
+/* To an adjoining part or to the lightest. The vertex is -1 if no move helps. */
+static move best_move(const ledger *book, const ks_block_graph *graph, idx_t heaviest,
+                      idx_t lightest) {
+    move best = {.vertex = -1};
+    for (idx_t vertex = book->head[heaviest]; vertex >= 0; vertex = book->next[vertex]) {
+        for (idx_t edge = graph->first_edge[vertex]; edge < graph->first_edge[vertex + 1]; edge++) {
+            consider(&best, book, graph, vertex, graph->part[graph->neighbour[edge]]);
+        }
+        consider(&best, book, graph, vertex, lightest);
+    }
+    return best;
+}
+
+bool ks_block_graph_balance(ks_block_graph *graph, int parts, ks_pool *scratch, ks_error *error) {
+    ledger book = {KS_NEW(scratch, int64_t, parts), KS_NEW(scratch, idx_t, parts),
+                   KS_NEW(scratch, idx_t, graph->vertex_count)};
+    if (!ks_pool_check(scratch, error)) {
+        return false;
+    }
+    for (int part = 0; part < parts; part++) {
+        book.head[part] = -1;
+    }
+    double mean = 0;
+    for (idx_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+        enter(&book, graph, vertex, graph->part[vertex]);
+        mean += (double)graph->weight[vertex] / parts;
+    }
+    /* Each move lowers the sum of the squared loads, so this ends. */
+    for (;;) {
+        idx_t heaviest = 0;
+        idx_t lightest = 0;
+        for (int part = 1; part < parts; part++) {
+            heaviest = book.load[part] > book.load[heaviest] ? part : heaviest;
+            lightest = book.load[part] < book.load[lightest] ? part : lightest;
+        }
+        move best = best_move(&book, graph, heaviest, lightest);
+        if (best.vertex < 0 || (double)book.load[heaviest] <= GOOD_BALANCE * mean) {
+            return true;
+        }
+        strike_out(&book, graph, best.vertex);
+        enter(&book, graph, best.vertex, best.target);
+    }
+}

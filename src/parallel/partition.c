@@ -1,0 +1,119 @@
+#include <string.h>
+
+#include "parallel/block_graph.h"
+#include "parallel/layout.h"
+
+enum { SIDES = 4, SMALL_GRAPH = 20000 };
+
+/* Numbers the blocks that hold points; the rest get -1. Weights shrink until their sum fits in
+ * METIS's 32 bits. */
+static void add_vertices(ks_block_graph *graph, const int64_t *weight, int blocks,
+                         idx_t *vertex_of) {
+    int64_t total = 0;
+    for (int block = 0; block < blocks; block++) {
+        total += weight[block];
+    }
+    int64_t divisor = total / (INT32_MAX / 8) + 1;
+    for (int block = 0; block < blocks; block++) {
+        vertex_of[block] = weight[block] > 0 ? graph->vertex_count : -1;
+        if (weight[block] > 0) {
+            graph->weight[graph->vertex_count++] = (idx_t)((weight[block] - 1) / divisor + 1);
+        }
+    }
+}
+
+/* Round a narrow tube a block meets itself, or one neighbour twice; METIS takes neither. */
+static void add_edge(ks_block_graph *graph, idx_t from, idx_t to, int border) {
+    if (to < 0 || to == from) {
+        return;
+    }
+    idx_t *end = &graph->first_edge[from + 1];
+    if (*end == graph->first_edge[from] || graph->neighbour[*end - 1] != to) {
+        graph->neighbour[(*end)++] = to;
+    }
+    graph->border[*end - 1] += border;
+}
+
+static void add_edges(ks_block_graph *graph, const ks_grid *grid, const idx_t *vertex_of) {
+    int across = ks_grid_blocks_across(grid);
+    int blocks = ks_grid_block_count(grid);
+    for (int block = 0; block < blocks; block++) {
+        idx_t vertex = vertex_of[block];
+        if (vertex < 0) {
+            continue;
+        }
+        ks_cell_range cells = ks_grid_block_cells(grid, block);
+        int place = block % across;
+        const idx_t *row = &vertex_of[block - place];
+        graph->first_edge[vertex + 1] = graph->first_edge[vertex];
+        if (place > 0 || grid->wraps) {
+            add_edge(graph, vertex, row[(place + across - 1) % across], cells.rows);
+        }
+        if (place + 1 < across || grid->wraps) {
+            add_edge(graph, vertex, row[(place + 1) % across], cells.rows);
+        }
+        if (block >= across) {
+            add_edge(graph, vertex, vertex_of[block - across], cells.columns);
+        }
+        if (block + across < blocks) {
+            add_edge(graph, vertex, vertex_of[block + across], cells.columns);
+        }
+    }
+}
+
+static bool cut(ks_block_graph *graph, idx_t parts, ks_error *error) {
+    /* METIS prints to standard output when it runs short of vertices. Deal those out in order. */
+    if (graph->vertex_count < 4 * (int64_t)parts) {
+        for (idx_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+            graph->part[vertex] = (idx_t)((int64_t)vertex * parts / graph->vertex_count);
+        }
+        return true;
+    }
+    idx_t options[METIS_NOPTIONS];
+    METIS_SetDefaultOptions(options);
+    options[METIS_OPTION_SEED] = 1;
+    options[METIS_OPTION_NCUTS] = graph->vertex_count < SMALL_GRAPH ? 8 : 1;
+    idx_t constraints = 1;
+    idx_t cut_length = 0;
+    /* Bisection balances to 0.1% a level; the k-way method allows 3%. */
+    int status = METIS_PartGraphRecursive(&graph->vertex_count, &constraints, graph->first_edge,
+                                          graph->neighbour, graph->weight, NULL, graph->border,
+                                          &parts, NULL, NULL, options, &cut_length, graph->part);
+    if (status != METIS_OK) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "METIS could not split %lld blocks among %lld ranks (status %d). Raise "
+                       "parallel.block",
+                       (long long)graph->vertex_count, (long long)parts, status);
+    }
+    return true;
+}
+
+bool ks_partition(const ks_grid *grid, const int64_t *weight, int parts, int *owner,
+                  ks_error *error) {
+    int blocks = ks_grid_block_count(grid);
+    if (parts == 1) { /* which METIS cannot do */
+        memset(owner, 0, (size_t)blocks * sizeof *owner);
+        return true;
+    }
+    ks_pool pool = {0};
+    idx_t *vertex_of = KS_NEW(&pool, idx_t, blocks);
+    ks_block_graph graph = {.weight = KS_NEW(&pool, idx_t, blocks),
+                            .part = KS_NEW(&pool, idx_t, blocks),
+                            .first_edge = KS_NEW(&pool, idx_t, blocks + 1),
+                            .neighbour = KS_NEW(&pool, idx_t, (size_t)blocks * SIDES),
+                            .border = KS_NEW(&pool, idx_t, (size_t)blocks * SIDES)};
+    bool ok = ks_pool_check(&pool, error);
+    if (ok) {
+        add_vertices(&graph, weight, blocks, vertex_of);
+        add_edges(&graph, grid, vertex_of);
+        ok = cut(&graph, parts, error) && ks_block_graph_balance(&graph, parts, &pool, error);
+    }
+    /* An empty block goes with the block before it. */
+    int part = 0;
+    for (int block = 0; ok && block < blocks; block++) {
+        part = vertex_of[block] < 0 ? part : (int)graph.part[vertex_of[block]];
+        owner[block] = part;
+    }
+    ks_pool_release(&pool);
+    return ok;
+}
