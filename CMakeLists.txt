@@ -4,6 +4,7 @@ project(knitsim VERSION 0.1.0 LANGUAGES C
 
 option(KNITSIM_WERROR "Treat warnings as errors" OFF)
 option(KNITSIM_TESTS "Build the tests" ON)
+option(KNITSIM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 set(KNITSIM_SIMD auto CACHE STRING "Kernels: auto, avx2 or portable")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -30,6 +31,13 @@ find_library(METIS_LIBRARY metis REQUIRED)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -ffp-contract=off -fno-math-errno $<$<BOOL:${KNITSIM_WERROR}>:-Werror>)
 add_compile_definitions(_XOPEN_SOURCE=700 KNITSIM_VERSION="${PROJECT_VERSION}")
+
+if(KNITSIM_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
+  add_compile_options(${sanitizers} -fno-omit-frame-pointer)
+  add_link_options(${sanitizers})
+endif()
 
 if(KNITSIM_SIMD STREQUAL "auto")
   include(CheckCSourceRuns)

@@ -1,28 +1,52 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+file(STRINGS mpi.env test_environment)
+if(KNITSIM_SANITIZE)
+  list(APPEND test_environment UBSAN_OPTIONS=print_stacktrace=1
+       ASAN_OPTIONS=allocator_may_return_null=1)
+endif()
 
-set(mpi_test_environment
-  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1
-  OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_ess_singleton_isolated=1)
-
-# unit/test_NAME.c runs alone; unit/test_NAME_mpi.c runs on three ranks as well.
-file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
-foreach(source ${unit_tests})
+# NAME.c becomes the program NAME, whose name is returned in `name`.
+function(add_test_program source)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  target_link_libraries(${name} knitsim_library ${CMOCKA_LIBRARY})
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${mpi_test_environment}")
+  target_link_libraries(${name} knitsim_library ${ARGN})
+  target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  set(name ${name} PARENT_SCOPE)
+endfunction()
+
+function(add_labelled_test test label)
+  add_test(NAME ${test} COMMAND ${ARGN})
+  set_tests_properties(${test} PROPERTIES
+    LABELS ${label} ENVIRONMENT "${test_environment}" TIMEOUT 600)
+endfunction()
+
+# unit/test_NAME.c runs alone; unit/test_NAME_mpi.c runs on three ranks as well.
+# Those of the vectorised code are labelled `kernel`, to be repeated on the portable build.
+add_custom_target(kernel_tests)
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${unit_tests})
+  add_test_program(${source} ${CMOCKA_LIBRARY})
+  set(label unit)
+  if(name MATCHES "kernel|wide|force|yarn|box_pairs")
+    set(label kernel)
+    add_dependencies(kernel_tests ${name})
+  endif()
+  add_labelled_test(${name} ${label} ${name})
   if(name MATCHES "_mpi$")
-    add_test(NAME ${name}_3 COMMAND ${MPIEXEC_EXECUTABLE} -n 3 $<TARGET_FILE:${name}>)
-    set_tests_properties(${name}_3 PROPERTIES ENVIRONMENT "${mpi_test_environment}")
+    add_labelled_test(${name}_3 ${label} ${MPIEXEC_EXECUTABLE} -n 3 $<TARGET_FILE:${name}>)
   endif()
 endforeach()
 
-# Programs that benchmarks, validation and fuzzing drive.
-file(GLOB test_programs CONFIGURE_DEPENDS benchmark/*.c validation/*.c fuzz/*.c)
-foreach(source ${test_programs})
-  get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source})
-  target_link_libraries(${name} knitsim_library)
+# Without arguments, a fuzzer makes a short seeded run.
+add_custom_target(fuzzers)
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.c)
+foreach(source ${fuzzers})
+  add_test_program(${source})
+  add_dependencies(fuzzers ${name})
+  add_labelled_test(${name} fuzz ${name})
+endforeach()
+
+file(GLOB driven_programs CONFIGURE_DEPENDS benchmark/*.c validation/*.c)
+foreach(source ${driven_programs})
+  add_test_program(${source})
 endforeach()
