@@ -1,0 +1,171 @@
+#include "store/slab_reader.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "store/atomic_file.h"
+#include "store/hdf5_slab.h"
+#include "store/seal.h"
+
+struct ks_slab_reader {
+    char path[KS_PATH_SIZE];
+    hid_t file;
+    hid_t dataset; /* the one last used, kept open */
+    char name[128];
+    int64_t rows, width;
+    ks_pool pool;
+};
+
+static bool unreadable(const ks_slab_reader *reader, const char *name, ks_error *error) {
+    ks_error_set(error, KS_IO_FAILURE, "%s is damaged: `%s` is missing or has the wrong form",
+                 reader->path, name);
+    return false;
+}
+
+static bool check_format(ks_slab_reader *reader, const char *kind, int newest, ks_error *error) {
+    const char *found = "";
+    int64_t version = 0;
+    if (!ks_slab_get_text(reader, "format", &found, error) ||
+        !ks_slab_get_integer(reader, "version", &version, error)) {
+        return false;
+    }
+    if (strcmp(found, kind) != 0) {
+        return ks_fail(error, KS_BAD_INPUT, "%s is a %.40s file, where a %s file is needed",
+                       reader->path, found, kind);
+    }
+    if (version > newest) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "%s has format version %" PRId64
+                       ", and this knitsim reads up to version %d. Use a newer knitsim",
+                       reader->path, version, newest);
+    }
+    return true;
+}
+
+bool ks_slab_open(ks_slab_reader **opened, ks_team *team, const char *path, const char *kind,
+                  int newest_version, ks_error *error) {
+    *opened = NULL;
+    if (!ks_seal_check(team, path, error)) {
+        return false;
+    }
+    ks_pool pool = {0};
+    ks_slab_reader *reader = KS_NEW(&pool, ks_slab_reader, 1);
+    bool ok = ks_pool_check(&pool, error);
+    if (reader != NULL) {
+        hid_t access = ks_hdf5_access();
+        reader->pool = pool;
+        reader->file = H5Fopen(path, H5F_ACC_RDONLY, access);
+        reader->dataset = H5I_INVALID_HID;
+        (void)H5Pclose(access);
+        (void)snprintf(reader->path, sizeof reader->path, "%s", path);
+        ok = check_format(reader, kind, newest_version, error);
+    }
+    if (!ks_team_agree(team, ok, error)) {
+        ks_slab_close(reader);
+        return false;
+    }
+    *opened = reader;
+    return true;
+}
+
+void ks_slab_close(ks_slab_reader *reader) {
+    if (reader != NULL) {
+        (void)H5Dclose(reader->dataset);
+        (void)H5Fclose(reader->file);
+        ks_pool_release(&reader->pool);
+    }
+}
+
+bool ks_slab_has(const ks_slab_reader *reader, const char *name) {
+    return H5Aexists(reader->file, name) > 0 || H5Lexists(reader->file, name, H5P_DEFAULT) > 0;
+}
+
+static bool read_attribute(hid_t file, const char *name, hid_t type, void *value) {
+    hid_t attribute = H5Aopen(file, name, H5P_DEFAULT);
+    hid_t space = H5Aget_space(attribute);
+    bool ok = H5Sget_simple_extent_npoints(space) == 1 && H5Aread(attribute, type, value) >= 0;
+    (void)H5Sclose(space);
+    (void)H5Aclose(attribute);
+    return ok;
+}
+
+bool ks_slab_get_integer(ks_slab_reader *reader, const char *name, int64_t *value,
+                         ks_error *error) {
+    return read_attribute(reader->file, name, H5T_NATIVE_INT64, value) ||
+           unreadable(reader, name, error);
+}
+
+bool ks_slab_get_real(ks_slab_reader *reader, const char *name, double *value, ks_error *error) {
+    return read_attribute(reader->file, name, H5T_NATIVE_DOUBLE, value) ||
+           unreadable(reader, name, error);
+}
+
+bool ks_slab_get_text(ks_slab_reader *reader, const char *name, const char **text,
+                      ks_error *error) {
+    hid_t attribute = H5Aopen(reader->file, name, H5P_DEFAULT);
+    hid_t type = H5Aget_type(attribute);
+    bool fixed_text = H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) == 0;
+    char *copy = fixed_text ? KS_NEW(&reader->pool, char, H5Tget_size(type) + 1) : NULL;
+    bool ok = copy != NULL && read_attribute(reader->file, name, type, copy);
+    (void)H5Tclose(type);
+    (void)H5Aclose(attribute);
+    *text = ok ? copy : "";
+    return ok || unreadable(reader, name, error);
+}
+
+static void open_dataset(ks_slab_reader *reader, const char *name) {
+    (void)H5Dclose(reader->dataset);
+    (void)snprintf(reader->name, sizeof reader->name, "%s", name);
+    reader->dataset = H5Dopen2(reader->file, name, H5P_DEFAULT);
+    hsize_t shape[H5S_MAX_RANK] = {0};
+    hid_t space = H5Dget_space(reader->dataset);
+    int dimensions = H5Sget_simple_extent_dims(space, shape, NULL);
+    (void)H5Sclose(space);
+    reader->rows = (int64_t)shape[0];
+    reader->width = -1;
+    if (dimensions == 1) {
+        reader->width = 1;
+    } else if (dimensions == 2 && shape[1] != 1) {
+        reader->width = (int64_t)shape[1];
+    }
+}
+
+bool ks_slab_count_rows(ks_slab_reader *reader, const char *name, int width, int64_t *rows,
+                        ks_error *error) {
+    if (strcmp(name, reader->name) != 0) {
+        open_dataset(reader, name);
+    }
+    *rows = reader->rows;
+    return (reader->width == width && reader->rows >= 0) || unreadable(reader, name, error);
+}
+
+bool ks_slab_read(ks_slab_reader *reader, const char *name, ks_number_type type, int width,
+                  int64_t first_row, int64_t rows, void *data, ks_error *error) {
+    int64_t all_rows = 0;
+    if (!ks_slab_count_rows(reader, name, width, &all_rows, error)) {
+        return false;
+    }
+    bool ok = first_row >= 0 && rows >= 0 && rows <= all_rows - first_row;
+    if (ok && rows > 0 && width > 0) {
+        ks_hdf5_slab slab = ks_hdf5_slab_select(reader->dataset, first_row, rows, width);
+        ok = H5Dread(reader->dataset, ks_hdf5_type(type), slab.in_memory, slab.in_file, H5P_DEFAULT,
+                     data) >= 0;
+        ks_hdf5_slab_release(slab);
+    }
+    return ok || unreadable(reader, name, error);
+}
+
+bool ks_slab_read_points(ks_slab_reader *reader, const char *name, const ks_layout *layout,
+                         ks_number_type type, int width, void *data, ks_error *error) {
+    int64_t rows = 0;
+    bool ok = ks_slab_count_rows(reader, name, width, &rows, error) &&
+              (rows == layout->first_id[layout->block_count] || unreadable(reader, name, error));
+    const size_t row_size = (size_t)width * ks_number_size(type);
+    for (int k = 0, end; ok && k < layout->owned_count; k = end) {
+        end = ks_owned_run_end(layout, k);
+        ok = ks_slab_read(reader, name, type, width, layout->first_id[layout->owned[k]],
+                          layout->first_index[end] - layout->first_index[k],
+                          (char *)data + (size_t)layout->first_index[k] * row_size, error);
+    }
+    return ok;
+}
