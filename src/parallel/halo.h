@@ -14,10 +14,12 @@ void ks_halo_destroy(ks_halo *halo); /* takes NULL */
 
 ks_index ks_halo_ghost_count(const ks_halo *halo);
 
-/* An owned point's index, or point_count plus the ghost's number; -1 if it is neither. */
+/* An owned point's index, or point_count plus the ghost's number; -1 if it is neither. Within a
+ * block, wanted points with consecutive ids have consecutive numbers. */
 ks_index ks_halo_index_of(const ks_halo *halo, ks_id id);
 
-/* One exchange at a time; work on owned points fits between its two calls. None allocates. */
+/* One exchange at a time; work on owned points fits between its two calls, but must leave `ghosts`
+ * alone. None allocates. */
 void ks_halo_fetch_begin(ks_halo *halo, const double *owned, double *ghosts, int width);
 void ks_halo_fetch_end(ks_halo *halo);
 
