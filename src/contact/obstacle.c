@@ -32,7 +32,7 @@ double ks_obstacle_distance(const ks_obstacle *obstacle, ks_vec3 p, ks_vec3 *nor
     ks_vec3 axis = obstacle->axis;
     ks_vec3 offset = ks_sub(p, obstacle->point);
     double height = ks_dot(offset, axis);
-    ks_vec3 radial = ks_add_scaled(offset, axis, -height);
+    ks_vec3 radial = ks_cross(axis, ks_cross(offset, axis)); /* square to the axis even on it */
     switch (obstacle->shape) {
     case KS_SPHERE:
         *normal = outward(offset, axis);

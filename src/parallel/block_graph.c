@@ -5,6 +5,11 @@
 /* Below this excess over the mean, a ragged border costs more than better balance gains. */
 static const double GOOD_BALANCE = 1.003;
 
+/* A stray block stretches its rank's box over other ranks, which all then ask it for neighbours. In
+ * a large team that is worth it only to mend this much imbalance. */
+static const double POOR_BALANCE = 1.03;
+enum { LARGE_TEAM = 64 };
+
 /* Each part's load, and its vertices as a linked list that ends in -1. */
 typedef struct ledger {
     int64_t *load;
@@ -49,15 +54,15 @@ static void consider(move *best, const ledger *book, const ks_block_graph *graph
     }
 }
 
-/* To an adjoining part or to the lightest. The vertex is -1 if no move helps. */
+/* To an adjoining part or to `fallback`. The vertex is -1 if no move helps. */
 static move best_move(const ledger *book, const ks_block_graph *graph, idx_t heaviest,
-                      idx_t lightest) {
+                      idx_t fallback) {
     move best = {.vertex = -1};
     for (idx_t vertex = book->head[heaviest]; vertex >= 0; vertex = book->next[vertex]) {
         for (idx_t edge = graph->first_edge[vertex]; edge < graph->first_edge[vertex + 1]; edge++) {
             consider(&best, book, graph, vertex, graph->part[graph->neighbour[edge]]);
         }
-        consider(&best, book, graph, vertex, lightest);
+        consider(&best, book, graph, vertex, fallback);
     }
     return best;
 }
@@ -84,8 +89,10 @@ bool ks_block_graph_balance(ks_block_graph *graph, int parts, ks_pool *scratch, 
             heaviest = book.load[part] > book.load[heaviest] ? part : heaviest;
             lightest = book.load[part] < book.load[lightest] ? part : lightest;
         }
-        move best = best_move(&book, graph, heaviest, lightest);
-        if (best.vertex < 0 || (double)book.load[heaviest] <= GOOD_BALANCE * mean) {
+        double balance = (double)book.load[heaviest] / mean;
+        bool may_stray = parts < LARGE_TEAM || balance > POOR_BALANCE;
+        move best = best_move(&book, graph, heaviest, may_stray ? lightest : heaviest);
+        if (best.vertex < 0 || balance <= GOOD_BALANCE) {
             return true;
         }
         strike_out(&book, graph, best.vertex);
