@@ -1,0 +1,9 @@
+"""Reading knitsim's results, and comparing them with knitted samples. Lengths are in mm."""
+
+from .common import InputError
+from .photo import find_contour
+from .run import Run, Zone
+from .shape import hu_moments, hu_score
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "Run", "Zone", "find_contour", "hu_moments", "hu_score"]
