@@ -1,0 +1,48 @@
+/* Measures and exports the folder of a finished run. Calls are collective. Lengths are in mm. */
+#ifndef KNITSIM_RESULT_H
+#define KNITSIM_RESULT_H
+
+#include <mpi.h>
+
+#include "knitsim/status.h"
+
+/* Counted from 1, and inclusive. A pair of zeros stands for all the wales, or all the courses. */
+typedef struct ks_region {
+    int first_wale, last_wale;
+    int first_course, last_course;
+} ks_region;
+
+typedef struct ks_dimensions {
+    double width, length;                     /* along the fabric's mid-surface */
+    double projected_width, projected_length; /* as seen from above */
+} ks_dimensions;
+
+/* Of the whole fabric if `region` is all zeros; otherwise the means over the region. */
+ks_status ks_measure(MPI_Comm comm, const char *folder, ks_region region, ks_dimensions *size,
+                     ks_error *error);
+
+typedef enum ks_frames { KS_ROTATION_MINIMISING, KS_FRENET } ks_frames;
+
+typedef enum ks_view {
+    KS_VIEW_FACE,
+    KS_VIEW_BACK,
+    KS_VIEW_SIDE, /* from the right */
+    KS_VIEW_TOP,  /* from beyond the last course */
+    KS_VIEW_OBLIQUE,
+} ks_view;
+
+/* Zeroed, it holds the defaults. */
+typedef struct ks_export_options {
+    ks_region region; /* for all formats but the outlines */
+    int sides;        /* around a tube, 3 to 64; default 8 */
+    int rings;        /* of a tube for each segment of yarn, 1 to 32; default 2 */
+    ks_frames frames;
+    ks_view view;
+    int pixels; /* along a picture's longer side, 16 to 8192; by default, to suit the fabric */
+} ks_export_options;
+
+/* The extension of `path` chooses the format: .bcc, .obj, .ply, .svg, .dxf or .png. */
+ks_status ks_export(MPI_Comm comm, const char *folder, const char *path,
+                    const ks_export_options *options, ks_error *error);
+
+#endif

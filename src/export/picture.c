@@ -1,0 +1,170 @@
+#include "export/picture.h"
+
+#include <png.h>
+
+#include "base/pool.h"
+#include "export/shading.h"
+#include "parallel/overlay.h"
+#include "store/atomic_file.h"
+
+enum {
+    PIXELS_A_GRAIN = 7,
+    FEWEST_PIXELS = 480,
+    MOST_PIXELS = 1600,
+    STRIP_PIXELS = 64,
+    LONGEST_SHADE = 48, /* samples */
+};
+
+static const double MARGIN = 0.03; /* on each side, as a share of the longer one */
+
+ks_camera ks_camera_of(ks_view view, int pixels) {
+    static const ks_camera CAMERAS[] = {
+        [KS_VIEW_FACE] = {{0, 0, 1}, {0, 1, 0}, 0},
+        [KS_VIEW_BACK] = {{0, 0, -1}, {0, 1, 0}, 0},
+        [KS_VIEW_SIDE] = {{1, 0, 0}, {0, 1, 0}, 0},
+        [KS_VIEW_TOP] = {{0, 1, 0}, {0, 0, -1}, 0},
+        [KS_VIEW_OBLIQUE] = {{0.45, -0.7, 0.6}, {0, 0, 1}, 0},
+    };
+    ks_camera camera = CAMERAS[view];
+    camera.pixels = pixels;
+    return camera;
+}
+
+/* Where a part lies down the picture. The top is negated, so that both reduce as maxima. */
+typedef struct part_extent {
+    double top, bottom;
+} part_extent;
+
+typedef struct picture {
+    const ks_scene *scene;
+    ks_canvas canvas;
+    part_extent *parts;
+    int width, height; /* pixels */
+    int shade_reach;
+    uint8_t *pixels;
+    ks_pool pool;
+} picture;
+
+/* The first pass: each rank finds where its share of the parts lie. */
+static bool survey(picture *image, ks_team *team, ks_box *extent, ks_error *error) {
+    const ks_scene *scene = image->scene;
+    image->parts = KS_NEW(&image->pool, part_extent, scene->part_count);
+    bool ok = ks_pool_check(&image->pool, error);
+    double all[4] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+    for (int part = 0; ok && part < scene->part_count; part++) {
+        image->canvas.extent = ks_box_empty();
+        if (part % team->size == team->rank) {
+            ok = scene->draw(scene->context, part, &image->canvas, error);
+        }
+        ks_box box = image->canvas.extent;
+        image->parts[part] = (part_extent){-box.low.y, box.high.y};
+        double own[4] = {-box.low.x, -box.low.y, box.high.x, box.high.y};
+        for (int i = 0; i < 4; i++) {
+            all[i] = ks_max(all[i], own[i]);
+        }
+    }
+    if (!ks_team_agree(team, ok, error)) {
+        return false;
+    }
+    ks_team_reduce(team, NULL, 0, (double *)image->parts, 2 * scene->part_count);
+    ks_team_reduce(team, NULL, 0, all, 4);
+    *extent = (ks_box){{-all[0], -all[1], 0}, {all[2], all[3], 0}};
+    return isfinite(all[0] + all[1] + all[2] + all[3]) ||
+           ks_fail(error, KS_BAD_INPUT, "there is nothing to draw. Choose a knitted region");
+}
+
+static void frame(picture *image, ks_box extent, int pixels) {
+    const int across = KS_SAMPLES_ACROSS_PIXEL;
+    double grain = image->scene->grain;
+    ks_vec3 size = ks_sub(extent.high, extent.low);
+    double margin = MARGIN * ks_max(size.x, size.y) + grain;
+    double longer = ks_max(size.x, size.y) + 2 * margin;
+    if (pixels == 0) {
+        pixels = (int)ks_clamp(PIXELS_A_GRAIN * longer / grain, FEWEST_PIXELS, MOST_PIXELS);
+    }
+    image->width = (int)ks_max(round(pixels * (size.x + 2 * margin) / longer), 1);
+    image->height = (int)ks_max(round(pixels * (size.y + 2 * margin) / longer), 1);
+    ks_canvas *canvas = &image->canvas;
+    canvas->scale = across * pixels / longer;
+    canvas->columns = across * image->width;
+    ks_vec3 half = {(canvas->columns - 1) / 2.0, (across * image->height - 1) / 2.0, 0};
+    canvas->origin = ks_add_scaled(ks_lerp(extent.low, extent.high, 0.5), half, -1 / canvas->scale);
+    image->shade_reach = (int)ks_clamp(1.2 * grain * canvas->scale, 1, LONGEST_SHADE);
+}
+
+static bool draw_strip(picture *image, int first_pixel_row, ks_error *error) {
+    ks_canvas *canvas = &image->canvas;
+    int end_pixel_row = (int)ks_min(first_pixel_row + STRIP_PIXELS, image->height);
+    canvas->first_row = KS_SAMPLES_ACROSS_PIXEL * first_pixel_row - image->shade_reach;
+    canvas->end_row = KS_SAMPLES_ACROSS_PIXEL * end_pixel_row + image->shade_reach;
+    size_t count = (size_t)(canvas->end_row - canvas->first_row) * (size_t)canvas->columns;
+    for (size_t i = 0; i < count; i++) {
+        canvas->samples[i] = (ks_sample){.depth = -INFINITY};
+    }
+    double top = canvas->origin.y + (canvas->first_row - 1) / canvas->scale;
+    double bottom = canvas->origin.y + canvas->end_row / canvas->scale;
+    for (int part = 0; part < image->scene->part_count; part++) {
+        bool shows = -image->parts[part].top <= bottom && image->parts[part].bottom >= top;
+        if (shows && !image->scene->draw(image->scene->context, part, canvas, error)) {
+            return false;
+        }
+    }
+    for (int row = first_pixel_row; row < end_pixel_row; row++) {
+        ks_shade_row(canvas, row, image->shade_reach,
+                     image->pixels + 3 * (size_t)row * (size_t)image->width);
+    }
+    return true;
+}
+
+static bool draw_strips(picture *image, ks_team *team, ks_error *error) {
+    size_t bytes = 3 * (size_t)image->width * (size_t)image->height;
+    size_t rows = KS_SAMPLES_ACROSS_PIXEL * STRIP_PIXELS + 2 * (size_t)image->shade_reach;
+    image->pixels = KS_NEW(&image->pool, uint8_t, bytes);
+    image->canvas.samples = KS_NEW(&image->pool, ks_sample, rows * (size_t)image->canvas.columns);
+    bool ok = ks_pool_check(&image->pool, error);
+    for (int strip = team->rank; ok && strip * STRIP_PIXELS < image->height; strip += team->size) {
+        ok = draw_strip(image, strip * STRIP_PIXELS, error);
+    }
+    if (!ks_team_agree(team, ok, error)) {
+        return false;
+    }
+    ks_team_overlay(team, image->pixels, bytes);
+    return true;
+}
+
+static bool write_png(const picture *image, const char *path, ks_error *error) {
+    ks_atomic_file file;
+    if (!ks_atomic_open(&file, path, error)) {
+        return false;
+    }
+    png_image png = {.version = PNG_IMAGE_VERSION,
+                     .width = (png_uint_32)image->width,
+                     .height = (png_uint_32)image->height,
+                     .format = PNG_FORMAT_RGB,
+                     .flags = PNG_IMAGE_FLAG_FAST};
+    bool encoded = png_image_write_to_stdio(&png, file.stream, 0, image->pixels, 0, NULL) != 0;
+    if (!encoded && !ferror(file.stream)) { /* the commit explains a stream's failure better */
+        ks_atomic_discard(&file);
+        return ks_fail(error, KS_IO_FAILURE, "cannot write %s: %s", path, png.message);
+    }
+    return ks_atomic_commit(&file, error);
+}
+
+bool ks_picture_write(ks_team *team, const ks_scene *scene, ks_camera camera, const char *path,
+                      ks_error *error) {
+    ks_vec3 eye = ks_unit(camera.towards_eye);
+    ks_vec3 right = ks_unit(ks_cross(camera.up, eye));
+    picture image = {
+        .scene = scene,
+        .canvas = {.right = right, .down = ks_cross(right, eye), .towards_eye = eye, .scale = 1},
+    };
+    ks_box extent;
+    bool ok = survey(&image, team, &extent, error);
+    if (ok) {
+        frame(&image, extent, camera.pixels);
+        ok = draw_strips(&image, team, error) &&
+             ks_team_agree(team, team->rank != 0 || write_png(&image, path, error), error);
+    }
+    ks_pool_release(&image.pool);
+    return ok;
+}

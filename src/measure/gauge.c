@@ -1,0 +1,56 @@
+#include "measure/gauge.h"
+
+/* Lower grades are let in until the sample is this share of the zone. */
+static const double SMALLEST_SAMPLE = 0.1;
+
+static int grade_of(const ks_surface *band, int wale, int course, int zone) {
+    bool one_zone = true;
+    for (int distance = 1; distance <= KS_GAUGE_MARGIN; distance++) {
+        for (int up = -distance; up <= distance; up++) {
+            int stride = up == -distance || up == distance ? 1 : 2 * distance;
+            for (int across = -distance; across <= distance; across += stride) {
+                const ks_surface_cell *cell = ks_surface_at(band, wale + across, course + up);
+                if (cell == NULL) {
+                    return distance - 1;
+                }
+                one_zone = one_zone && cell->zone == zone;
+            }
+        }
+    }
+    return one_zone ? KS_GAUGE_MARGIN + 1 : KS_GAUGE_MARGIN;
+}
+
+void ks_gauge_count(ks_gauge_tally *tallies, const ks_surface *band, int wale, int course) {
+    const ks_surface_cell *cell = ks_surface_at(band, wale, course);
+    ks_gauge_tally *tally = &tallies[cell->zone];
+    int grade = grade_of(band, wale, course, cell->zone);
+    ks_sum_add(&tally->grade[grade].stitches, 1);
+    ks_sum_add(&tally->grade[grade].width, cell->along[KS_ALONG_COURSE].pitch);
+    ks_sum_add(&tally->grade[grade].height, cell->along[KS_ALONG_WALE].pitch);
+}
+
+static ks_zone_gauge gauge_of(const ks_gauge_tally *tally) {
+    double total = 0;
+    for (int grade = 0; grade < KS_GAUGE_GRADES; grade++) {
+        total += ks_sum_value(&tally->grade[grade].stitches);
+    }
+    double sample = 0;
+    double width = 0;
+    double height = 0;
+    for (int grade = KS_GAUGE_GRADES - 1; grade >= 0 && sample < SMALLEST_SAMPLE * total; grade--) {
+        sample += ks_sum_value(&tally->grade[grade].stitches);
+        width += ks_sum_value(&tally->grade[grade].width);
+        height += ks_sum_value(&tally->grade[grade].height);
+    }
+    return (ks_zone_gauge){(int64_t)total, width > 0 ? 100 * sample / width : 0,
+                           height > 0 ? 100 * sample / height : 0};
+}
+
+void ks_gauge_conclude(ks_team *team, ks_gauge_tally *tallies, int zone_count,
+                       ks_zone_gauge *gauges) {
+    ks_team_reduce(team, (ks_sum *)tallies, zone_count * (int)(sizeof *tallies / sizeof(ks_sum)),
+                   NULL, 0);
+    for (int zone = 0; zone < zone_count; zone++) {
+        gauges[zone] = gauge_of(&tallies[zone]);
+    }
+}

@@ -1,0 +1,30 @@
+/* Each zone's gauge, counted as a knitter would: as far from edges as the zone allows. */
+#ifndef KS_MEASURE_GAUGE_H
+#define KS_MEASURE_GAUGE_H
+
+#include "measure/surface.h"
+
+typedef struct ks_zone_gauge {
+    int64_t stitches;
+    double wales_per_10cm, courses_per_10cm; /* 0 without stitches */
+} ks_zone_gauge;
+
+/* Stitches are graded by their distance from the fabric's edge, up to the margin. The top grade is
+ * for those that are also that far from every other zone. */
+enum { KS_GAUGE_MARGIN = 4, KS_GAUGE_GRADES = KS_GAUGE_MARGIN + 2 };
+
+/* One zone's. Zeroed, it is empty. */
+typedef struct ks_gauge_tally {
+    struct {
+        ks_sum stitches, width, height;
+    } grade[KS_GAUGE_GRADES];
+} ks_gauge_tally;
+
+/* Adds a stitch of the band to its zone's tally. */
+void ks_gauge_count(ks_gauge_tally *tallies, const ks_surface *band, int wale, int course);
+
+/* Collective. */
+void ks_gauge_conclude(ks_team *team, ks_gauge_tally *tallies, int zone_count,
+                       ks_zone_gauge *gauges);
+
+#endif

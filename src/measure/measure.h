@@ -1,0 +1,36 @@
+/* The sizes of a relaxed fabric. docs/measuring.md says what each means. */
+#ifndef KS_MEASURE_MEASURE_H
+#define KS_MEASURE_MEASURE_H
+
+#include "knitsim/result.h"
+#include "measure/gauge.h"
+#include "measure/silhouette.h"
+
+typedef struct ks_course_size {
+    double height; /* of its middle above the cast-on edge, along the fabric */
+    double width, projected_width;
+} ks_course_size;
+
+typedef struct ks_measures {
+    ks_dimensions size;
+    ks_box bounds; /* of the mid-surface, in x and y */
+    int64_t stitches;
+    double yarn_length;
+    ks_zone_gauge zones[KS_MAX_ZONES]; /* as the chart numbers them */
+} ks_measures;
+
+/* All are collective, and give every rank the same bits whatever their number. */
+
+/* `courses` takes one entry a course, or is NULL. */
+bool ks_measure_fabric(ks_team *team, const ks_result *result, ks_measures *measures,
+                       ks_course_size *courses, ks_error *error);
+
+/* Means over the courses and the wales of a range that lies within the fabric. */
+bool ks_measure_range(ks_team *team, const ks_result *result, ks_cell_range range,
+                      ks_dimensions *size, ks_error *error);
+
+/* The silhouette within the fabric's bounds. Only rank 0 gets polygons; every rank releases it. */
+bool ks_measure_outline(ks_team *team, const ks_result *result, ks_box bounds, ks_outline *outline,
+                        ks_error *error);
+
+#endif

@@ -1,0 +1,62 @@
+/* result.h5: a relaxed fabric, whole in itself. docs/measuring.md gives the layout. */
+#ifndef KS_STORE_RESULT_H
+#define KS_STORE_RESULT_H
+
+#include "input/chart.h"
+#include "input/settings.h"
+#include "store/knitting.h"
+
+#define KS_RESULT_NAME "result.h5"
+
+/* Collective. The file appears whole or not at all. */
+bool ks_result_write(const char *path, const ks_knitting *knitting, const ks_chart *chart,
+                     const ks_settings *settings, ks_error *error);
+
+typedef struct ks_result_zone {
+    uint32_t colour;
+    ks_stitch_type type;
+} ks_result_zone;
+
+/* An open result. Each rank reads what it needs, on its own. */
+typedef struct ks_result {
+    const char *path;
+    ks_grid grid; /* columns are wales, rows are courses, and a tube wraps */
+    bool flat;    /* relaxed between plates */
+    double diameter;
+    int zone_count;
+    ks_result_zone zones[KS_MAX_ZONES];
+    int block_count;
+    int64_t *first_stitch; /* [block_count + 1] */
+    ks_id *first_node;     /* [block_count + 1] */
+    struct ks_slab_reader *file;
+    ks_pool pool;
+} ks_result;
+
+/* Collective. Checks the whole file against its checksums. */
+bool ks_result_open(ks_result *result, ks_team *team, const char *path, ks_error *error);
+void ks_result_close(ks_result *result);
+
+/* Room for consecutive blocks, reused from one read to the next. Zeroed, it is empty. */
+typedef struct ks_result_part {
+    ks_stitch_record *stitches;
+    size_t stitch_count, stitch_capacity;
+    ks_vec3 *nodes;
+    ks_id first_node;
+    size_t node_count, node_capacity;
+    char *column;
+    size_t column_capacity;
+    ks_pool pool;
+} ks_result_part;
+
+/* Each checks what it reads: a stitch lies in its block, names a zone and owns its nodes. */
+bool ks_result_read_stitches(const ks_result *result, int first_block, int block_count,
+                             ks_result_part *part, ks_error *error);
+bool ks_result_read_block_nodes(const ks_result *result, int block, ks_result_part *part,
+                                ks_error *error);
+bool ks_result_read_nodes(const ks_result *result, ks_id first, size_t count, ks_vec3 *nodes,
+                          ks_error *error);
+
+/* Returns `sound`. If it is false, the error blames the file for `fault`. */
+bool ks_result_require(const ks_result *result, bool sound, const char *fault, ks_error *error);
+
+#endif
