@@ -36,6 +36,9 @@ typedef struct ks_system {
     /* For time stepping: replaces forces with accelerations. */
     void (*divide_by_mass)(void *model, ks_vec3 *force);
 
+    /* For time stepping: each point's lumped mass, from which kinetic energy is found. */
+    const double *mass;
+
     /* For time stepping, or NULL: enforces hard limits after a step from `before`. */
     bool (*constrain)(void *model, double step, const ks_vec3 *before, ks_vec3 *position,
                       ks_vec3 *velocity, ks_error *error);
@@ -44,8 +47,8 @@ typedef struct ks_system {
      * place, to three floats a point. */
     void (*precondition)(void *model, float *vector);
 
-    /* For minimising: the greatest motion of a point against its near neighbours along `direction`,
-     * on this rank's blocks. Not collective. */
+    /* The greatest motion of a point against its near neighbours along `direction`, on this rank's
+     * blocks. Not collective. Time stepping takes NULL. */
     double (*relative_motion)(void *model, const float *direction);
 } ks_system;
 

@@ -1,0 +1,44 @@
+/* How long each step of a dynamic run is, when its stiffness is measured again, and whether it has
+ * blown up. Not collective: it decides from numbers that are alike on all ranks. */
+#ifndef KS_SOLVE_PACE_H
+#define KS_SOLVE_PACE_H
+
+#include "solve/dynamics.h"
+#include "solve/spectrum.h"
+
+/* Each is the greatest over the whole system, of one coordinate. */
+typedef struct ks_extremes {
+    double speed, acceleration, change_in_acceleration;
+} ks_extremes;
+
+/* Doubles only, so that it is one field of a checkpoint. Zeroed, it is ready. */
+typedef struct ks_pace {
+    ks_spectrum spectrum;
+    ks_extremes extremes;
+    double stable_step;   /* with no margin */
+    double accurate_step; /* that the error estimate asks for, or 0 */
+    double steps_until_measuring;
+    double surprise, tolerated_surprise; /* change in acceleration, over what the spectrum allows */
+} ks_pace;
+
+static inline bool ks_pace_wants_spectrum(const ks_pace *pace) {
+    return pace->steps_until_measuring <= 0 || pace->surprise > pace->tolerated_surprise;
+}
+
+void ks_pace_take_spectrum(ks_pace *pace, const ks_stepper *stepper, ks_spectrum measured);
+
+/* After each step, and with a step of 0 at the start. */
+void ks_pace_take_extremes(ks_pace *pace, ks_extremes extremes, double step);
+
+/* The longest step that is safe and accurate, if points close on each other at `closing_speed`. */
+double ks_pace_step(const ks_pace *pace, const ks_dynamics_options *options, double length_scale,
+                    double closing_speed);
+
+/* Whether a step with this error stands. Either way it sets the next. */
+bool ks_pace_accept(ks_pace *pace, double step, double error_over_tolerance);
+
+/* False, with a remedy, if the motion has blown up or a fixed step is sure to make it. */
+bool ks_pace_check(const ks_pace *pace, const ks_dynamics_options *options, double length_scale,
+                   double time, ks_error *error);
+
+#endif
