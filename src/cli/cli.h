@@ -1,0 +1,79 @@
+/* What the commands share. A command is one file, command_NAME.c, that defines
+ * `const cli_command cli_command_NAME`; the build lists it. */
+#ifndef KS_CLI_CLI_H
+#define KS_CLI_CLI_H
+
+#include "base/units.h"
+#include "parallel/team.h"
+
+typedef struct cli_option {
+    const char *name;  /* `--output` */
+    const char *value; /* its placeholder in the help, or NULL for a flag */
+    const char *help;
+    const char *alias; /* `-o` */
+    bool required, repeats;
+} cli_option;
+
+/* Options that mean the same in several commands. */
+#define CLI_SET                                                                                    \
+    {.name = "--set", .value = "KEY=VALUE", .repeats = true,                                       \
+     .help = "override a key of the case, as in solver.method=dynamic"}
+#define CLI_JSON {.name = "--json", .help = "print the result as JSON"}
+#define CLI_OUTPUT(placeholder, text)                                                              \
+    {.name = "--output", .alias = "-o", .value = (placeholder), .required = true, .help = (text)}
+#define CLI_RUN_FOLDER                                                                             \
+    CLI_OUTPUT("DIR", "the run's folder"),                                                         \
+    {.name = "--resume", .help = "continue from DIR's newest good checkpoint, if there is one"},   \
+    {.name = "--overwrite", .help = "replace a run that DIR already holds"},                       \
+    {.name = "--max-time", .value = "TIME",                                                        \
+     .help = "stop with a checkpoint and exit code 75 within TIME, such as 3h"}
+
+enum { CLI_MAX_OPTIONS = 16, CLI_MAX_ARGUMENTS = 1024 };
+
+typedef struct cli_call cli_call;
+
+typedef struct cli_command {
+    const char *name;
+    const char *operands;    /* `CASE`, or `CASE SWATCHES`; a last `...` allows more */
+    const char *summary;     /* one line */
+    const char *description; /* for --help, with its own line breaks; may be NULL */
+    cli_option options[CLI_MAX_OPTIONS];
+    bool collective; /* runs on every rank; otherwise on rank 0 alone, perhaps without MPI */
+
+    /* On false, main prints the message once and exits with the status. */
+    bool (*run)(cli_call *call, ks_error *error);
+} cli_command;
+
+extern const cli_command *const cli_commands[];
+
+struct cli_call {
+    const cli_command *command;
+    MPI_Comm comm; /* for the public API: MPI_COMM_NULL unless the command is collective */
+    ks_team team;  /* the same ranks. Only rank 0 prints */
+    const char *operands[CLI_MAX_ARGUMENTS];
+    int operand_count;
+    struct {
+        const cli_option *option;
+        const char *value;
+    } given[CLI_MAX_ARGUMENTS];
+    int given_count;
+    bool wants_help;
+};
+
+/* `arguments` follow the command's name. */
+bool cli_parse(cli_call *call, int count, char **arguments, ks_error *error);
+void cli_print_help(const cli_command *command);
+void cli_print_overview(void);
+
+/* Options are found by their long name. One that was not given leaves `*value` as it was. */
+bool cli_flag(const cli_call *call, const char *name);
+const char *cli_text(const cli_call *call, const char *name); /* or NULL */
+bool cli_integer(const cli_call *call, const char *name, int low, int high, int *value,
+                 ks_error *error);
+/* Must be above zero. */
+bool cli_quantity(const cli_call *call, const char *name, ks_dimension dimension, double *value,
+                  ks_error *error);
+/* Every value of an option that repeats, then NULL. Returns their count. */
+int cli_texts(const cli_call *call, const char *name, const char *values[CLI_MAX_ARGUMENTS + 1]);
+
+#endif
