@@ -139,8 +139,9 @@ void ks_suggestion_offer(ks_suggestion *suggestion, const char *candidate) {
     int typed_length = (int)strnlen(suggestion->typed, LONGEST_WORD);
     int length = (int)strnlen(candidate, LONGEST_WORD);
     int distance = edit_distance(suggestion->typed, typed_length, candidate, length);
-    bool part = lesser(typed_length, length) >= 3 && (strstr(candidate, suggestion->typed) != NULL ||
-                                                      strstr(suggestion->typed, candidate) != NULL);
+    bool part =
+        lesser(typed_length, length) >= 3 && (strstr(candidate, suggestion->typed) != NULL ||
+                                              strstr(suggestion->typed, candidate) != NULL);
     bool near = part || distance <= 1 + lesser(typed_length, length) / 3;
     if (near && (suggestion->best[0] == '\0' || distance < suggestion->distance)) {
         (void)snprintf(suggestion->best, sizeof suggestion->best, "%s", candidate);

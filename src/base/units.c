@@ -21,20 +21,48 @@ typedef struct unit {
 } unit;
 
 static const unit UNITS[] = {
-    {"um", {1}, -3, 1},           {"mm", {1}, 0, 1},           {"cm", {1}, 1, 1},
-    {"m", {1}, 3, 1},             {"km", {1}, 6, 1},           {"in", {1}, -1, 254},
-    {"inch", {1}, -1, 254},       {"inches", {1}, -1, 254},    {"mg", {0, 1}, -9, 1},
-    {"g", {0, 1}, -6, 1},         {"kg", {0, 1}, -3, 1},       {"t", {0, 1}, 0, 1},
-    {"ns", {0, 0, 1}, -9, 1},     {"us", {0, 0, 1}, -6, 1},    {"ms", {0, 0, 1}, -3, 1},
-    {"s", {0, 0, 1}, 0, 1},       {"sec", {0, 0, 1}, 0, 1},    {"seconds", {0, 0, 1}, 0, 1},
-    {"min", {0, 0, 1}, 0, 60},    {"minutes", {0, 0, 1}, 0, 60}, {"h", {0, 0, 1}, 0, 3600},
-    {"hour", {0, 0, 1}, 0, 3600}, {"hours", {0, 0, 1}, 0, 3600}, {"d", {0, 0, 1}, 0, 86400},
-    {"Hz", {0, 0, -1}, 0, 1},     {"rad", {0, 0, 0, 1}, 0, 1}, {"deg", {0, 0, 0, 1}, 0, KS_PI / 180},
-    {"N", {1, 1, -2}, 0, 1},      {"cN", {1, 1, -2}, -2, 1},   {"mN", {1, 1, -2}, -3, 1},
-    {"uN", {1, 1, -2}, -6, 1},    {"dyn", {1, 1, -2}, -5, 1},  {"gf", {1, 1, -2}, -8, 980665},
-    {"Pa", {-1, 1, -2}, -6, 1},   {"kPa", {-1, 1, -2}, -3, 1}, {"MPa", {-1, 1, -2}, 0, 1},
-    {"tex", {-1, 1}, -12, 1},     {"dtex", {-1, 1}, -13, 1},   {"ktex", {-1, 1}, -9, 1},
-    {"den", {-1, 1}, -12, 1.0 / 9}, {"denier", {-1, 1}, -12, 1.0 / 9}, {"gsm", {-2, 1}, -12, 1},
+    {"um", {1}, -3, 1},
+    {"mm", {1}, 0, 1},
+    {"cm", {1}, 1, 1},
+    {"m", {1}, 3, 1},
+    {"km", {1}, 6, 1},
+    {"in", {1}, -1, 254},
+    {"inch", {1}, -1, 254},
+    {"inches", {1}, -1, 254},
+    {"mg", {0, 1}, -9, 1},
+    {"g", {0, 1}, -6, 1},
+    {"kg", {0, 1}, -3, 1},
+    {"t", {0, 1}, 0, 1},
+    {"ns", {0, 0, 1}, -9, 1},
+    {"us", {0, 0, 1}, -6, 1},
+    {"ms", {0, 0, 1}, -3, 1},
+    {"s", {0, 0, 1}, 0, 1},
+    {"sec", {0, 0, 1}, 0, 1},
+    {"seconds", {0, 0, 1}, 0, 1},
+    {"min", {0, 0, 1}, 0, 60},
+    {"minutes", {0, 0, 1}, 0, 60},
+    {"h", {0, 0, 1}, 0, 3600},
+    {"hour", {0, 0, 1}, 0, 3600},
+    {"hours", {0, 0, 1}, 0, 3600},
+    {"d", {0, 0, 1}, 0, 86400},
+    {"Hz", {0, 0, -1}, 0, 1},
+    {"rad", {0, 0, 0, 1}, 0, 1},
+    {"deg", {0, 0, 0, 1}, 0, KS_PI / 180},
+    {"N", {1, 1, -2}, 0, 1},
+    {"cN", {1, 1, -2}, -2, 1},
+    {"mN", {1, 1, -2}, -3, 1},
+    {"uN", {1, 1, -2}, -6, 1},
+    {"dyn", {1, 1, -2}, -5, 1},
+    {"gf", {1, 1, -2}, -8, 980665},
+    {"Pa", {-1, 1, -2}, -6, 1},
+    {"kPa", {-1, 1, -2}, -3, 1},
+    {"MPa", {-1, 1, -2}, 0, 1},
+    {"tex", {-1, 1}, -12, 1},
+    {"dtex", {-1, 1}, -13, 1},
+    {"ktex", {-1, 1}, -9, 1},
+    {"den", {-1, 1}, -12, 1.0 / 9},
+    {"denier", {-1, 1}, -12, 1.0 / 9},
+    {"gsm", {-2, 1}, -12, 1},
     {"%", {0}, -2, 1},
 };
 
@@ -64,10 +92,10 @@ static const struct {
 
 /* Spells in ASCII what word processors and data sheets spell otherwise. */
 static bool to_ascii(const char *text, char plain[TEXT_SIZE]) {
-    static const char *const spellings[][2] = {
-        {"\u00a0", " "}, {"\u202f", " "},  {"\u2009", " "},  {"\u00b7", " "},
-        {"\u00b5", "u"}, {"\u03bc", "u"},  {"\u00b2", "^2"}, {"\u00b3", "^3"},
-        {"\u00d7", "x"}, {"\u00b0", "deg"}, {"\u2212", "-"},  {"\t", " "}};
+    static const char *const spellings[][2] = {{"\u00a0", " "},   {"\u202f", " "},  {"\u2009", " "},
+                                               {"\u00b7", " "},   {"\u00b5", "u"},  {"\u03bc", "u"},
+                                               {"\u00b2", "^2"},  {"\u00b3", "^3"}, {"\u00d7", "x"},
+                                               {"\u00b0", "deg"}, {"\u2212", "-"},  {"\t", " "}};
     const size_t count = sizeof spellings / sizeof *spellings;
     plain[0] = '\0';
     if (strlen(text) >= TEXT_SIZE / 2) {
@@ -209,7 +237,8 @@ static bool parse_indirect_count(const char *text, double *value) {
 static double take_plies(char *text) {
     char *times = strrchr(text, 'x');
     char *end = NULL;
-    long plies = times != NULL && times > text && times[-1] == ' ' ? strtol(times + 1, &end, 10) : 0;
+    long plies =
+        times != NULL && times > text && times[-1] == ' ' ? strtol(times + 1, &end, 10) : 0;
     if (plies < 1 || *end != '\0') {
         return 1;
     }
@@ -261,11 +290,13 @@ bool ks_integer_parse(const char *text, long long *value, ks_error *error) {
     }
     const char *rest = digits;
     decimal number;
-    double real = scan_decimal(&rest, &number) && *rest == '\0' ? decimal_value(&number, 0, 1) : NAN;
+    double real =
+        scan_decimal(&rest, &number) && *rest == '\0' ? decimal_value(&number, 0, 1) : NAN;
     /* Where the point groups thousands, 20.000 does not mean 20. */
     const char *point = strchr(digits, '.');
     if (real != floor(real) || (point != NULL && strcmp(point, ".000") == 0)) {
-        return ks_fail(error, KS_BAD_INPUT, "`%.60s` is not a whole number. Write digits only", text);
+        return ks_fail(error, KS_BAD_INPUT, "`%.60s` is not a whole number. Write digits only",
+                       text);
     }
     if (fabs(real) > 1e15) {
         return ks_fail(error, KS_BAD_INPUT, "`%.60s` is too large", text);

@@ -16,17 +16,22 @@ typedef struct cli_option {
 
 /* Options that mean the same in several commands. */
 #define CLI_SET                                                                                    \
-    {.name = "--set", .value = "KEY=VALUE", .repeats = true,                                       \
-     .help = "override a key of the case, as in solver.method=dynamic"}
-#define CLI_JSON {.name = "--json", .help = "print the result as JSON"}
+    {                                                                                              \
+        .name = "--set", .value = "KEY=VALUE", .repeats = true,                                    \
+        .help = "override a key of the case, as in solver.method=dynamic"                          \
+    }
+#define CLI_JSON                                                                                   \
+    { .name = "--json", .help = "print the result as JSON" }
 #define CLI_OUTPUT(placeholder, text)                                                              \
-    {.name = "--output", .alias = "-o", .value = (placeholder), .required = true, .help = (text)}
+    { .name = "--output", .alias = "-o", .value = (placeholder), .required = true, .help = (text) }
 #define CLI_RUN_FOLDER                                                                             \
     CLI_OUTPUT("DIR", "the run's folder"),                                                         \
-    {.name = "--resume", .help = "continue from DIR's newest good checkpoint, if there is one"},   \
-    {.name = "--overwrite", .help = "replace a run that DIR already holds"},                       \
-    {.name = "--max-time", .value = "TIME",                                                        \
-     .help = "stop with a checkpoint and exit code 75 within TIME, such as 3h"}
+        {.name = "--resume",                                                                       \
+         .help = "continue from DIR's newest good checkpoint, if there is one"},                   \
+        {.name = "--overwrite", .help = "replace a run that DIR already holds"}, {                 \
+        .name = "--max-time", .value = "TIME",                                                     \
+        .help = "stop with a checkpoint and exit code 75 within TIME, such as 3h"                  \
+    }
 
 enum { CLI_MAX_OPTIONS = 16, CLI_MAX_ARGUMENTS = 1024 };
 

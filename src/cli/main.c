@@ -111,8 +111,8 @@ int main(int argc, char **argv) {
     ok = ks_team_agree(&world, ok && flush_results(&error), &error);
     if (!ok && world.rank == 0) {
         (void)fflush(stdout);
-        (void)fprintf(stderr, "knitsim: %s%s\n", error.status == KS_STOPPED ? "" : "error: ",
-                      error.message);
+        (void)fprintf(stderr, "knitsim: %s%s\n",
+                      error.status == KS_STOPPED ? "" : "error: ", error.message);
     }
     if (uses_mpi) {
         /* The launcher ends every rank when one exits with an error, so let rank 0 print first. */

@@ -2,15 +2,46 @@
 #ifndef KS_INPUT_CASE_H
 #define KS_INPUT_CASE_H
 
+#include <stdio.h>
+
 #include "base/pool.h"
 #include "input/chart.h"
 #include "input/settings.h"
+#include "parallel/team.h"
 
 typedef struct ks_case {
     const char *path; /* of the case file, for messages */
     ks_settings settings;
-    ks_chart chart;
+    ks_chart chart;                /* zeroed in a case that has none; only zones that it uses */
+    const char *image_path;        /* from the working directory */
+    char warning[KS_MESSAGE_SIZE]; /* for rank 0 to print, if not empty */
     ks_pool pool;
 } ks_case;
+
+/* Collective; only rank 0 opens files. `overrides` are KEY=VALUE texts that end with NULL, or NULL.
+ * After a failure there is nothing to release. */
+bool ks_case_load(ks_team *team, const char *path, const char *const *overrides, ks_case *loaded,
+                  ks_error *error);
+
+/* The same from text that every rank holds. `path` names it, and places a relative chart.image. */
+bool ks_case_parse(ks_team *team, const char *text, size_t size, const char *path,
+                   const char *const *overrides, ks_case *loaded, ks_error *error);
+
+void ks_case_release(ks_case *loaded);
+
+/* A case may leave out chart, yarn and stitches if it has a section that needs none of them. */
+bool ks_case_require_fabric(const ks_case *loaded, ks_error *error);
+
+/* YAML with every default filled in, which reads back to the same bits. It names `image`. */
+void ks_case_write(FILE *stream, const ks_case *loaded, const char *image);
+
+/* On one rank: replaces case.yaml, and chart.png or chart.bmp, in an existing folder. */
+bool ks_case_save(const ks_case *loaded, const char *folder, ks_error *error);
+
+/* What a resumed run must not change, as `name: value` lines in `pool`. NULL if out of memory. */
+char *ks_case_physics(const ks_case *loaded, ks_pool *pool);
+
+/* Compares two such texts. The error lists what changed; the caller adds where, and the remedy. */
+bool ks_case_same_physics(const char *before, const char *now, ks_error *error);
 
 #endif
