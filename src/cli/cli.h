@@ -70,6 +70,9 @@ bool cli_parse(cli_call *call, int count, char **arguments, ks_error *error);
 void cli_print_help(const cli_command *command);
 void cli_print_overview(void);
 
+/* To standard error, unless it is empty. */
+void cli_warn(const char *warning);
+
 /* Options are found by their long name. One that was not given leaves `*value` as it was. */
 bool cli_flag(const cli_call *call, const char *name);
 const char *cli_text(const cli_call *call, const char *name); /* or NULL */

@@ -90,6 +90,12 @@ static bool flush_results(ks_error *error) {
     return true;
 }
 
+void cli_warn(const char *warning) {
+    if (*warning != '\0') {
+        (void)fprintf(stderr, "knitsim: warning: %s\n", warning);
+    }
+}
+
 int main(int argc, char **argv) {
     guard_against_signals();
     static cli_call call;

@@ -9,6 +9,9 @@ typedef enum ks_stitch_type { KS_KNIT, KS_PURL, KS_TUCK, KS_MISS, KS_NONE } ks_s
 
 enum { KS_MAX_ZONES = 256, KS_NAME_SIZE = 256 };
 
+/* Of a chart in stitches, and of its image in pixels. */
+enum { KS_MAX_SIDE = 1000000, KS_MAX_STITCHES = 2000000000 };
+
 /* The stitches of one colour. */
 typedef struct ks_zone {
     char name[KS_NAME_SIZE]; /* UTF-8 */

@@ -7,6 +7,7 @@
 enum {
     KS_MAX_DOCUMENT_BYTES = 1 << 20,
     KS_MAX_DEPTH = 16,
+    KS_MAX_KEY_BYTES = 256,
     KS_MAX_NODES = 50000, /* with aliases expanded */
     KS_MAX_MEMBERS = 1024 /* keys of a mapping, and anchors of a document */
 };
@@ -33,6 +34,9 @@ bool ks_document_parse_value(ks_pool *pool, const char *text, const char *source
 /* Puts `value` at a dotted path, where a number picks a list's item from 1. A null removes it. */
 bool ks_document_set(ks_pool *pool, ks_node *root, const char *path, const ks_node *value,
                      ks_error *error);
+
+/* The first `length` bytes, terminated. NULL if out of memory. */
+char *ks_copy_text(ks_pool *pool, const char *text, size_t length);
 
 /* NULL if there is no such key, or no mapping. */
 ks_node *ks_node_member(const ks_node *mapping, const char *key);

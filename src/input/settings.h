@@ -6,7 +6,21 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { KS_IMAGE_NAME_SIZE = 4096 };
+
+typedef struct ks_chart_settings {
+    char image[KS_IMAGE_NAME_SIZE]; /* as written */
+    int size[2];                    /* wales and courses */
+    int cell;                       /* pixels along a stitch's side */
+    bool mirror;
+} ks_chart_settings;
+
+typedef enum ks_yarn_preset { KS_NO_PRESET, KS_ACRYLIC, KS_COTTON, KS_WOOL } ks_yarn_preset;
+
 typedef struct ks_yarn_settings {
+    ks_yarn_preset preset;
+    double count; /* linear density of one end */
+    int ends;
     double diameter;
     double core_diameter;  /* of the hard core; the diameter itself for an incompressible yarn */
     double firmness;       /* of the soft shell between the two, dimensionless; default 1 */
@@ -68,6 +82,8 @@ typedef struct ks_interval {
 } ks_interval;
 
 typedef struct ks_settings {
+    bool has_chart, has_yarn;
+    ks_chart_settings chart;
     ks_yarn_settings yarn;
     ks_model_settings model;
     ks_support support; /* flat | table | free | hanging; default flat, but free for a tube */

@@ -1,0 +1,66 @@
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cli/cli.h"
+#include "input/picture.h"
+
+static void print_chart(const char *path, const ks_picture *picture) {
+    printf("# Set the yarn and the stitch lengths, then: knitsim run THIS_FILE -o DIR\n"
+           "chart:\n  image: ");
+    ks_write_json_string(stdout, path);
+    printf("   # relative to this file\n");
+    printf("  # size: [%d, %d]   # wales and courses: tile the image to this size\n",
+           picture->width, picture->height);
+    printf("  # cell: %d   # pixels along the side of a stitch\n", ks_picture_enlargement(picture));
+    printf("  # mirror: true   # flip left and right\n"
+           "  # tube: true   # knit it in the round\n\n");
+}
+
+static void print_stitches(const ks_picture *picture) {
+    printf("# For each colour: the length of yarn in one loop (14 to 22 diameters is usual), and\n"
+           "# the type, which is knit, purl, tuck, miss, or none where there is no stitch.\n"
+           "stitches:\n");
+    for (int i = 0; i < picture->colour_count; i++) {
+        const ks_colour_use *use = &picture->colours[i];
+        bool empty = use->colour == KS_TRANSPARENT && picture->colour_count > 1;
+        printf("  \"%s\": {name: zone-%d, %s}   # %" PRId64 " pixel%s\n",
+               ks_colour_name_of(use->colour).text, i + 1,
+               empty ? "type: none" : "length: 21 mm, type: knit", use->count,
+               use->count == 1 ? "" : "s");
+    }
+}
+
+static bool print_case(const char *path, ks_pool *pool, ks_error *error) {
+    ks_picture picture;
+    if (!ks_picture_read(path, pool, &picture, error) ||
+        !ks_picture_check_colours(&picture, path, error)) {
+        return false;
+    }
+    print_chart(path, &picture);
+    printf("yarn:\n"
+           "  diameter: 1.2 mm\n"
+           "  # count: Nm 2/28   # with or instead of the diameter; or 600 tex, Ne 30/1\n"
+           "  # ends: 8   # strands of that count, knitted as one\n"
+           "  # preset: wool   # or acrylic, cotton\n\n");
+    print_stitches(&picture);
+    printf("\nsupport: flat   # or table, where the edges curl; free; hanging\n");
+    char warning[KS_MESSAGE_SIZE] = "";
+    ks_picture_warn_if_enlarged(&picture, path, warning);
+    cli_warn(warning);
+    return true;
+}
+
+static bool run(cli_call *call, ks_error *error) {
+    ks_pool pool = {0};
+    bool ok = print_case(call->operands[0], &pool, error);
+    ks_pool_release(&pool);
+    return ok;
+}
+
+const cli_command cli_command_init = {
+    .name = "init",
+    .operands = "IMAGE",
+    .summary = "Print a commented case file for a chart",
+    .description = "The case runs as printed: knitsim init chart.png > case.yaml",
+    .run = run,
+};

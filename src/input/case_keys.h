@@ -1,0 +1,13 @@
+/* The tables of a case's keys. */
+#ifndef KS_INPUT_CASE_KEYS_H
+#define KS_INPUT_CASE_KEYS_H
+
+#include "input/keys.h"
+
+/* The whole file, over a ks_settings. */
+extern const ks_key ks_case_key;
+
+extern const ks_key ks_yarn_keys[];
+bool ks_yarn_finish(const ks_section *section, ks_error *error);
+
+#endif

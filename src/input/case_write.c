@@ -1,0 +1,150 @@
+/* A case as text again: whole for a run's folder, and its physics alone for a checkpoint. */
+#include "input/case.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "input/case_keys.h"
+#include "input/chart_load.h"
+#include "input/zones.h"
+
+void ks_case_write(FILE *stream, const ks_case *loaded, const char *image) {
+    ks_settings settings = loaded->settings;
+    (void)snprintf(settings.chart.image, sizeof settings.chart.image, "%s", image);
+    for (const ks_key *key = ks_case_key.members; key->name != NULL; key++) {
+        if (strcmp(key->name, "stitches") == 0) {
+            ks_zones_write(stream, &loaded->chart);
+        }
+        ks_key_write(stream, key, &settings, 0);
+    }
+}
+
+typedef struct replacement {
+    char path[KS_IMAGE_NAME_SIZE], temporary[KS_IMAGE_NAME_SIZE + 8];
+    FILE *stream;
+} replacement;
+
+static bool cannot_write(const replacement *file, ks_error *error) {
+    return ks_fail(error, KS_IO_FAILURE,
+                   "cannot write %s: %s. Check the folder's free space and permissions", file->path,
+                   strerror(errno));
+}
+
+static bool begin_file(replacement *file, const char *folder, const char *name, ks_error *error) {
+    (void)snprintf(file->path, sizeof file->path, "%s/%s", folder, name);
+    (void)snprintf(file->temporary, sizeof file->temporary, "%s.part", file->path);
+    file->stream = fopen(file->temporary, "wb");
+    return file->stream != NULL || cannot_write(file, error);
+}
+
+static bool end_file(replacement *file, bool complete, ks_error *error) {
+    complete = complete && !ferror(file->stream);
+    if (fclose(file->stream) == 0 && complete && rename(file->temporary, file->path) == 0) {
+        return true;
+    }
+    (void)cannot_write(file, error);
+    (void)remove(file->temporary);
+    return false;
+}
+
+static bool copy_image(const char *path, const char *folder, const char **name, ks_error *error) {
+    FILE *source = fopen(path, "rb");
+    if (source == NULL) {
+        return ks_fail(error, KS_IO_FAILURE, "cannot read %s again: %s", path, strerror(errno));
+    }
+    char bytes[1 << 14];
+    size_t size = fread(bytes, 1, sizeof bytes, source);
+    *name = size > 0 && bytes[0] == 'B' ? "chart.bmp" : "chart.png";
+    replacement copy;
+    bool ok = begin_file(&copy, folder, *name, error);
+    while (ok && fwrite(bytes, 1, size, copy.stream) == sizeof bytes) {
+        size = fread(bytes, 1, sizeof bytes, source);
+    }
+    ok = ok && end_file(&copy, !ferror(source), error);
+    (void)fclose(source);
+    return ok;
+}
+
+bool ks_case_save(const ks_case *loaded, const char *folder, ks_error *error) {
+    const char *image = "";
+    replacement file;
+    if ((loaded->image_path != NULL && !copy_image(loaded->image_path, folder, &image, error)) ||
+        !begin_file(&file, folder, "case.yaml", error)) {
+        return false;
+    }
+    (void)fprintf(file.stream, "# The case as knitsim %s ran it, with every default filled in.\n",
+                  KNITSIM_VERSION);
+    ks_case_write(file.stream, loaded, image);
+    return end_file(&file, true, error);
+}
+
+char *ks_case_physics(const ks_case *loaded, ks_pool *pool) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (stream == NULL) {
+        return NULL;
+    }
+    const ks_chart *chart = &loaded->chart;
+    if (chart->wales > 0) {
+        (void)fprintf(stream, "chart.size: [%d, %d]\nchart.image: picture %016" PRIx64 "\n",
+                      chart->wales, chart->courses, ks_chart_hash(chart));
+    }
+    ks_zones_list_physics(stream, chart);
+    for (const ks_key *key = ks_case_key.members; key->name != NULL; key++) {
+        ks_key_list_physics(stream, key, &loaded->settings, "");
+    }
+    char *kept = fclose(stream) == 0 ? ks_copy_text(pool, text, size) : NULL;
+    free(text);
+    return kept;
+}
+
+typedef struct entry {
+    const char *name, *value;
+    int name_length, value_length;
+} entry;
+
+static bool next_entry(const char **cursor, entry *found) {
+    const char *line = *cursor;
+    size_t length = strcspn(line, "\n");
+    size_t name_length = strcspn(line, ":\n");
+    size_t value_start = name_length + strspn(line + name_length, ": ");
+    *found = (entry){line, line + value_start, (int)name_length, (int)(length - value_start)};
+    *cursor = line + length + (line[length] == '\n');
+    return *line != '\0';
+}
+
+static bool find_entry(const char *text, const entry *like, entry *found) {
+    while (next_entry(&text, found)) {
+        if (found->name_length == like->name_length &&
+            memcmp(found->name, like->name, (size_t)like->name_length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool ks_case_same_physics(const char *before, const char *now, ks_error *error) {
+    char changes[KS_MESSAGE_SIZE / 2] = "";
+    entry was, is;
+    for (const char *cursor = before; next_entry(&cursor, &was);) {
+        if (!find_entry(now, &was, &is)) {
+            is = (entry){.value = "not set", .value_length = (int)strlen("not set")};
+        }
+        if (is.value_length != was.value_length ||
+            memcmp(is.value, was.value, (size_t)is.value_length) != 0) {
+            ks_append(changes, sizeof changes, "; %.*s was %.*s and is now %.*s", was.name_length,
+                      was.name, was.value_length, was.value, is.value_length, is.value);
+        }
+    }
+    for (const char *cursor = now; next_entry(&cursor, &is);) {
+        if (!find_entry(before, &is, &was)) {
+            ks_append(changes, sizeof changes, "; %.*s was not set and is now %.*s", is.name_length,
+                      is.name, is.value_length, is.value);
+        }
+    }
+    return changes[0] == '\0' || ks_fail(error, KS_BAD_INPUT, "%s", changes + 2);
+}
