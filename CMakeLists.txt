@@ -29,7 +29,8 @@ find_library(METIS_LIBRARY metis REQUIRED)
 
 # Contraction would let a value's rounding depend on how its loop was unrolled.
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-                    -ffp-contract=off -fno-math-errno $<$<BOOL:${KNITSIM_WERROR}>:-Werror>)
+                    -ffp-contract=off -fno-math-errno -fno-semantic-interposition
+                    $<$<BOOL:${KNITSIM_WERROR}>:-Werror>)
 add_compile_definitions(_XOPEN_SOURCE=700 KNITSIM_VERSION="${PROJECT_VERSION}")
 
 if(KNITSIM_SANITIZE)
@@ -39,6 +40,9 @@ if(KNITSIM_SANITIZE)
   add_link_options(${sanitizers})
 endif()
 
+if(NOT KNITSIM_SIMD MATCHES "^(auto|avx2|portable)$")
+  message(FATAL_ERROR "KNITSIM_SIMD is ${KNITSIM_SIMD}. Choose auto, avx2 or portable.")
+endif()
 if(KNITSIM_SIMD STREQUAL "auto")
   include(CheckCSourceRuns)
   check_c_source_runs(
@@ -59,9 +63,8 @@ target_include_directories(knitsim_library SYSTEM PUBLIC
 target_link_libraries(knitsim_library PUBLIC
   MPI::MPI_C ${HDF5_C_LIBRARIES} PNG::PNG ${YAML_LIBRARY} ${METIS_LIBRARY} m)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/CMakeLists.txt)
-  add_subdirectory(src/cli)
-endif()
+add_subdirectory(src/cli)
+add_subdirectory(src/packaging)
 if(KNITSIM_TESTS)
   enable_testing()
   add_subdirectory(tests)

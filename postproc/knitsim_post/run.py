@@ -154,7 +154,7 @@ class Run:
             counts, lengths = _yarn_by_zone(file["stitches"], len(table["type"]))
             zones = []
             for index in np.flatnonzero(counts):
-                name = table["name"][index].tobytes().rstrip(b"\0").decode(errors="replace")
+                name = _text(file.attrs[f"zone_name_{index}"])
                 colour = int(table["colour"][index])
                 gauge = next((g for g in gauges if g["stitches"] > 0 and g["name"] == name), {})
                 zones.append(
@@ -175,6 +175,10 @@ class Run:
 
 def _attribute(file: h5py.File, name: str) -> float:
     return float(np.asarray(file.attrs[name]).item())
+
+
+def _text(attribute: bytes | str) -> str:
+    return attribute.decode(errors="replace") if isinstance(attribute, bytes) else attribute
 
 
 def _yarn_by_zone(stitches: h5py.Group, zone_count: int) -> tuple[Floats, Floats]:

@@ -1,0 +1,3 @@
+repo:
+  namespace: knitsim
+  api: v2.0
