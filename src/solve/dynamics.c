@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "solve/pace.h"
+#include "solve/stop_rule.h"
 
 enum { STATE_ARRAYS = 3, MOST_RETRIES = 30 };
 
@@ -10,13 +11,11 @@ enum { STATE_ARRAYS = 3, MOST_RETRIES = 30 };
 typedef struct readings {
     ks_evaluation evaluation;
     double kinetic_energy;
-    double first_energy, last_energy; /* elastic */
-    double next_sample_time;
 } readings;
 
 /* Integers only. */
 typedef struct counts {
-    int64_t steps, force_evaluations, samples, converged;
+    int64_t steps, force_evaluations, converged;
 } counts;
 
 typedef struct dynamics {
@@ -26,7 +25,7 @@ typedef struct dynamics {
     ks_motion motion;
     double *position_before, *velocity_before; /* of a step, where they are needed */
     ks_pace pace;
-    ks_settling settling;
+    ks_stop_watch watch;
     readings readings;
     counts counts;
     ks_pool pool;
@@ -61,9 +60,23 @@ static void add_kinetic_energy(const dynamics *self, ks_sum *sum) {
     }
 }
 
+static ks_progress progress(const void *context) {
+    const dynamics *self = context;
+    return (ks_progress){.iterations = self->counts.steps,
+                         .force_evaluations = self->counts.force_evaluations,
+                         .time = self->motion.time,
+                         .kinetic_energy = self->readings.kinetic_energy,
+                         .evaluation = self->readings.evaluation,
+                         .converged = self->counts.converged != 0};
+}
+
 /* Finds the accelerations of the state just reached, and takes its readings in one reduction. */
-static bool observe(dynamics *self, bool with_energies, ks_error *error) {
+static bool observe(void *context, ks_error *error) {
+    dynamics *self = context;
     ks_motion *motion = &self->motion;
+    ks_progress now = progress(self);
+    bool with_energies = now.iterations % self->options.evaluate_every == 0 ||
+                         ks_stop_needs_energies(&self->watch, &self->options, &now);
     memcpy(motion->last_acceleration, motion->acceleration, motion->count * sizeof(double));
     if (!evaluate(self, motion->time, motion->position, motion->velocity, motion->acceleration,
                   with_energies ? &self->readings.evaluation : NULL, error)) {
@@ -83,74 +96,26 @@ static bool observe(dynamics *self, bool with_energies, ks_error *error) {
     }
     ks_pace_take_extremes(&self->pace, (ks_extremes){greatest[0], greatest[1], greatest[2]},
                           motion->last_step);
+    now = progress(self);
+    self->counts.converged = ks_stop_is_reached(&self->watch, &self->options, &now);
     return true;
 }
 
-static bool is_sample_due(const dynamics *self) {
-    const ks_dynamics_options *options = &self->options;
-    return options->stop == KS_WHEN_SETTLED &&
-           (options->settling_time > 0 ? self->motion.time >= self->readings.next_sample_time
-                                       : self->counts.steps * KS_SETTLING_SAMPLES >=
-                                             self->counts.samples * options->tolerances.window);
+static bool check_pace(const dynamics *self, ks_error *error) {
+    return ks_pace_check(&self->pace, &self->options, self->system.length_scale, self->motion.time,
+                         error);
 }
 
-static bool has_time_ended(const dynamics *self) {
-    return self->options.end_time > 0 && self->motion.time >= self->options.end_time;
-}
-
-static double elastic_energy(const dynamics *self) {
-    const ks_evaluation *evaluation = &self->readings.evaluation;
-    return evaluation->total_energy - evaluation->energy[KS_EXTERNAL_ENERGY];
-}
-
-static bool has_settled(dynamics *self) {
-    if (!is_sample_due(self)) {
-        return false;
-    }
-    readings *now = &self->readings;
-    now->next_sample_time = self->motion.time + self->options.settling_time / KS_SETTLING_SAMPLES;
-    ks_tolerances tolerances = self->options.tolerances;
-    tolerances.window = KS_SETTLING_SAMPLES;
-    return ks_settling_update(&self->settling, &tolerances, self->counts.samples++,
-                              &now->evaluation) &&
-           now->kinetic_energy <= tolerances.energy * elastic_energy(self);
-}
-
-static bool has_energy_fallen(dynamics *self) {
-    double energy = elastic_energy(self);
-    double last = self->readings.last_energy;
-    self->readings.last_energy = energy;
-    return self->options.stop == KS_WHEN_ENERGY_FALLS &&
-           energy <= 0.4 * self->readings.first_energy && fabs(energy - last) <= 1e-4 * last;
-}
-
-static bool start(void *context, ks_error *error) {
-    dynamics *self = context;
-    if (!observe(self, true, error)) {
-        return false;
-    }
-    self->readings.first_energy = self->readings.last_energy = elastic_energy(self);
-    self->counts.converged = has_settled(self);
-    return true;
-}
-
-/* A system that has blown up is not measured: the step to name is the one from before. */
 static bool keep_pace(dynamics *self, ks_error *error) {
-    ks_pace *pace = &self->pace;
-    double length = self->system.length_scale;
-    if (self->counts.steps > 0 &&
-        !ks_pace_check(pace, &self->options, length, self->motion.time, error)) {
-        return false;
-    }
-    if (!ks_pace_wants_spectrum(pace)) {
+    if (!ks_pace_wants_spectrum(&self->pace)) {
         return true;
     }
     ks_spectrum spectrum;
     if (!ks_spectrum_measure(&spectrum, &self->system, &self->motion, error)) {
         return false;
     }
-    ks_pace_take_spectrum(pace, self->stepper, spectrum);
-    return ks_pace_check(pace, &self->options, length, self->motion.time, error);
+    ks_pace_take_spectrum(&self->pace, self->stepper, spectrum);
+    return check_pace(self, error);
 }
 
 static double relative_speed(dynamics *self) {
@@ -227,29 +192,8 @@ static bool move(dynamics *self, ks_error *error) {
 
 static bool take_step(void *context, ks_error *error) {
     dynamics *self = context;
-    if (!keep_pace(self, error) || !move(self, error)) {
-        return false;
-    }
-    bool with_energies = self->counts.steps % self->options.evaluate_every == 0 ||
-                         self->options.stop == KS_WHEN_ENERGY_FALLS || is_sample_due(self) ||
-                         has_time_ended(self);
-    if (!observe(self, with_energies, error)) {
-        return false;
-    }
-    self->counts.converged = has_settled(self) || has_energy_fallen(self) || has_time_ended(self);
-    return !self->counts.converged ||
-           ks_pace_check(&self->pace, &self->options, self->system.length_scale, self->motion.time,
-                         error);
-}
-
-static ks_progress progress(const void *context) {
-    const dynamics *self = context;
-    return (ks_progress){.iterations = self->counts.steps,
-                         .force_evaluations = self->counts.force_evaluations,
-                         .time = self->motion.time,
-                         .kinetic_energy = self->readings.kinetic_energy,
-                         .evaluation = self->readings.evaluation,
-                         .converged = self->counts.converged != 0};
+    return keep_pace(self, error) && move(self, error) && observe(self, error) &&
+           check_pace(self, error);
 }
 
 static int list_fields(void *context, ks_field fields[KS_MAX_FIELDS]) {
@@ -263,7 +207,7 @@ static int list_fields(void *context, ks_field fields[KS_MAX_FIELDS]) {
         {"time", KS_FLOAT64, false, 1, &motion->time},
         {"last_step", KS_FLOAT64, false, 1, &motion->last_step},
         {"pace", KS_FLOAT64, false, sizeof(ks_pace) / sizeof(double), &self->pace},
-        {"settling", KS_FLOAT64, false, KS_SETTLING_WIDTH, &self->settling},
+        {"stop_watch", KS_FLOAT64, false, sizeof(ks_stop_watch) / sizeof(double), &self->watch},
         {"readings", KS_FLOAT64, false, sizeof(readings) / sizeof(double), &self->readings},
         {"counts", KS_INT64, false, sizeof(counts) / sizeof(int64_t), &self->counts},
     };
@@ -323,7 +267,7 @@ bool ks_dynamics_create(ks_solver *solver, const ks_system *system, ks_vec3 *pos
     *solver = (ks_solver){.self = self,
                           .layout = system->layout,
                           .position = position,
-                          .start = start,
+                          .start = observe,
                           .step = take_step,
                           .progress = progress,
                           .fields = list_fields,
