@@ -31,7 +31,7 @@ typedef enum ks_view {
     KS_VIEW_OBLIQUE,
 } ks_view;
 
-/* Zeroed, it holds the defaults. */
+/* Zeroed, or NULL, for the defaults. */
 typedef struct ks_export_options {
     ks_region region; /* for all formats but the outlines */
     int sides;        /* around a tube, 3 to 64; default 8 */

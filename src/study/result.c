@@ -1,0 +1,82 @@
+/* The public calls on a finished run's folder. */
+#include "knitsim/result.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "export/export.h"
+#include "measure/measure.h"
+#include "store/atomic_file.h"
+
+static bool holds(const char *folder, const char *name) {
+    char path[KS_PATH_SIZE];
+    struct stat status;
+    ks_error too_long;
+    return ks_path_join(path, folder, name, &too_long) &&
+           (stat(path, &status) == 0 || errno != ENOENT);
+}
+
+static bool check_folder(const char *folder, ks_error *error) {
+    struct stat status;
+    if (stat(folder, &status) != 0 && errno != ENOENT) {
+        return ks_fail_io(error, "read", folder, errno);
+    }
+    if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode)) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "%s is not a folder. Name the one that was given to `knitsim run -o`",
+                       folder);
+    }
+    if (holds(folder, KS_RESULT_NAME)) {
+        return true;
+    }
+    return ks_fail(error, KS_BAD_INPUT, "%s holds no " KS_RESULT_NAME ". %s", folder,
+                   holds(folder, "case.yaml")
+                       ? "Let its run end, or continue it with --resume"
+                       : "Name the folder that was given to `knitsim run -o`");
+}
+
+static bool open_folder(ks_result *result, ks_team *team, const char *folder,
+                        char path[KS_PATH_SIZE], ks_error *error) {
+    bool found = ks_path_join(path, folder, KS_RESULT_NAME, error) && check_folder(folder, error);
+    return ks_team_agree(team, found, error) && ks_result_open(result, team, path, error);
+}
+
+static bool measure_region(ks_team *team, const ks_result *result, ks_region region,
+                           ks_dimensions *size, ks_error *error) {
+    if (!ks_region_is_whole(region)) {
+        ks_cell_range cells;
+        return ks_region_cells(region, &result->grid, &cells, error) &&
+               ks_measure_range(team, result, cells, size, error);
+    }
+    ks_measures measures;
+    if (!ks_measure_fabric(team, result, &measures, NULL, error)) {
+        return false;
+    }
+    *size = measures.size;
+    return true;
+}
+
+ks_status ks_measure(MPI_Comm comm, const char *folder, ks_region region, ks_dimensions *size,
+                     ks_error *error) {
+    ks_team team = ks_team_of(comm);
+    char path[KS_PATH_SIZE];
+    ks_result result = {0};
+    bool ok = open_folder(&result, &team, folder, path, error) &&
+              measure_region(&team, &result, region, size, error);
+    ks_result_close(&result);
+    return ok ? KS_OK : error->status;
+}
+
+ks_status ks_export(MPI_Comm comm, const char *folder, const char *path,
+                    const ks_export_options *options, ks_error *error) {
+    ks_team team = ks_team_of(comm);
+    char result_path[KS_PATH_SIZE];
+    ks_result result = {0};
+    ks_export_job job;
+    bool ok = ks_export_prepare(&job, &team, path, options ? *options : (ks_export_options){0},
+                                error) &&
+              open_folder(&result, &team, folder, result_path, error) &&
+              ks_export_knitting(&job, &result, error);
+    ks_result_close(&result);
+    return ok ? KS_OK : error->status;
+}
