@@ -31,14 +31,22 @@ typedef enum ks_view {
     KS_VIEW_OBLIQUE,
 } ks_view;
 
+enum {
+    KS_FEWEST_SIDES = 3,
+    KS_MOST_SIDES = 64,
+    KS_MOST_RINGS = 32,
+    KS_FEWEST_PIXELS = 16,
+    KS_MOST_PIXELS = 8192,
+};
+
 /* Zeroed, or NULL, for the defaults. */
 typedef struct ks_export_options {
     ks_region region; /* for all formats but the outlines */
-    int sides;        /* around a tube, 3 to 64; default 8 */
-    int rings;        /* of a tube for each segment of yarn, 1 to 32; default 2 */
+    int sides;        /* around a tube; default 8 */
+    int rings;        /* of a tube for each segment of yarn; default 2 */
     ks_frames frames;
     ks_view view;
-    int pixels; /* along a picture's longer side, 16 to 8192; by default, to suit the fabric */
+    int pixels; /* along a picture's longer side; by default, to suit the fabric */
 } ks_export_options;
 
 /* The extension of `path` chooses the format: .bcc, .obj, .ply, .svg, .dxf or .png. */

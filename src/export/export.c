@@ -84,11 +84,12 @@ bool ks_export_prepare(ks_export_job *job, ks_team *team, const char *path,
     bool picture = job->format == KS_EXPORT_PNG;
     return check_option(job, "wales or courses", !is_outline(job->format),
                         !ks_region_is_whole(options.region), 1, 1, error) &&
-           check_option(job, "sides", mesh, options.sides, 3, 64, error) &&
-           check_option(job, "rings", mesh, options.rings, 1, 32, error) &&
+           check_option(job, "sides", mesh, options.sides, KS_FEWEST_SIDES, KS_MOST_SIDES, error) &&
+           check_option(job, "rings", mesh, options.rings, 1, KS_MOST_RINGS, error) &&
            check_option(job, "frames", mesh, (int)options.frames, 0, KS_FRENET, error) &&
            check_option(job, "view", picture, (int)options.view, 0, KS_VIEW_OBLIQUE, error) &&
-           check_option(job, "pixels", picture, options.pixels, 16, 8192, error);
+           check_option(job, "pixels", picture, options.pixels, KS_FEWEST_PIXELS, KS_MOST_PIXELS,
+                        error);
 }
 
 bool ks_export_outline(const ks_export_job *job, const ks_outline *outline, ks_error *error) {

@@ -9,8 +9,8 @@
 
 enum {
     PIXELS_A_GRAIN = 7,
-    FEWEST_PIXELS = 480,
-    MOST_PIXELS = 1600,
+    SMALLEST_DEFAULT = 480, /* pixels */
+    LARGEST_DEFAULT = 1600,
     STRIP_PIXELS = 64,
     LONGEST_SHADE = 48, /* samples */
 };
@@ -80,7 +80,7 @@ static void frame(picture *image, ks_box extent, int pixels) {
     double margin = MARGIN * ks_max(size.x, size.y) + grain;
     double longer = ks_max(size.x, size.y) + 2 * margin;
     if (pixels == 0) {
-        pixels = (int)ks_clamp(PIXELS_A_GRAIN * longer / grain, FEWEST_PIXELS, MOST_PIXELS);
+        pixels = (int)ks_clamp(PIXELS_A_GRAIN * longer / grain, SMALLEST_DEFAULT, LARGEST_DEFAULT);
     }
     image->width = (int)ks_max(round(pixels * (size.x + 2 * margin) / longer), 1);
     image->height = (int)ks_max(round(pixels * (size.y + 2 * margin) / longer), 1);

@@ -4,7 +4,7 @@
 #include "export/strands.h"
 
 /* A segment is drawn as straight pieces, each about this many samples long. */
-enum { PIECE_SAMPLES = 8, MOST_PIECES = 6 };
+enum { PIECE_SAMPLES = 12, MOST_PIECES = 8 };
 
 /* Its parts are the result's blocks. */
 typedef struct yarn_scene {

@@ -73,10 +73,10 @@ ks_status ks_export(MPI_Comm comm, const char *folder, const char *path,
     char result_path[KS_PATH_SIZE];
     ks_result result = {0};
     ks_export_job job;
-    bool ok = ks_export_prepare(&job, &team, path, options ? *options : (ks_export_options){0},
-                                error) &&
-              open_folder(&result, &team, folder, result_path, error) &&
-              ks_export_knitting(&job, &result, error);
+    bool ok =
+        ks_export_prepare(&job, &team, path, options ? *options : (ks_export_options){0}, error) &&
+        open_folder(&result, &team, folder, result_path, error) &&
+        ks_export_knitting(&job, &result, error);
     ks_result_close(&result);
     return ok ? KS_OK : error->status;
 }

@@ -57,7 +57,8 @@ static bool follow(made_up_fabric fabric, ks_cell_range range, strand_log *log) 
     ks_result result;
     assert_true(ks_result_open(&result, &team, result_path, &error));
     *log = (strand_log){0};
-    bool ok = ks_strands_follow(&result, range, &(ks_strand_visitor){log_node, log_end, log}, &error);
+    bool ok =
+        ks_strands_follow(&result, range, &(ks_strand_visitor){log_node, log_end, log}, &error);
     ks_result_close(&result);
     return ok;
 }

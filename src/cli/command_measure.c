@@ -1,0 +1,46 @@
+#include "base/json.h"
+#include "cli/region.h"
+
+static void print_size(ks_dimensions size, bool as_json) {
+    static const char *const NAMES[] = {"width_mm", "length_mm", "projected_width_mm",
+                                        "projected_length_mm"};
+    const double values[] = {size.width, size.length, size.projected_width, size.projected_length};
+    if (!as_json) {
+        for (int i = 0; i < 4; i++) {
+            printf("%-20s %10.3f\n", NAMES[i], values[i]);
+        }
+        return;
+    }
+    ks_json json = {.stream = stdout};
+    ks_json_begin_object(&json, NULL);
+    for (int i = 0; i < 4; i++) {
+        ks_json_number(&json, NAMES[i], values[i]);
+    }
+    ks_json_end_object(&json);
+}
+
+static bool run(cli_call *call, ks_error *error) {
+    ks_region region;
+    ks_dimensions size;
+    if (!cli_region(call, &region, error) ||
+        ks_measure(call->comm, call->operands[0], region, &size, error) != KS_OK) {
+        return false;
+    }
+    if (call->team.rank == 0) {
+        print_size(size, cli_flag(call, "--json"));
+    }
+    return true;
+}
+
+const cli_command cli_command_measure = {
+    .name = "measure",
+    .operands = "DIR",
+    .summary = "Print the width and length of a relaxed fabric, or of a part of it",
+    .description =
+        "width_mm and length_mm follow the fabric's mid-surface, round any curl but not into\n"
+        "the furrows of a rib. The projected sizes are as seen from above. For the whole\n"
+        "fabric they are the greatest; for a region, the means over its courses and wales.",
+    .options = {CLI_REGION, CLI_JSON},
+    .collective = true,
+    .run = run,
+};
