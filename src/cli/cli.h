@@ -4,6 +4,7 @@
 #define KS_CLI_CLI_H
 
 #include "base/units.h"
+#include "knitsim/knitsim.h"
 #include "parallel/team.h"
 
 typedef struct cli_option {
@@ -55,6 +56,7 @@ struct cli_call {
     const cli_command *command;
     MPI_Comm comm; /* for the public API: MPI_COMM_NULL unless the command is collective */
     ks_team team;  /* the same ranks. Only rank 0 prints */
+    int launched_ranks;
     const char *operands[CLI_MAX_ARGUMENTS];
     int operand_count;
     struct {
@@ -69,6 +71,12 @@ struct cli_call {
 bool cli_parse(cli_call *call, int count, char **arguments, ks_error *error);
 void cli_print_help(const cli_command *command);
 void cli_print_overview(void);
+
+/* Opens the first operand with every --set, and prints its warning. */
+bool cli_open_case(const cli_call *call, ks_case **the_case, ks_error *error);
+
+/* From the options of CLI_RUN_FOLDER, and --start-from. */
+bool cli_run_options(const cli_call *call, ks_run_options *options, ks_error *error);
 
 /* To standard error, unless it is empty. */
 void cli_warn(const char *warning);

@@ -1,14 +1,28 @@
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "cli/cli.h"
 #include "input/picture.h"
 
+/* The case must find its image wherever it is saved. So the path is relative only if standard
+ * output is known to be a file in a folder that holds the image. */
+static void print_image_path(const char *path) {
+    char *image = realpath(path, NULL);
+    char *output = realpath("/proc/self/fd/1", NULL);
+    size_t folder = output != NULL ? (size_t)(strrchr(output, '/') + 1 - output) : 0;
+    bool beside = image != NULL && output != NULL && strncmp(image, output, folder) == 0;
+    ks_write_json_string(stdout, image == NULL ? path : image + (beside ? folder : 0));
+    free(image);
+    free(output);
+}
+
 static void print_chart(const char *path, const ks_picture *picture) {
     printf("# Set the yarn and the stitch lengths, then: knitsim run THIS_FILE -o DIR\n"
            "chart:\n  image: ");
-    ks_write_json_string(stdout, path);
-    printf("   # relative to this file\n");
+    print_image_path(path);
+    printf("   # a relative path starts from this file\n");
     printf("  # size: [%d, %d]   # wales and courses: tile the image to this size\n",
            picture->width, picture->height);
     printf("  # cell: %d   # pixels along the side of a stitch\n", ks_picture_enlargement(picture));

@@ -73,7 +73,7 @@ static bool answer_alone(cli_call *call, ks_error *error) {
     if (call->command == NULL && call->wants_help) {
         cli_print_overview();
     } else if (call->command == NULL) {
-        printf("knitsim %s\n", KNITSIM_VERSION);
+        printf("knitsim %s\n", ks_version());
     } else if (call->wants_help) {
         cli_print_help(call->command);
     } else {
@@ -109,6 +109,7 @@ int main(int argc, char **argv) {
     ks_team world = uses_mpi ? ks_team_of(MPI_COMM_WORLD) : ks_team_alone();
     call.comm = collective ? MPI_COMM_WORLD : MPI_COMM_NULL;
     call.team = collective ? world : ks_team_alone();
+    call.launched_ranks = world.size;
     if (collective) {
         ok = call.command->run(&call, &error);
     } else if (ok && world.rank == 0) {

@@ -169,7 +169,7 @@ bool ks_case_load(ks_team *team, const char *path, const char *const *overrides,
     size_t size = 0;
     bool ok =
         ks_pool_check(&scratch, error) && (team->rank != 0 || read_file(path, text, &size, error));
-    ok = ks_team_agree(team, ok, error) && ok;
+    ok = ks_team_agree(team, ok, error);
     if (ok) {
         ks_team_broadcast(team, &size, sizeof size);
         ks_team_broadcast(team, text, size);

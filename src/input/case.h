@@ -7,16 +7,17 @@
 #include "base/pool.h"
 #include "input/chart.h"
 #include "input/settings.h"
+#include "knitsim/case.h"
 #include "parallel/team.h"
 
-typedef struct ks_case {
+struct ks_case {
     const char *path; /* of the case file, for messages */
     ks_settings settings;
     ks_chart chart;                /* zeroed in a case that has none; only zones that it uses */
     const char *image_path;        /* from the working directory */
     char warning[KS_MESSAGE_SIZE]; /* for rank 0 to print, if not empty */
     ks_pool pool;
-} ks_case;
+};
 
 /* Collective; only rank 0 opens files. `overrides` are KEY=VALUE texts that end with NULL, or NULL.
  * After a failure there is nothing to release. */

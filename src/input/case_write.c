@@ -10,6 +10,7 @@
 #include "input/case_keys.h"
 #include "input/chart_load.h"
 #include "input/zones.h"
+#include "store/atomic_file.h"
 
 void ks_case_write(FILE *stream, const ks_case *loaded, const char *image) {
     ks_settings settings = loaded->settings;
@@ -22,63 +23,38 @@ void ks_case_write(FILE *stream, const ks_case *loaded, const char *image) {
     }
 }
 
-typedef struct replacement {
-    char path[KS_IMAGE_NAME_SIZE], temporary[KS_IMAGE_NAME_SIZE + 8];
-    FILE *stream;
-} replacement;
-
-static bool cannot_write(const replacement *file, ks_error *error) {
-    return ks_fail(error, KS_IO_FAILURE,
-                   "cannot write %s: %s. Check the folder's free space and permissions", file->path,
-                   strerror(errno));
-}
-
-static bool begin_file(replacement *file, const char *folder, const char *name, ks_error *error) {
-    (void)snprintf(file->path, sizeof file->path, "%s/%s", folder, name);
-    (void)snprintf(file->temporary, sizeof file->temporary, "%s.part", file->path);
-    file->stream = fopen(file->temporary, "wb");
-    return file->stream != NULL || cannot_write(file, error);
-}
-
-static bool end_file(replacement *file, bool complete, ks_error *error) {
-    complete = complete && !ferror(file->stream);
-    if (fclose(file->stream) == 0 && complete && rename(file->temporary, file->path) == 0) {
-        return true;
-    }
-    (void)cannot_write(file, error);
-    (void)remove(file->temporary);
-    return false;
-}
-
 static bool copy_image(const char *path, const char *folder, const char **name, ks_error *error) {
     FILE *source = fopen(path, "rb");
     if (source == NULL) {
-        return ks_fail(error, KS_IO_FAILURE, "cannot read %s again: %s", path, strerror(errno));
+        return ks_fail_io(error, "read", path, errno);
     }
     char bytes[1 << 14];
     size_t size = fread(bytes, 1, sizeof bytes, source);
     *name = size > 0 && bytes[0] == 'B' ? "chart.bmp" : "chart.png";
-    replacement copy;
-    bool ok = begin_file(&copy, folder, *name, error);
+    ks_atomic_file copy;
+    bool ok = ks_atomic_open_in(&copy, folder, *name, error);
     while (ok && fwrite(bytes, 1, size, copy.stream) == sizeof bytes) {
         size = fread(bytes, 1, sizeof bytes, source);
     }
-    ok = ok && end_file(&copy, !ferror(source), error);
+    if (ok && ferror(source)) {
+        ok = ks_fail_io(error, "read", path, errno);
+        ks_atomic_discard(&copy);
+    }
     (void)fclose(source);
-    return ok;
+    return ok && ks_atomic_commit(&copy, error);
 }
 
 bool ks_case_save(const ks_case *loaded, const char *folder, ks_error *error) {
     const char *image = "";
-    replacement file;
+    ks_atomic_file file;
     if ((loaded->image_path != NULL && !copy_image(loaded->image_path, folder, &image, error)) ||
-        !begin_file(&file, folder, "case.yaml", error)) {
+        !ks_atomic_open_in(&file, folder, "case.yaml", error)) {
         return false;
     }
     (void)fprintf(file.stream, "# The case as knitsim %s ran it, with every default filled in.\n",
                   KNITSIM_VERSION);
     ks_case_write(file.stream, loaded, image);
-    return end_file(&file, true, error);
+    return ks_atomic_commit(&file, error);
 }
 
 char *ks_case_physics(const ks_case *loaded, ks_pool *pool) {

@@ -1,0 +1,14 @@
+/* The whole C API. The caller starts MPI and passes its communicator. A call that can fail returns
+ * a status, the same on every rank, and fills a ks_error. Nothing prints unasked, or exits. */
+#ifndef KNITSIM_KNITSIM_H
+#define KNITSIM_KNITSIM_H
+
+#include "knitsim/case.h"
+#include "knitsim/result.h"
+#include "knitsim/run.h"
+#include "knitsim/status.h"
+
+/* Of the library, as `0.1.0`. */
+const char *ks_version(void);
+
+#endif
