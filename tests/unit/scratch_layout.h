@@ -5,8 +5,8 @@
 #include <ftw.h>
 #include <stdlib.h>
 
-#include "parallel/layout.h"
 #include "store/atomic_file.h"
+#include "team_test.h"
 
 enum { MOST_SCRATCH_POINTS = 400 };
 
@@ -19,14 +19,6 @@ static inline int64_t count_scratch_points(const void *context, ks_cell_range ce
 static inline bool create_scratch_layout(ks_layout *layout, ks_team *team, ks_error *error) {
     ks_grid grid = {.columns = 14, .rows = 9, .block_columns = 4, .block_rows = 4};
     return ks_layout_create(layout, team, grid, count_scratch_points, NULL, error);
-}
-
-static inline ks_id scratch_id_of(const ks_layout *layout, ks_index index) {
-    int k = 0;
-    while (layout->first_index[k + 1] <= index) {
-        k++;
-    }
-    return layout->first_id[layout->owned[k]] + index - layout->first_index[k];
 }
 
 static inline void wait_for_team(ks_team *team) {

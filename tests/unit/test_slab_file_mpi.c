@@ -1,9 +1,5 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "team_test.h"
 
-#include <cmocka.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,7 +21,7 @@ static ks_vec3 position_of(ks_id id) {
 
 static void place_points(const ks_layout *on, ks_vec3 *points) {
     for (ks_index i = 0; i < on->point_count; i++) {
-        points[i] = position_of(scratch_id_of(on, i));
+        points[i] = position_of(id_of_index(on, i));
     }
 }
 
@@ -139,8 +135,8 @@ static void the_state_hash_ignores_the_ranks_but_not_the_order(void **state) {
     ks_layout_release(&whole);
 }
 
-int main(int argc, char **argv) {
-    MPI_Init(&argc, &argv);
+int main(void) {
+    start_team_test();
     team = ks_team_of(MPI_COMM_WORLD);
     create_scratch_folder(&team, folder);
     if (!create_scratch_layout(&layout, &team, &error) ||
@@ -159,6 +155,5 @@ int main(int argc, char **argv) {
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     remove_scratch_folder(&team, folder);
     ks_layout_release(&layout);
-    MPI_Finalize();
-    return failures;
+    return finish_team_test(failures);
 }

@@ -1,0 +1,43 @@
+/* The names in a run's folder, and the only code that deletes from it. It deletes no file of any
+ * other name. No call here is collective. */
+#ifndef KS_STORE_FOLDER_H
+#define KS_STORE_FOLDER_H
+
+#include <stdint.h>
+
+#include "store/atomic_file.h"
+
+#define KS_CASE_FILE "case.yaml"
+#define KS_SUMMARY_FILE "summary.json"
+#define KS_HISTORY_FILE "history.csv"
+#define KS_SERIES_FILE "series.xdmf"
+#define KS_MESH_FILE "frames/mesh.h5"
+
+/* Frames are numbered from 0, and checkpoints by their iteration. */
+typedef enum ks_numbered { KS_FRAMES, KS_CHECKPOINTS } ks_numbered;
+
+enum { KS_NUMBERED_NAME_SIZE = 48 };
+
+/* Relative to the run's folder. */
+void ks_numbered_name(char name[KS_NUMBERED_NAME_SIZE], ks_numbered kind, int64_t number);
+bool ks_numbered_path(char path[KS_PATH_SIZE], const char *folder, ks_numbered kind, int64_t number,
+                      ks_error *error);
+
+/* The greatest number under `bound`, or -1. */
+int64_t ks_numbered_before(const char *folder, ks_numbered kind, int64_t bound);
+
+/* Deletes all but the numbers from `first` to `last`, and whatever a killed run left unfinished. */
+void ks_numbered_keep(const char *folder, ks_numbered kind, int64_t first, int64_t last);
+
+/* Renames the checkpoints after `last_good` to *.damaged, where no run looks for them. */
+void ks_folder_set_aside(const char *folder, int64_t last_good);
+
+/* The name of some file here that a run would replace, or NULL. */
+const char *ks_folder_find_output(const char *folder);
+
+/* Deletes an earlier run, but for its case and chart, which may be the new run's input. */
+void ks_folder_clear(const char *folder);
+
+bool ks_folder_make_subfolders(const char *folder, ks_error *error);
+
+#endif

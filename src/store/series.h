@@ -1,0 +1,42 @@
+/* The time series of a run: the files in frames/, and series.xdmf, which lists only frames that are
+ * whole. Calls are collective, and a failure is agreed. */
+#ifndef KS_STORE_SERIES_H
+#define KS_STORE_SERIES_H
+
+#include "input/case.h"
+#include "store/frame_file.h"
+
+/* Doubles, so that the list is one table in a checkpoint. */
+typedef struct ks_frame_mark {
+    double number, iteration, time;
+} ks_frame_mark;
+
+/* Start with the first three members, and all else zero. */
+typedef struct ks_series {
+    ks_team *team;
+    const char *folder;
+    const ks_case *the_case; /* for the yarn's diameter and colours */
+    ks_frame_mark *marks;
+    size_t count, capacity;
+    size_t indexed;  /* frames that series.xdmf lists */
+    ks_frame sample; /* for its shape; its arrays are gone */
+    ks_mesh_size mesh;
+    ks_pool pool;
+} ks_series;
+
+/* Makes room for `count` marks. Not collective. */
+bool ks_series_reserve(ks_series *series, size_t count, ks_error *error);
+
+/* Writes the mesh, and makes the folder match the marks (none, or a checkpoint's): later frames are
+ * removed, and those that the user has deleted are forgotten. */
+bool ks_series_begin(ks_series *series, const ks_frame *frame, ks_error *error);
+
+bool ks_series_add(ks_series *series, const ks_frame *frame, const ks_progress *progress,
+                   ks_error *error);
+
+/* In a long series the index lags a little, until this call. */
+bool ks_series_flush(ks_series *series, ks_error *error);
+
+void ks_series_release(ks_series *series);
+
+#endif

@@ -1,0 +1,23 @@
+/* Turns USR1, TERM and INT into a request to stop with a checkpoint. */
+#ifndef KS_STUDY_SIGNALS_H
+#define KS_STUDY_SIGNALS_H
+
+#include <signal.h>
+
+enum { KS_STOP_SIGNALS = 3 };
+
+/* What the process did with them before. */
+typedef struct ks_signals {
+    struct sigaction actions[KS_STOP_SIGNALS];
+    sigset_t blocked;
+} ks_signals;
+
+void ks_signals_listen(ks_signals *before);
+void ks_signals_restore(const ks_signals *before);
+
+/* The last that this process received while listening, or 0. */
+int ks_signals_received(void);
+
+const char *ks_signal_name(int number);
+
+#endif
