@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "solve/pace.h"
+#include "solve/step_control.h"
 #include "solve/stop_rule.h"
 
 enum { STATE_ARRAYS = 3, MOST_RETRIES = 30 };
@@ -24,7 +24,7 @@ typedef struct dynamics {
     const ks_stepper *stepper;
     ks_motion motion;
     double *position_before, *velocity_before; /* of a step, where they are needed */
-    ks_pace pace;
+    ks_step_control control;
     ks_stop_watch watch;
     readings readings;
     counts counts;
@@ -94,28 +94,28 @@ static bool observe(void *context, ks_error *error) {
     if (with_energies) {
         self->readings.kinetic_energy = ks_sum_value(&kinetic);
     }
-    ks_pace_take_extremes(&self->pace, (ks_extremes){greatest[0], greatest[1], greatest[2]},
-                          motion->last_step);
+    ks_control_take_extremes(&self->control, (ks_extremes){greatest[0], greatest[1], greatest[2]},
+                             motion->last_step);
     now = progress(self);
     self->counts.converged = ks_stop_is_reached(&self->watch, &self->options, &now);
     return true;
 }
 
-static bool check_pace(const dynamics *self, ks_error *error) {
-    return ks_pace_check(&self->pace, &self->options, self->system.length_scale, self->motion.time,
-                         error);
+static bool check_motion(const dynamics *self, ks_error *error) {
+    return ks_control_check(&self->control, &self->options, self->system.length_scale,
+                            self->motion.time, error);
 }
 
-static bool keep_pace(dynamics *self, ks_error *error) {
-    if (!ks_pace_wants_spectrum(&self->pace)) {
+static bool measure_if_due(dynamics *self, ks_error *error) {
+    if (!ks_control_wants_spectrum(&self->control)) {
         return true;
     }
     ks_spectrum spectrum;
     if (!ks_spectrum_measure(&spectrum, &self->system, &self->motion, error)) {
         return false;
     }
-    ks_pace_take_spectrum(&self->pace, self->stepper, spectrum);
-    return check_pace(self, error);
+    ks_control_take_spectrum(&self->control, self->stepper, spectrum);
+    return check_motion(self, error);
 }
 
 static double relative_speed(dynamics *self) {
@@ -133,10 +133,11 @@ static double choose_step(dynamics *self) {
     double length = self->system.length_scale;
     double step = options->time_step;
     if (step == 0) {
-        step = ks_pace_step(&self->pace, options, length, sqrt(3) * self->pace.extremes.speed);
+        step = ks_control_step(&self->control, options, length,
+                               sqrt(3) * self->control.extremes.speed);
         if (self->system.relative_motion != NULL &&
-            step < ks_pace_step(&self->pace, options, length, 0)) {
-            step = ks_pace_step(&self->pace, options, length, relative_speed(self));
+            step < ks_control_step(&self->control, options, length, 0)) {
+            step = ks_control_step(&self->control, options, length, relative_speed(self));
         }
     }
     double remaining = options->end_time - self->motion.time;
@@ -157,12 +158,12 @@ static bool advance_within_tolerance(dynamics *self, double *step, ks_error *err
             return false;
         }
         ks_team_reduce(self->system.layout->team, NULL, 0, &motion->position_error, 1);
-        if (ks_pace_accept(&self->pace, *step, motion->position_error / tolerance)) {
+        if (ks_control_accept(&self->control, *step, motion->position_error / tolerance)) {
             return true;
         }
         memcpy(motion->position, self->position_before, bytes);
         memcpy(motion->velocity, self->velocity_before, bytes);
-        *step = self->pace.accurate_step;
+        *step = self->control.accurate_step;
     }
     return ks_fail(error, KS_NOT_CONVERGED,
                    "at %.4g s no step keeps the error within its tolerance. Raise step_tolerance",
@@ -192,8 +193,8 @@ static bool move(dynamics *self, ks_error *error) {
 
 static bool take_step(void *context, ks_error *error) {
     dynamics *self = context;
-    return keep_pace(self, error) && move(self, error) && observe(self, error) &&
-           check_pace(self, error);
+    return measure_if_due(self, error) && move(self, error) && observe(self, error) &&
+           check_motion(self, error);
 }
 
 static int list_fields(void *context, ks_field fields[KS_MAX_FIELDS]) {
@@ -206,7 +207,8 @@ static int list_fields(void *context, ks_field fields[KS_MAX_FIELDS]) {
         {"last_acceleration", KS_FLOAT64, true, 3, motion->last_acceleration},
         {"time", KS_FLOAT64, false, 1, &motion->time},
         {"last_step", KS_FLOAT64, false, 1, &motion->last_step},
-        {"pace", KS_FLOAT64, false, sizeof(ks_pace) / sizeof(double), &self->pace},
+        {"step_control", KS_FLOAT64, false, sizeof(ks_step_control) / sizeof(double),
+         &self->control},
         {"stop_watch", KS_FLOAT64, false, sizeof(ks_stop_watch) / sizeof(double), &self->watch},
         {"readings", KS_FLOAT64, false, sizeof(readings) / sizeof(double), &self->readings},
         {"counts", KS_INT64, false, sizeof(counts) / sizeof(int64_t), &self->counts},

@@ -1,7 +1,7 @@
 /* How long each step of a dynamic run is, when its stiffness is measured again, and whether it has
  * blown up. Not collective: it decides from numbers that are alike on all ranks. */
-#ifndef KS_SOLVE_PACE_H
-#define KS_SOLVE_PACE_H
+#ifndef KS_SOLVE_STEP_CONTROL_H
+#define KS_SOLVE_STEP_CONTROL_H
 
 #include "solve/dynamics.h"
 #include "solve/spectrum.h"
@@ -12,33 +12,34 @@ typedef struct ks_extremes {
 } ks_extremes;
 
 /* Doubles only, so that it is one field of a checkpoint. Zeroed, it is ready. */
-typedef struct ks_pace {
+typedef struct ks_step_control {
     ks_spectrum spectrum;
     ks_extremes extremes;
     double stable_step;   /* with no margin */
     double accurate_step; /* that the error estimate asks for, or 0 */
     double steps_until_measuring;
     double surprise, tolerated_surprise; /* change in acceleration, over what the spectrum allows */
-} ks_pace;
+} ks_step_control;
 
-static inline bool ks_pace_wants_spectrum(const ks_pace *pace) {
-    return pace->steps_until_measuring <= 0 || pace->surprise > pace->tolerated_surprise;
+static inline bool ks_control_wants_spectrum(const ks_step_control *control) {
+    return control->steps_until_measuring <= 0 || control->surprise > control->tolerated_surprise;
 }
 
-void ks_pace_take_spectrum(ks_pace *pace, const ks_stepper *stepper, ks_spectrum measured);
+void ks_control_take_spectrum(ks_step_control *control, const ks_stepper *stepper,
+                              ks_spectrum measured);
 
 /* After each step, and with a step of 0 at the start. */
-void ks_pace_take_extremes(ks_pace *pace, ks_extremes extremes, double step);
+void ks_control_take_extremes(ks_step_control *control, ks_extremes extremes, double step);
 
 /* The longest step that is safe and accurate, if points close on each other at `closing_speed`. */
-double ks_pace_step(const ks_pace *pace, const ks_dynamics_options *options, double length_scale,
-                    double closing_speed);
+double ks_control_step(const ks_step_control *control, const ks_dynamics_options *options,
+                       double length_scale, double closing_speed);
 
 /* Whether a step with this error stands. Either way it sets the next. */
-bool ks_pace_accept(ks_pace *pace, double step, double error_over_tolerance);
+bool ks_control_accept(ks_step_control *control, double step, double error_over_tolerance);
 
 /* False, with a remedy, if the motion has blown up or a fixed step is sure to make it. */
-bool ks_pace_check(const ks_pace *pace, const ks_dynamics_options *options, double length_scale,
-                   double time, ks_error *error);
+bool ks_control_check(const ks_step_control *control, const ks_dynamics_options *options,
+                      double length_scale, double time, ks_error *error);
 
 #endif
