@@ -57,7 +57,7 @@ static int block_of(const ks_result *result, ks_id node) {
 static bool visit_stitch(walker *walk, held_block *held, const ks_stitch_record *stitch,
                          ks_error *error) {
     if (!held->has_nodes &&
-        !ks_result_read_block_nodes(walk->result, held->block - 1, &held->part, error)) {
+        !ks_result_read_block_nodes(walk->result, held->block - 1, 1, &held->part, error)) {
         return false;
     }
     held->has_nodes = true;

@@ -285,10 +285,10 @@ bool ks_result_read_nodes(const ks_result *result, ks_id first, size_t count, ks
            check_points(result, nodes, count, error);
 }
 
-bool ks_result_read_block_nodes(const ks_result *result, int block, ks_result_part *part,
-                                ks_error *error) {
-    part->first_node = result->first_node[block];
-    part->node_count = (size_t)(result->first_node[block + 1] - part->first_node);
+bool ks_result_read_block_nodes(const ks_result *result, int first_block, int block_count,
+                                ks_result_part *part, ks_error *error) {
+    part->first_node = result->first_node[first_block];
+    part->node_count = (size_t)(result->first_node[first_block + block_count] - part->first_node);
     part->nodes = ks_pool_reserve(&part->pool, part->nodes, &part->node_capacity, part->node_count,
                                   sizeof *part->nodes);
     return ks_pool_check(&part->pool, error) &&

@@ -51,8 +51,8 @@ typedef struct ks_result_part {
 /* Each checks what it reads: a stitch lies in its block, names a zone and owns its nodes. */
 bool ks_result_read_stitches(const ks_result *result, int first_block, int block_count,
                              ks_result_part *part, ks_error *error);
-bool ks_result_read_block_nodes(const ks_result *result, int block, ks_result_part *part,
-                                ks_error *error);
+bool ks_result_read_block_nodes(const ks_result *result, int first_block, int block_count,
+                                ks_result_part *part, ks_error *error);
 bool ks_result_read_nodes(const ks_result *result, ks_id first, size_t count, ks_vec3 *nodes,
                           ks_error *error);
 
