@@ -5,30 +5,39 @@
 
 #include "base/text.h"
 
+enum { PAGE_BITS = 12, PAGE_COLOURS = 1 << PAGE_BITS };
+
 typedef struct census {
     ks_picture *picture;
     ks_pool *pool, scratch;
     size_t capacity;
-    int32_t *index_of; /* by colour, plus one. Only the pages in use become memory */
+    int32_t *pages[(KS_TRANSPARENT >> PAGE_BITS) + 1]; /* each colour's index plus one, or 0 */
 } census;
 
 static bool begin(void *self, int width, int height, ks_error *error) {
     census *c = self;
     *c->picture = (ks_picture){.width = width, .height = height};
     c->picture->pixels = KS_NEW(c->pool, uint8_t, (size_t)width * (size_t)height);
-    c->index_of = KS_NEW(&c->scratch, int32_t, KS_TRANSPARENT + 1);
-    return ks_pool_check(c->pool, error) && ks_pool_check(&c->scratch, error);
+    return ks_pool_check(c->pool, error);
+}
+
+/* -1 for a colour not seen before. */
+static int index_of(const census *c, uint32_t colour) {
+    const int32_t *page = c->pages[colour >> PAGE_BITS];
+    return page != NULL ? page[colour % PAGE_COLOURS] - 1 : -1;
 }
 
 static bool add_colour(census *c, uint32_t colour, ks_error *error) {
     ks_picture *picture = c->picture;
+    int32_t **page = &c->pages[colour >> PAGE_BITS];
+    *page = *page != NULL ? *page : KS_NEW(&c->scratch, int32_t, PAGE_COLOURS);
     picture->colours = ks_pool_reserve(c->pool, picture->colours, &c->capacity,
                                        (size_t)picture->colour_count + 1, sizeof(ks_colour_use));
-    if (!ks_pool_check(c->pool, error)) {
+    if (!ks_pool_check(&c->scratch, error) || !ks_pool_check(c->pool, error)) {
         return false;
     }
     picture->colours[picture->colour_count++] = (ks_colour_use){colour, 0, INT64_MAX};
-    c->index_of[colour] = picture->colour_count;
+    (*page)[colour % PAGE_COLOURS] = picture->colour_count;
     return true;
 }
 
@@ -39,10 +48,10 @@ static bool take(void *self, const ks_pixel_run *run, ks_error *error) {
         picture->pixels + (size_t)(picture->height - 1 - run->y) * (size_t)picture->width;
     for (int i = 0, x = run->x; i < run->count;) {
         uint32_t colour = run->colours[i];
-        if (c->index_of[colour] == 0 && !add_colour(c, colour, error)) {
+        if (index_of(c, colour) < 0 && !add_colour(c, colour, error)) {
             return false;
         }
-        int index = c->index_of[colour] - 1;
+        int index = index_of(c, colour);
         ks_colour_use *use = &picture->colours[index];
         int64_t place = (int64_t)run->y * picture->width + x;
         use->first = place < use->first ? place : use->first;
@@ -69,7 +78,7 @@ static void sort_colours(const census *c) {
     }
     uint8_t moved_to[KS_MAX_ZONES] = {0};
     for (int i = 0; i < picture->colour_count; i++) {
-        moved_to[c->index_of[picture->colours[i].colour] - 1] = (uint8_t)i;
+        moved_to[index_of(c, picture->colours[i].colour)] = (uint8_t)i;
     }
     uint8_t *end = picture->pixels + (size_t)picture->width * (size_t)picture->height;
     for (uint8_t *pixel = picture->pixels; pixel < end; pixel++) {
