@@ -88,6 +88,10 @@ done
 wait "$step"
 status=$?
 
+# A warning in the launcher's first moments ends it with a code that is none of knitsim's.
+if $warned && [[ $status != [0234] ]]; then
+    status=75
+fi
 if ((status != 75)); then
     say "ended with exit code $status"
     exit "$status"

@@ -90,9 +90,7 @@ def make_surface(reader: Any, series: Series, sides: int) -> Any:
     surface = simple.ExtractSurface(Input=reader)
     if series.diameter is None:
         return simple.GenerateSurfaceNormals(Input=surface, Splitting=0)
-    joined = simple.TriangleStrips(Input=surface, MaximumLength=100000)
-    joined.JoinContiguousSegments = 1  # or the tubes would crack at the edges of blocks
-    return simple.Tube(Input=joined, Radius=series.diameter / 2, NumberofSides=sides)
+    return simple.Tube(Input=surface, Radius=series.diameter / 2, NumberofSides=sides)
 
 
 def colour_by_zone(display: Any, colours: list[str]) -> None:
@@ -176,17 +174,16 @@ def render(options: argparse.Namespace, series: Series) -> None:
         simple.SaveScreenshot(output, view, ImageResolution=options.size)
 
 
-def main() -> int:
+def main() -> None:
     options = make_parser().parse_args()
     try:
         series = read_series(options.folder)
         check_request(options, series)
     except ValueError as error:
         print(f"render_series: error: {error}", file=sys.stderr)
-        return 2
-    render(options, series)
-    return 0
+        sys.exit(2)
+    render(options, series)  # and no sys.exit, which pvbatch turns into an X error after a render
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
