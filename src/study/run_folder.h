@@ -4,9 +4,9 @@
 #define KS_STUDY_RUN_FOLDER_H
 
 #include "input/case.h"
+#include "knitsim/run.h"
 #include "store/checkpoint.h"
 #include "store/folder_lock.h"
-#include "study/run_options.h"
 
 typedef struct ks_run_folder {
     ks_team *team;

@@ -6,8 +6,8 @@
 
 #include "base/json.h"
 #include "input/case.h"
+#include "knitsim/run.h"
 #include "store/frame.h"
-#include "study/run_options.h"
 
 /* What a session needs of a model. No callback may change the course of the solver. */
 typedef struct ks_subject {
