@@ -166,6 +166,7 @@ static const unit *find_unit(const char *symbol, size_t length) {
 static bool parse_unit(const char *text, unit *product) {
     *product = (unit){.factor = 1};
     int sign = 1;
+    text += strncmp(text, "1/", 2) == 0;
     while (*text != '\0') {
         if (strchr(" */()", *text) != NULL) {
             sign = *text++ == '/' ? -1 : sign;
@@ -233,12 +234,16 @@ static bool parse_indirect_count(const char *text, double *value) {
     return false;
 }
 
-/* Cuts the plies off `30 tex x 2`. */
+/* Blanks the plies out of `2 x 30 tex` or `30 tex x 2`. */
 static double take_plies(char *text) {
-    char *times = strrchr(text, 'x');
-    char *end = NULL;
-    long plies =
-        times != NULL && times > text && times[-1] == ' ' ? strtol(times + 1, &end, 10) : 0;
+    char *end;
+    long plies = strtol(text, &end, 10);
+    if (plies > 0 && *skip_spaces(end) == 'x') {
+        memset(text, ' ', (size_t)(skip_spaces(end) + 1 - text));
+        return (double)plies;
+    }
+    char *times = strstr(text, " x");
+    plies = times != NULL ? strtol(times + 2, &end, 10) : 0;
     if (plies < 1 || *end != '\0') {
         return 1;
     }
