@@ -1,5 +1,6 @@
 /* The whole C API. The caller starts MPI and passes its communicator. A call that can fail returns
- * a status, the same on every rank, and fills a ks_error. Nothing prints unasked, or exits. */
+ * a status, the same on every rank, and fills a ks_error. Nothing prints unasked, or exits.
+ * Numbers in files are written by printf, so LC_NUMERIC must be "C", as it is by default. */
 #ifndef KNITSIM_KNITSIM_H
 #define KNITSIM_KNITSIM_H
 

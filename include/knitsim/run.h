@@ -29,7 +29,7 @@ typedef struct ks_run_outcome {
 } ks_run_outcome;
 
 /* Collective. Relaxes the fabric and fills the folder, which ks_measure and ks_export then read.
- * While it runs, SIGUSR1 and SIGTERM ask for a checkpoint. `outcome` may be NULL. */
+ * Meanwhile SIGUSR1, SIGTERM and SIGINT stop it with a checkpoint. `outcome` may be NULL. */
 ks_status ks_run(MPI_Comm comm, const ks_case *the_case, const ks_run_options *options,
                  ks_run_outcome *outcome, ks_error *error);
 

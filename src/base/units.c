@@ -117,7 +117,8 @@ static const char *skip_spaces(const char *text) {
     return text + strspn(text, " ");
 }
 
-/* A decimal number, kept as digits so that its point can be moved without rounding. */
+/* A number as whole digits and a power of ten, so that it can be scaled without rounding, and read
+ * in any locale. */
 typedef struct decimal {
     char digits[LONGEST_NUMBER + 1];
     long exponent;
@@ -132,12 +133,16 @@ static bool scan_decimal(const char **cursor, decimal *number) {
     if (whole + fraction == 0 || end - start > LONGEST_NUMBER) {
         return false;
     }
-    *number = (decimal){.exponent = 0};
-    memcpy(number->digits, start, (size_t)(end - start));
+    *number = (decimal){.exponent = -(long)fraction};
+    for (char *digit = number->digits; start < end; start++) {
+        if (*start != '.') {
+            *digit++ = *start;
+        }
+    }
     if ((*end == 'e' || *end == 'E') &&
         isdigit((unsigned char)end[1 + (end[1] == '+' || end[1] == '-')])) {
         char *after;
-        number->exponent = (long)ks_clamp((double)strtol(end + 1, &after, 10), -9999, 9999);
+        number->exponent += (long)ks_clamp((double)strtol(end + 1, &after, 10), -9999, 9999);
         end = after;
     }
     *cursor = skip_spaces(end);

@@ -78,7 +78,7 @@ static void sort_colours(const census *c) {
     }
     uint8_t moved_to[KS_MAX_ZONES] = {0};
     for (int i = 0; i < picture->colour_count; i++) {
-        moved_to[index_of(c, picture->colours[i].colour)] = (uint8_t)i;
+        moved_to[(uint8_t)index_of(c, picture->colours[i].colour)] = (uint8_t)i;
     }
     uint8_t *end = picture->pixels + (size_t)picture->width * (size_t)picture->height;
     for (uint8_t *pixel = picture->pixels; pixel < end; pixel++) {
