@@ -5,6 +5,7 @@
 #define KNITSIM_KNITSIM_H
 
 #include "knitsim/case.h"
+#include "knitsim/drape.h"
 #include "knitsim/result.h"
 #include "knitsim/run.h"
 #include "knitsim/status.h"

@@ -3,16 +3,10 @@
 #include "input/case_keys.h"
 #include "input/chart.h"
 
-#define WORDS(...)                                                                                 \
-    (const char *const[]) {                                                                        \
-        __VA_ARGS__, NULL                                                                          \
-    }
 #define CASE(field) offsetof(ks_settings, field)
 #define MODEL(field) offsetof(ks_model_settings, field)
 #define PINS(field) offsetof(ks_pin_settings, field)
 #define SOLVER(field) offsetof(ks_solver_settings, field)
-
-enum { DERIVED = KS_KEY_AUTO | KS_KEY_POSITIVE };
 
 /* clang-format off */
 
@@ -29,39 +23,39 @@ static const ks_key chart_keys[] = {
 };
 
 static const ks_key model_keys[] = {
-    {"basis", KS_KEY_WORD, 0, MODEL(basis), .words = WORDS("b-spline", "catmull-rom")},
+    {"basis", KS_KEY_WORD, 0, MODEL(basis), .words = KS_WORDS("b-spline", "catmull-rom")},
     {"segments", KS_KEY_INTEGER, 0, MODEL(segments), "12", .low = 6, .high = 64},
     {"spheres", KS_KEY_INTEGER, 0, MODEL(spheres), "8", .low = 2, .high = 32},
-    {"contact", KS_KEY_WORD, 0, MODEL(contact), .words = WORDS("smooth", "spheres")},
-    {"stretch", KS_KEY_WORD, 0, MODEL(stretch), .words = WORDS("length", "speed")},
-    {"contact_stiffness", KS_KEY_QUANTITY, DERIVED, MODEL(contact_stiffness),
+    {"contact", KS_KEY_WORD, 0, MODEL(contact), .words = KS_WORDS("smooth", "spheres")},
+    {"stretch", KS_KEY_WORD, 0, MODEL(stretch), .words = KS_WORDS("length", "speed")},
+    {"contact_stiffness", KS_KEY_QUANTITY, KS_KEY_DERIVED, MODEL(contact_stiffness),
      .dimension = KS_STIFFNESS, .high = 1e9},
     {"contact_damping", KS_KEY_QUANTITY, 0, MODEL(contact_damping),
      .dimension = KS_DAMPING, .high = 1e3},
-    {"damping", KS_KEY_QUANTITY, DERIVED, MODEL(damping),
+    {"damping", KS_KEY_QUANTITY, KS_KEY_DERIVED, MODEL(damping),
      .dimension = KS_DAMPING_PER_LENGTH, .high = 1e3},
     {"grip", KS_KEY_QUANTITY, 0, MODEL(grip), "1", .high = 1e4},
-    {"gap", KS_KEY_QUANTITY, DERIVED, MODEL(gap), .dimension = KS_LENGTH, .high = 1e4},
+    {"gap", KS_KEY_QUANTITY, KS_KEY_DERIVED, MODEL(gap), .dimension = KS_LENGTH, .high = 1e4},
     {"gap_scale", KS_KEY_QUANTITY, 0, MODEL(gap_scale), "1", .low = 0.1, .high = 100},
     {0},
 };
 
 static const ks_key pin_keys[] = {
-    {"edges", KS_KEY_WORDS, 0, PINS(edges), .words = WORDS("left", "right", "bottom", "top")},
-    {"width", KS_KEY_QUANTITY, DERIVED, PINS(width), .dimension = KS_LENGTH, .high = 1e8},
-    {"length", KS_KEY_QUANTITY, DERIVED, PINS(length), .dimension = KS_LENGTH, .high = 1e8},
+    {"edges", KS_KEY_WORDS, 0, PINS(edges), .words = KS_WORDS("left", "right", "bottom", "top")},
+    {"width", KS_KEY_QUANTITY, KS_KEY_DERIVED, PINS(width), .dimension = KS_LENGTH, .high = 1e8},
+    {"length", KS_KEY_QUANTITY, KS_KEY_DERIVED, PINS(length), .dimension = KS_LENGTH, .high = 1e8},
     {0},
 };
 
 static const ks_key solver_keys[] = {
-    {"method", KS_KEY_WORD, 0, SOLVER(method), .words = WORDS("minimize", "dynamic")},
+    {"method", KS_KEY_WORD, 0, SOLVER(method), .words = KS_WORDS("minimize", "dynamic")},
     {"integrator", KS_KEY_WORD, 0, SOLVER(integrator),
-     .words = WORDS("midpoint", "euler", "taylor", "verlet", "rk4")},
-    {"time_step", KS_KEY_QUANTITY, DERIVED, SOLVER(time_step), .dimension = KS_TIME, .high = 10},
+     .words = KS_WORDS("midpoint", "euler", "taylor", "verlet", "rk4")},
+    {"time_step", KS_KEY_QUANTITY, KS_KEY_DERIVED, SOLVER(time_step), .dimension = KS_TIME, .high = 10},
     {"step_tolerance", KS_KEY_QUANTITY, 0, SOLVER(step_tolerance), "1e-4", .low = 1e-14, .high = 1},
-    {"stop", KS_KEY_WORD, 0, SOLVER(stop), .words = WORDS("settled", "energy-ratio")},
-    {"start", KS_KEY_WORD, 0, SOLVER(start), .words = WORDS("relaxed", "uniform")},
-    {"start_length", KS_KEY_QUANTITY, DERIVED, SOLVER(start_length),
+    {"stop", KS_KEY_WORD, 0, SOLVER(stop), .words = KS_WORDS("settled", "energy-ratio")},
+    {"start", KS_KEY_WORD, 0, SOLVER(start), .words = KS_WORDS("relaxed", "uniform")},
+    {"start_length", KS_KEY_QUANTITY, KS_KEY_DERIVED, SOLVER(start_length),
      .dimension = KS_LENGTH, .high = 1e4},
     {"tolerance_scale", KS_KEY_QUANTITY, KS_KEY_NOT_PHYSICS | KS_KEY_POSITIVE,
      SOLVER(tolerance_scale), "1", .high = 1e6},
@@ -121,6 +115,16 @@ static bool check_pinned_size(const ks_section *pins, const char *name, int edge
            ks_section_fail(pins, name, error, "needs both %s in pins.edges", edge_names);
 }
 
+/* A sheet is lightly damped, which suits Verlet's method, and it takes many cheap steps. */
+static void choose_drape_solver(ks_solver_settings *solver, const ks_node *given) {
+    if (given == NULL || ks_node_member(given, "integrator") == NULL) {
+        solver->integrator = KS_VERLET;
+    }
+    if (given == NULL || ks_node_member(given, "max_iterations") == NULL) {
+        solver->max_iterations = 500000;
+    }
+}
+
 static bool finish_case(const ks_section *section, ks_error *error) {
     ks_settings *settings = section->values;
     if (settings->tube && !ks_section_has(section, "support")) {
@@ -128,6 +132,9 @@ static bool finish_case(const ks_section *section, ks_error *error) {
     }
     if (settings->support == KS_HANGING && settings->pins.edges == 0) {
         settings->pins.edges = KS_TOP_EDGE;
+    }
+    if (settings->has_drape && settings->solver.method != KS_DYNAMIC) {
+        choose_drape_solver(&settings->solver, ks_node_member(section->node, "solver"));
     }
     ks_section pins = {&settings->pins, ks_node_member(section->node, "pins"), "pins"};
     return check_pinned_size(&pins, "width", KS_LEFT_EDGE | KS_RIGHT_EDGE, "left and right",
@@ -143,10 +150,12 @@ static const ks_key case_keys[] = {
     {"yarn", KS_KEY_SECTION, KS_KEY_OPTIONAL, CASE(yarn), .members = ks_yarn_keys,
      .finish = ks_yarn_finish, .presence = CASE(has_yarn)},
     {"stitches", .kind = KS_KEY_OTHER},
-    {"support", KS_KEY_WORD, 0, CASE(support), .words = WORDS("flat", "table", "free", "hanging")},
+    {"support", KS_KEY_WORD, 0, CASE(support), .words = KS_WORDS("flat", "table", "free", "hanging")},
     {"pins", KS_KEY_SECTION, 0, CASE(pins), .members = pin_keys},
     {"model", KS_KEY_SECTION, 0, CASE(model), .members = model_keys},
     {"solver", KS_KEY_SECTION, 0, CASE(solver), .members = solver_keys, .finish = finish_solver},
+    {"drape", KS_KEY_SECTION, KS_KEY_OPTIONAL, CASE(drape), .members = ks_drape_keys,
+     .finish = ks_drape_finish, .presence = CASE(has_drape)},
     {"parallel", KS_KEY_SECTION, 0, .members = parallel_keys, .finish = finish_parallel},
     {"checkpoint", KS_KEY_SECTION, KS_KEY_NOT_PHYSICS, .members = checkpoint_keys},
     {"output", KS_KEY_SECTION, KS_KEY_NOT_PHYSICS, .members = output_keys},

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "input/drape_settings.h"
+
 enum { KS_IMAGE_NAME_SIZE = 4096 };
 
 typedef struct ks_chart_settings {
@@ -82,7 +84,7 @@ typedef struct ks_interval {
 } ks_interval;
 
 typedef struct ks_settings {
-    bool has_chart, has_yarn;
+    bool has_chart, has_yarn, has_drape;
     ks_chart_settings chart;
     ks_yarn_settings yarn;
     ks_model_settings model;
@@ -90,6 +92,7 @@ typedef struct ks_settings {
     bool tube;          /* chart.tube: knitted in the round */
     ks_pin_settings pins;
     ks_solver_settings solver;
+    ks_drape_settings drape;
     int block;                    /* parallel.block: stitches along a side, 2, 4 ... 64; or auto */
     ks_interval checkpoint_every; /* default 10 min */
     ks_interval output_every;     /* `auto` (both -1) by default: frames ever further apart */

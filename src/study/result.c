@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "export/export.h"
+#include "export/sheet_export.h"
 #include "measure/measure.h"
 #include "store/atomic_file.h"
 
@@ -35,8 +36,20 @@ static bool check_folder(const char *folder, ks_error *error) {
                        : "Name the folder that was given to `knitsim run -o`");
 }
 
+static bool holds_sheet(ks_team *team, const char *folder) {
+    bool sheet = team->rank == 0 && ks_draped_is_in(folder);
+    ks_team_broadcast(team, &sheet, sizeof sheet);
+    return sheet;
+}
+
 static bool open_folder(ks_result *result, ks_team *team, const char *folder,
                         char path[KS_PATH_SIZE], ks_error *error) {
+    if (holds_sheet(team, folder)) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "%s holds a draped sheet, whose sizes are in its summary.json. Name the "
+                       "folder of a `knitsim run`",
+                       folder);
+    }
     bool found = ks_path_join(path, folder, KS_RESULT_NAME, error) && check_folder(folder, error);
     return ks_team_agree(team, found, error) && ks_result_open(result, team, path, error);
 }
@@ -75,8 +88,9 @@ ks_status ks_export(MPI_Comm comm, const char *folder, const char *path,
     ks_export_job job;
     bool ok =
         ks_export_prepare(&job, &team, path, options ? *options : (ks_export_options){0}, error) &&
-        open_folder(&result, &team, folder, result_path, error) &&
-        ks_export_knitting(&job, &result, error);
+        (holds_sheet(&team, folder) ? ks_export_sheet(&job, folder, error)
+                                    : open_folder(&result, &team, folder, result_path, error) &&
+                                          ks_export_knitting(&job, &result, error));
     ks_result_close(&result);
     return ok ? KS_OK : error->status;
 }

@@ -1,0 +1,83 @@
+#include "export/sheet_export.h"
+
+#include <string.h>
+
+/* Two rows of the fine lattice at a time, so memory does not grow with the mesh. */
+typedef struct mesher {
+    const ks_draped *draped;
+    ks_mesh mesh;
+    const double *leeway;
+    int pieces, columns;
+    int64_t *numbers[2]; /* 1 + each vertex's number, or 0 before its first use */
+} mesher;
+
+/* Draws a point of the smooth surface back towards the triangle under it, where room is short. */
+static ks_vec3 rein_in(const mesher *out, ks_site fine, ks_vec3 smooth) {
+    const ks_patches *surface = &out->draped->surface;
+    const ks_site cell = {fine.column / out->pieces, fine.row / out->pieces};
+    const double u = (double)(fine.column % out->pieces) / out->pieces;
+    const double v = (double)(fine.row % out->pieces) / out->pieces;
+    const double weights[4] = {1 - ks_max(u, v), ks_max(u - v, 0), ks_max(v - u, 0), ks_min(u, v)};
+    ks_vec3 flat = {0, 0, 0};
+    double leeway = INFINITY;
+    for (int k = 0; k < 4; k++) {
+        if (weights[k] > 0) {
+            const ks_site at = ks_cell_corner(cell, k);
+            ks_vec3 normal;
+            flat =
+                ks_add_scaled(flat, ks_patches_at(surface, at.column, at.row, &normal), weights[k]);
+            leeway = ks_min(leeway,
+                            out->leeway[at.row * surface->columns + at.column % surface->columns]);
+        }
+    }
+    double bulge = ks_distance(smooth, flat);
+    return bulge > leeway ? ks_lerp(flat, smooth, leeway / bulge) : smooth;
+}
+
+static int64_t vertex_at(mesher *out, ks_site fine) {
+    const ks_patches *surface = &out->draped->surface;
+    fine.column %= out->columns;
+    int64_t *number = &out->numbers[fine.row % 2][fine.column];
+    if (*number == 0) {
+        ks_vec3 normal;
+        ks_vec3 p = ks_patches_at(surface, (double)fine.column / out->pieces,
+                                  (double)fine.row / out->pieces, &normal);
+        *number =
+            1 + ks_mesh_add_vertex(&out->mesh, rein_in(out, fine, p), normal, KS_SHEET_COLOUR);
+    }
+    return *number - 1;
+}
+
+static void add_row(mesher *out, int row) {
+    const ks_draped *draped = out->draped;
+    const bool *has_cell = draped->has_cell + (size_t)(row / out->pieces) * draped->surface.columns;
+    memset(out->numbers[(row + 1) % 2], 0, (size_t)out->columns * sizeof(int64_t));
+    for (ks_site quad = {0, row}; quad.column < out->columns; quad.column++) {
+        for (int half = 0; half < 2 && has_cell[quad.column / out->pieces]; half++) {
+            int64_t numbers[3];
+            for (int k = 0; k < 3; k++) {
+                numbers[k] = vertex_at(out, ks_cell_corner(quad, KS_CELL_TRIANGLES[half][k]));
+            }
+            ks_mesh_add_triangle(&out->mesh, numbers[0], numbers[1], numbers[2], KS_SHEET_COLOUR);
+        }
+    }
+}
+
+bool ks_sheet_mesh_write(const ks_draped *draped, int pieces, const char *path,
+                         ks_mesh_format format, ks_error *error) {
+    ks_pool pool = {0};
+    mesher out = {.draped = draped, .pieces = pieces};
+    out.columns = draped->surface.columns * out.pieces;
+    out.numbers[0] = KS_NEW(&pool, int64_t, out.columns);
+    out.numbers[1] = KS_NEW(&pool, int64_t, out.columns);
+    out.leeway = ks_sheet_leeway(draped, &pool, error);
+    bool ok = out.leeway != NULL && ks_mesh_open(&out.mesh, path, format, error);
+    if (ok) {
+        for (int row = 0; row < (draped->surface.rows - 1) * out.pieces; row++) {
+            add_row(&out, row);
+        }
+        ok = ks_mesh_commit(&out.mesh, error);
+    }
+    ks_pool_release(&pool);
+    return ok;
+}

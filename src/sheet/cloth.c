@@ -1,0 +1,120 @@
+#include "sheet/cloth.h"
+
+enum { DEFAULT_CELLS = 1600, DEFAULT_TUBE_CELLS = 6400, FEWEST_AROUND = 8 };
+enum { DEFAULT_SIDE = 500, DEFAULT_GIRTH = 300 };
+
+/* A light jersey: 200 g/m^2, which its own weight stretches by 2% over half a metre. */
+static const ks_material LIGHT_JERSEY = {
+    .density = 2e-10, .stiffness = {0.05, 0.05}, .rigidity = {0.003, 0.003}};
+static const double SHEAR_SHARE = 0.05;    /* of the stiffness */
+static const double THICKNESS_SHARE = 0.2; /* of the spacing */
+
+const ks_material *ks_cloth_cell(const ks_cloth *cloth, ks_site cell) {
+    cell = ks_cloth_wrap(cloth, cell);
+    int across = ks_cloth_cells_across(cloth);
+    if (cell.column < 0 || cell.column >= across || cell.row < 0 || cell.row >= cloth->rows - 1) {
+        return NULL;
+    }
+    int material = cloth->cells == NULL ? 0 : cloth->cells[cell.row * across + cell.column];
+    return material < 0 ? NULL : &cloth->materials[material];
+}
+
+bool ks_cloth_has_particle(const ks_cloth *cloth, ks_site site) {
+    for (int corner = 0; corner < 4; corner++) {
+        if (ks_cloth_cell(cloth, ks_site_plus(site, -(corner % 2), -(corner / 2))) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void ks_cloth_choose_lattice(ks_cloth *cloth, const ks_sheet_settings *settings,
+                             const double size[2], double finest) {
+    double cells = cloth->wraps ? DEFAULT_TUBE_CELLS : DEFAULT_CELLS;
+    double spacing = ks_max(sqrt(size[KS_ACROSS] * size[KS_UP] / cells), finest);
+    int count[2];
+    for (int axis = 0; axis < 2; axis++) {
+        /* An odd count puts particles on the centre lines, where pins often go. */
+        double odd = 2 * round(size[axis] / spacing / 2) + 1;
+        count[axis] = settings->particles[axis] != 0
+                          ? settings->particles[axis]
+                          : (int)ks_clamp(odd, 3, KS_MAX_PARTICLES_A_SIDE - 1);
+    }
+    cloth->columns = count[KS_ACROSS];
+    cloth->rows = count[KS_UP];
+    if (cloth->wraps) {
+        cloth->columns = cloth->columns < FEWEST_AROUND ? FEWEST_AROUND : cloth->columns / 4 * 4;
+    }
+}
+
+static double given_or(double given, double otherwise) {
+    return given > 0 ? given : otherwise;
+}
+
+void ks_material_override(ks_material *material, const ks_sheet_settings *settings) {
+    material->density = given_or(settings->density, material->density);
+    for (int axis = 0; axis < 2; axis++) {
+        material->stiffness[axis] = given_or(settings->stiffness, material->stiffness[axis]);
+        material->rigidity[axis] = given_or(settings->rigidity, material->rigidity[axis]);
+    }
+    double softer = ks_min(material->stiffness[KS_ACROSS], material->stiffness[KS_UP]);
+    material->shear = given_or(settings->shear, given_or(material->shear, SHEAR_SHARE * softer));
+}
+
+/* Each column of cells gets its mean width, and each row its mean height. */
+static void space_lines(ks_cloth *cloth, int axis, double *lines) {
+    const int count[2] = {ks_cloth_cells_across(cloth), cloth->rows - 1};
+    for (int line = 0; line < count[axis]; line++) {
+        double total = 0;
+        int cells = 0;
+        for (int i = 0; i < count[1 - axis]; i++) {
+            const ks_material *material =
+                ks_cloth_cell(cloth, axis == KS_ACROSS ? (ks_site){line, i} : (ks_site){i, line});
+            if (material != NULL) {
+                total += material->cell[axis];
+                cells++;
+                cloth->spacing = ks_min(cloth->spacing, material->cell[axis]);
+            }
+        }
+        lines[line + 1] = lines[line] + (cells > 0 ? total / cells : cloth->materials->cell[axis]);
+    }
+    double half = lines[count[axis]] / 2;
+    for (int line = 0; line <= count[axis]; line++) {
+        lines[line] -= half;
+    }
+}
+
+bool ks_cloth_lay_flat(ks_cloth *cloth, ks_error *error) {
+    cloth->x = KS_NEW(&cloth->pool, double, cloth->columns + 1);
+    cloth->y = KS_NEW(&cloth->pool, double, cloth->rows);
+    if (!ks_pool_check(&cloth->pool, error)) {
+        return false;
+    }
+    cloth->spacing = INFINITY;
+    space_lines(cloth, KS_ACROSS, cloth->x);
+    space_lines(cloth, KS_UP, cloth->y);
+    cloth->thickness = given_or(cloth->thickness, THICKNESS_SHARE * cloth->spacing);
+    return true;
+}
+
+bool ks_cloth_make_plain(ks_cloth *cloth, const ks_sheet_settings *settings, bool tube,
+                         ks_error *error) {
+    *cloth = (ks_cloth){.wraps = tube, .thickness = settings->thickness};
+    const double size[2] = {
+        given_or(settings->size[KS_ACROSS], tube ? DEFAULT_GIRTH : DEFAULT_SIDE),
+        given_or(settings->size[KS_UP], DEFAULT_SIDE)};
+    ks_cloth_choose_lattice(cloth, settings, size, 0);
+    ks_material *material = cloth->materials = KS_NEW(&cloth->pool, ks_material, 1);
+    if (!ks_pool_check(&cloth->pool, error)) {
+        return false;
+    }
+    *material = LIGHT_JERSEY;
+    material->cell[KS_ACROSS] = size[KS_ACROSS] / ks_cloth_cells_across(cloth);
+    material->cell[KS_UP] = size[KS_UP] / (cloth->rows - 1);
+    ks_material_override(material, settings);
+    return ks_cloth_lay_flat(cloth, error);
+}
+
+void ks_cloth_release(ks_cloth *cloth) {
+    ks_pool_release(&cloth->pool);
+}

@@ -1,0 +1,128 @@
+#include "sheet/motion.h"
+
+#include <string.h>
+
+#include "sheet/forces.h"
+#include "sheet/sweeps.h"
+
+enum { MOST_ROUNDS = 200, SWEEPS_A_ROUND = 4 };
+
+/* Sweeps aim under the stretch limit, so that they reach it in a few rounds. */
+static const double AIM = 0.9;
+
+/* Rigid diagonals would let a sheet bend only along its rows or only along its columns. */
+static const double DIAGONAL_SHARE = 0.01;
+
+/* How far its own weight may stretch a hanging sheet that only sweeps hold together. */
+static const double SWEEP_STRAIN = 0.002;
+
+/* A sweep acts as a spring of mass / step^2, and the speed limit should allow a free fall through
+ * the sheet's own size. */
+double ks_sheet_longest_step(const ks_sheet *sheet) {
+    const ks_drape_settings *settings = sheet->settings;
+    const ks_cloth *cloth = sheet->cloth;
+    const double gravity = ks_max(ks_norm(settings->gravity), KS_GRAVITY);
+    const double in_line = ks_cloth_diagonal(cloth) / cloth->spacing;
+    double step = ks_self_contact_stride(cloth) / sqrt(gravity * ks_cloth_diagonal(cloth));
+    if (settings->method == KS_CONSTRAINTS) {
+        step = ks_min(step,
+                      sqrt(SWEEP_STRAIN * settings->sweeps * cloth->spacing / (in_line * gravity)));
+    }
+    return step;
+}
+
+static bool forces(void *model, double time, const ks_vec3 *position, const ks_vec3 *velocity,
+                   ks_vec3 *force, ks_evaluation *evaluation, ks_error *error) {
+    (void)error;
+    ks_sheet *sheet = ((ks_sheet_motion *)model)->sheet;
+    ks_sheet_share(sheet, position);
+    ks_sheet_forces(sheet, time, velocity, sheet->sums);
+    memcpy(force, sheet->sums, (size_t)sheet->owned * sizeof *force);
+    if (evaluation != NULL) {
+        *evaluation = ks_sheet_evaluate(sheet);
+    }
+    return true;
+}
+
+static void divide_by_mass(void *model, ks_vec3 *force) {
+    const ks_sheet *sheet = ((ks_sheet_motion *)model)->sheet;
+    for (ks_index i = 0; i < sheet->owned; i++) {
+        force[i] = ks_scale(force[i], sheet->mobility[i]);
+    }
+}
+
+/* Each limit can undo those before it, so the ones that must never fail come last. */
+static void enforce_limits(ks_sheet_motion *motion, const ks_vec3 *before, int round) {
+    ks_sheet *sheet = motion->sheet;
+    const ks_drape_settings *settings = sheet->settings;
+    if (settings->self_collision) {
+        ks_self_contact_push(&motion->contact, sheet);
+    }
+    ks_sheet_share(sheet, NULL);
+    for (int i = 0; i < settings->sweeps && round == 0 && settings->method == KS_CONSTRAINTS; i++) {
+        ks_sheet_restore_lengths(sheet, DIAGONAL_SHARE);
+    }
+    for (int i = 0; i < (round == 0 ? 1 : SWEEPS_A_ROUND) && settings->stretch_limit > 0; i++) {
+        ks_sheet_limit_strain(sheet, KS_EDGE_AND_SHEAR_COLOURS, AIM * settings->stretch_limit);
+    }
+    ks_sheet_clear_obstacles(sheet, before);
+    if (settings->self_collision) {
+        ks_self_contact_forbid_crossing(&motion->contact, sheet);
+    }
+}
+
+static bool within_stretch_limit(ks_sheet_motion *motion, bool last_round) {
+    ks_sheet *sheet = motion->sheet;
+    if (sheet->settings->stretch_limit == 0) {
+        return true;
+    }
+    ks_sheet_share(sheet, NULL);
+    double strain = ks_sheet_greatest_strain(sheet, KS_EDGE_AND_SHEAR_COLOURS);
+    if (strain > sheet->settings->stretch_limit && !last_round) {
+        return false;
+    }
+    motion->peak_strain = ks_max(motion->peak_strain, strain);
+    return true;
+}
+
+static bool constrain(void *model, double step, const ks_vec3 *before, ks_vec3 *position,
+                      ks_vec3 *velocity, ks_error *error) {
+    ks_sheet_motion *motion = model;
+    ks_sheet *sheet = motion->sheet;
+    if (sheet->settings->self_collision &&
+        !ks_self_contact_find(&motion->contact, sheet, before, error)) {
+        return false;
+    }
+    memcpy(sheet->points, position, (size_t)sheet->owned * sizeof *position);
+    ks_sheet_hold_pins(sheet, motion->time + step);
+    int round = 0;
+    do {
+        enforce_limits(motion, before, round++);
+    } while (!within_stretch_limit(motion, round == MOST_ROUNDS));
+
+    const double rate = 1 / step;
+    for (ks_index i = 0; i < sheet->owned; i++) {
+        velocity[i] = ks_add_scaled(velocity[i], ks_sub(sheet->points[i], position[i]), rate);
+        position[i] = sheet->points[i];
+    }
+    return true;
+}
+
+ks_system ks_sheet_system(ks_sheet_motion *motion) {
+    const ks_sheet *sheet = motion->sheet;
+    const ks_drape_settings *settings = sheet->settings;
+    const double spacing = sheet->cloth->spacing;
+    bool limited = settings->method == KS_CONSTRAINTS || settings->self_collision ||
+                   settings->stretch_limit > 0 || settings->obstacle_count > 0 ||
+                   sheet->stage->pin_time > 0;
+    return (ks_system){
+        .layout = &sheet->layout,
+        .model = motion,
+        .force_scale = sheet->cloth->materials->density * spacing * spacing * KS_GRAVITY,
+        .length_scale = spacing,
+        .mass = sheet->mass,
+        .forces = forces,
+        .divide_by_mass = divide_by_mass,
+        .constrain = limited ? constrain : NULL,
+    };
+}

@@ -1,0 +1,119 @@
+/* The links and hinges that stand for a material. */
+#include "sheet/sheet.h"
+
+/* A spring to the second neighbour, against one to the first. It spans two intervals and overlaps
+ * its like, so it adds four times this share to the stiffness of a line. */
+static const double BENDING_SHARE = 0.1;
+
+/* What the cells on the two sides give the edge that leaves a site along an axis. */
+typedef struct edge {
+    double length;              /* 0 if there is no such edge */
+    double stiffness, rigidity; /* of its whole breadth */
+} edge;
+
+static ks_site along(ks_site site, int axis, int steps) {
+    return axis == KS_ACROSS ? ks_site_plus(site, steps, 0) : ks_site_plus(site, 0, steps);
+}
+
+static edge edge_from(const ks_cloth *cloth, ks_site site, int axis) {
+    edge found = {0};
+    int sides = 0;
+    for (int side = -1; side <= 0; side++) {
+        const ks_material *material = ks_cloth_cell(cloth, along(site, 1 - axis, side));
+        if (material != NULL) {
+            double breadth = material->cell[1 - axis] / 2;
+            double aspect = material->cell[axis] / material->cell[1 - axis];
+            double of_diagonals = material->shear * aspect * aspect;
+            double stiffness = material->stiffness[axis];
+            found.length += material->cell[axis];
+            found.stiffness += breadth * ks_max(stiffness - of_diagonals, stiffness / 10);
+            found.rigidity += breadth * material->rigidity[axis];
+            sides++;
+        }
+    }
+    if (sides > 0) {
+        found.length /= sides;
+        found.stiffness /= found.length * (1 + 4 * BENDING_SHARE);
+    }
+    return found;
+}
+
+static void add_link(ks_sheet *sheet, int colour, ks_site from, ks_site to, double rest,
+                     double stiffness) {
+    ks_index first = ks_sheet_index(sheet, from);
+    ks_index second = ks_sheet_index(sheet, to);
+    if (first >= 0 && second >= 0 && (first < sheet->owned || second < sheet->owned)) {
+        sheet->links[sheet->first_link[colour + 1]++] = (ks_link){first, second, rest, stiffness};
+    }
+}
+
+static void add_diagonal(ks_sheet *sheet, int colour, ks_site cell, int from_corner) {
+    const ks_material *material = ks_cloth_cell(sheet->cloth, cell);
+    if (material != NULL) {
+        double width = material->cell[KS_ACROSS];
+        double height = material->cell[KS_UP];
+        double squared = width * width + height * height;
+        add_link(sheet, colour, ks_cell_corner(cell, from_corner),
+                 ks_cell_corner(cell, 3 - from_corner), sqrt(squared),
+                 material->shear * squared / (2 * width * height));
+    }
+}
+
+/* Within a group of four colours, one bit tells the direction and the other alternates along it. */
+static void add_link_of_colour(ks_sheet *sheet, int colour, ks_site site) {
+    const int axis = colour / 2 % 2;
+    const int parity = colour % 2;
+    const int place = axis == KS_ACROSS ? site.column : site.row;
+    const edge near = edge_from(sheet->cloth, site, axis);
+    if (colour < KS_EDGE_COLOURS) {
+        if (place % 2 == parity && near.length > 0) {
+            add_link(sheet, colour, site, along(site, axis, 1), near.length, near.stiffness);
+        }
+    } else if (colour < KS_EDGE_AND_SHEAR_COLOURS) {
+        if (site.row % 2 == parity) {
+            add_diagonal(sheet, colour, site, axis);
+        }
+    } else if (place / 2 % 2 == parity && near.length > 0) {
+        const edge far = edge_from(sheet->cloth, along(site, axis, 1), axis);
+        if (far.length > 0) {
+            add_link(sheet, colour, site, along(site, axis, 2), near.length + far.length,
+                     BENDING_SHARE * (near.stiffness + far.stiffness) / 2);
+        }
+    }
+}
+
+/* A middle that is d off the chord means a curvature of 2 d / (a b), over a length (a + b) / 2. */
+static void add_hinge(ks_sheet *sheet, ks_index middle, int axis) {
+    const ks_site site = sheet->sites[middle];
+    const edge a = edge_from(sheet->cloth, along(site, axis, -1), axis);
+    const edge b = edge_from(sheet->cloth, site, axis);
+    ks_index before = ks_sheet_index(sheet, along(site, axis, -1));
+    ks_index after = ks_sheet_index(sheet, along(site, axis, 1));
+    if (a.rigidity == 0 || b.rigidity == 0 || before < 0 || after < 0) {
+        return;
+    }
+    double span = a.length + b.length;
+    double product = a.length * b.length;
+    sheet->hinges[sheet->hinge_count++] =
+        (ks_hinge){before, middle, after, a.length / span,
+                   (a.rigidity + b.rigidity) * span / (product * product)};
+}
+
+bool ks_sheet_connect(ks_sheet *sheet, const ks_index *by_id, ks_error *error) {
+    sheet->links = KS_NEW(&sheet->pool, ks_link, (size_t)sheet->count * KS_LINK_COLOURS / 2);
+    sheet->hinges = KS_NEW(&sheet->pool, ks_hinge, (size_t)sheet->count * 2);
+    if (!ks_pool_check(&sheet->pool, error)) {
+        return false;
+    }
+    for (int colour = 0; colour < KS_LINK_COLOURS; colour++) {
+        sheet->first_link[colour + 1] = sheet->first_link[colour];
+        for (ks_index i = 0; i < sheet->count; i++) {
+            add_link_of_colour(sheet, colour, sheet->sites[by_id[i]]);
+        }
+    }
+    for (ks_index i = 0; i < sheet->count; i++) {
+        add_hinge(sheet, by_id[i], KS_ACROSS);
+        add_hinge(sheet, by_id[i], KS_UP);
+    }
+    return true;
+}

@@ -1,0 +1,86 @@
+/* One rank's share of a particle sheet. A link or hinge that crosses to another rank is held by
+ * both, and all lists are in an order fixed by global ids. So a particle meets its terms in the
+ * same order on any rank count, and no force needs sending back. */
+#ifndef KS_SHEET_SHEET_H
+#define KS_SHEET_SHEET_H
+
+#include "parallel/halo.h"
+#include "sheet/stage.h"
+
+/* A spring, or a distance to restore. */
+typedef struct ks_link {
+    ks_index first, second;
+    double rest, stiffness;
+} ks_link;
+
+/* Resists the middle one of three particles in a line leaving the chord of the other two. */
+typedef struct ks_hinge {
+    ks_index before, middle, after;
+    double share; /* of the chord, where the middle belongs */
+    double stiffness;
+} ks_hinge;
+
+static inline ks_vec3 ks_hinge_offset(const ks_hinge *hinge, const ks_vec3 *points) {
+    return ks_sub(points[hinge->middle],
+                  ks_lerp(points[hinge->before], points[hinge->after], hinge->share));
+}
+
+static inline void ks_hinge_straighten(const ks_hinge *hinge, const ks_vec3 *points,
+                                       double stiffness, ks_vec3 *restrict sums) {
+    ks_vec3 pull = ks_scale(ks_hinge_offset(hinge, points), stiffness);
+    sums[hinge->middle] = ks_sub(sums[hinge->middle], pull);
+    sums[hinge->before] = ks_add_scaled(sums[hinge->before], pull, 1 - hinge->share);
+    sums[hinge->after] = ks_add_scaled(sums[hinge->after], pull, hinge->share);
+}
+
+/* No two links of one colour share a particle. The colours come in these groups, in this order. */
+enum { KS_EDGE_COLOURS = 4, KS_EDGE_AND_SHEAR_COLOURS = 8, KS_LINK_COLOURS = 12 };
+
+typedef struct ks_sheet {
+    const ks_cloth *cloth;
+    const ks_stage *stage;
+    const ks_drape_settings *settings;
+    ks_layout layout;
+    uint64_t *filled; /* [blocks]: a bit for each site that has a particle */
+    ks_halo *halo;
+    ks_index owned, count; /* without and with ghosts */
+
+    /* [count] */
+    ks_site *sites;
+    double *mass, *mobility; /* mobility is 1 / mass, or 0 where pinned */
+    ks_vec3 *points;         /* room for positions with their ghosts */
+    ks_vec3 *sums;           /* and for forces or moves */
+
+    /* [owned] */
+    ks_index (*corners)[4]; /* of the cell at each particle, where there is one */
+    ks_index (*around)[4];  /* left, right, below and above; or else the particle itself */
+
+    ks_link *links;
+    size_t first_link[KS_LINK_COLOURS + 1];
+    ks_hinge *hinges;
+    size_t hinge_count;
+    ks_pool pool;
+} ks_sheet;
+
+/* Collective. Release it even after a failure. */
+bool ks_sheet_create(ks_sheet *sheet, ks_team *team, const ks_stage *stage, ks_error *error);
+void ks_sheet_release(ks_sheet *sheet);
+
+/* -1 where there is no particle, or for an index, none that this rank holds. */
+ks_id ks_sheet_id(const ks_sheet *sheet, ks_site site);
+ks_index ks_sheet_index(const ks_sheet *sheet, ks_site site);
+
+/* Collective. Copies the owned positions, unless NULL, to `points`, and refreshes its ghosts. */
+void ks_sheet_share(ks_sheet *sheet, const ks_vec3 *position);
+
+/* Puts the pinned particles of `points` where they are at this time. */
+void ks_sheet_hold_pins(ks_sheet *sheet, double time);
+
+/* Pushes the free particles of `points` clear of the obstacles: all of them, or with friction and
+ * the positions `before` a step, the owned ones. */
+void ks_sheet_clear_obstacles(ks_sheet *sheet, const ks_vec3 *before);
+
+/* The links and hinges, for ks_sheet_create. `by_id` lists all particles held. */
+bool ks_sheet_connect(ks_sheet *sheet, const ks_index *by_id, ks_error *error);
+
+#endif

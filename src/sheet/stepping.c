@@ -1,0 +1,131 @@
+#include <string.h>
+
+#include "sheet/catenary.h"
+#include "sheet/methods.h"
+#include "sheet/motion.h"
+#include "sheet/sweeps.h"
+#include "solve/dynamics.h"
+
+/* A sheet is at rest when, over several spells in a row, no particle drifts farther than a share of
+ * its diagonal. Forces cannot tell, since the hard limits carry some of them. */
+static const double SPELL = 0.2;
+static const double RESTING_DRIFT = 1e-3;
+enum { QUIET_SPELLS = 2, MOST_STARTING_ROUNDS = 2000 };
+
+typedef struct stepping {
+    ks_sheet *sheet;
+    ks_sheet_motion motion;
+    ks_solver dynamics;
+    double tolerance;
+    ks_vec3 *position, *spell_began_at;
+    struct {
+        double spell_ends, quiet_spells, drift;
+    } rest;
+    ks_pool pool;
+} stepping;
+
+static bool start(void *context, ks_error *error) {
+    stepping *self = context;
+    ks_sheet *sheet = self->sheet;
+    if (sheet->settings->start == KS_FROM_CATENARY) {
+        ks_catenary_hang(sheet);
+        int round = 0;
+        while (ks_catenary_relax(sheet, round) > KS_CATENARY_TOLERANCE &&
+               round < MOST_STARTING_ROUNDS) {
+            round++;
+        }
+    } else {
+        ks_sheet_lay_out(sheet);
+    }
+    memcpy(self->position, sheet->points, (size_t)sheet->owned * sizeof(ks_vec3));
+    self->rest.spell_ends = sheet->stage->pin_time;
+    return self->dynamics.start(self->dynamics.self, error);
+}
+
+static void end_spell(stepping *self, double time) {
+    const ks_sheet *sheet = self->sheet;
+    double drift = 0;
+    for (ks_index i = 0; i < sheet->owned; i++) {
+        drift = ks_max(drift, ks_distance(self->position[i], self->spell_began_at[i]));
+        self->spell_began_at[i] = self->position[i];
+    }
+    ks_team_reduce(sheet->layout.team, NULL, 0, &drift, 1);
+    self->rest.drift = drift / ks_cloth_diagonal(sheet->cloth);
+    self->rest.quiet_spells = self->rest.drift <= self->tolerance ? self->rest.quiet_spells + 1 : 0;
+    self->rest.spell_ends = time + SPELL;
+}
+
+static bool step(void *context, ks_error *error) {
+    stepping *self = context;
+    const ks_solver *dynamics = &self->dynamics;
+    self->motion.time = dynamics->progress(dynamics->self).time;
+    if (self->motion.time >= self->rest.spell_ends) {
+        end_spell(self, self->motion.time);
+    }
+    return dynamics->step(dynamics->self, error);
+}
+
+static ks_progress progress(const void *context) {
+    const stepping *self = context;
+    ks_progress now = self->dynamics.progress(self->dynamics.self);
+    now.evaluation.residual = self->rest.drift;
+    if (self->sheet->settings->duration == 0) {
+        now.converged = self->rest.quiet_spells >= QUIET_SPELLS;
+    }
+    return now;
+}
+
+static int list_fields(void *context, ks_field fields[KS_MAX_FIELDS]) {
+    stepping *self = context;
+    int count = self->dynamics.fields(self->dynamics.self, fields);
+    fields[count++] = (ks_field){"spell_began_at", KS_FLOAT64, true, 3, self->spell_began_at};
+    fields[count++] =
+        (ks_field){"rest", KS_FLOAT64, false, sizeof self->rest / sizeof(double), &self->rest};
+    fields[count++] = (ks_field){"peak_strain", KS_FLOAT64, false, 1, &self->motion.peak_strain};
+    return count;
+}
+
+static void destroy(void *context) {
+    stepping *self = context;
+    if (self->dynamics.self != NULL) {
+        self->dynamics.destroy(self->dynamics.self);
+    }
+    ks_self_contact_release(&self->motion.contact);
+    ks_pool_release(&self->pool);
+}
+
+static bool create_dynamics(stepping *self, const ks_solver_settings *settings, ks_error *error) {
+    const ks_system system = ks_sheet_system(&self->motion);
+    const ks_dynamics_options options = {.integrator = settings->integrator,
+                                         .time_step = settings->time_step,
+                                         .max_step = ks_sheet_longest_step(self->sheet),
+                                         .step_tolerance = settings->step_tolerance,
+                                         .stop = KS_WHEN_TIME_ENDS,
+                                         .end_time = self->sheet->settings->duration,
+                                         .evaluate_every = KS_SHEET_EVALUATED_EVERY};
+    return ks_dynamics_create(&self->dynamics, &system, self->position, &options, error);
+}
+
+bool ks_sheet_stepping_create(ks_solver *solver, ks_sheet *sheet,
+                              const ks_solver_settings *settings, const double **peak_strain,
+                              ks_error *error) {
+    stepping made = {.sheet = sheet,
+                     .motion.sheet = sheet,
+                     .tolerance = RESTING_DRIFT * settings->tolerance_scale};
+    stepping *self = KS_NEW(&made.pool, stepping, 1);
+    made.position = KS_NEW(&made.pool, ks_vec3, sheet->owned);
+    made.spell_began_at = KS_NEW(&made.pool, ks_vec3, sheet->owned);
+    if (!ks_team_agree(sheet->layout.team, ks_pool_check(&made.pool, error), error)) {
+        ks_pool_release(&made.pool);
+        return false;
+    }
+    *self = made;
+    if (!create_dynamics(self, settings, error)) {
+        destroy(self);
+        return false;
+    }
+    *peak_strain = &self->motion.peak_strain;
+    *solver = (ks_solver){self, &sheet->layout, self->position, start,
+                          step, progress,       list_fields,    destroy};
+    return true;
+}
