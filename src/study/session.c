@@ -145,6 +145,7 @@ static bool begin(ks_session *session, ks_error *error) {
     if (!ok || !ks_run_folder_prepare(&session->folder, error)) {
         return false;
     }
+    ks_signals_listen_to_all();
     session->progress = solver->progress(solver->self);
     session->checkpoint_seconds = guess_checkpoint_seconds(solver);
     if (!begin_output(session, error)) {

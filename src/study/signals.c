@@ -12,20 +12,26 @@ static void note(int number) {
     atomic_store(&received, number);
 }
 
+static void listen_to(int number, int flags) {
+    struct sigaction action = {.sa_handler = note, .sa_flags = SA_RESTART | flags};
+    sigemptyset(&action.sa_mask);
+    sigaction(number, &action, NULL);
+    sigaddset(&action.sa_mask, number);
+    pthread_sigmask(SIG_UNBLOCK, &action.sa_mask, NULL);
+}
+
 void ks_signals_listen(ks_signals *before) {
-    sigset_t wanted;
-    sigemptyset(&wanted);
-    atomic_store(&received, 0);
     for (int i = 0; i < KS_STOP_SIGNALS; i++) {
-        struct sigaction action = {.sa_handler = note, .sa_flags = SA_RESTART};
-        if (numbers[i] == SIGINT) {
-            action.sa_flags |= (int)SA_RESETHAND; /* a second Ctrl-C ends the process at once */
-        }
-        sigemptyset(&action.sa_mask);
-        sigaction(numbers[i], &action, &before->actions[i]);
-        sigaddset(&wanted, numbers[i]);
+        sigaction(numbers[i], NULL, &before->actions[i]);
     }
-    pthread_sigmask(SIG_UNBLOCK, &wanted, &before->blocked);
+    pthread_sigmask(SIG_BLOCK, NULL, &before->blocked);
+    atomic_store(&received, 0);
+    listen_to(SIGUSR1, 0);
+}
+
+void ks_signals_listen_to_all(void) {
+    listen_to(SIGTERM, 0);
+    listen_to(SIGINT, (int)SA_RESETHAND); /* a second Ctrl-C ends the process at once */
 }
 
 void ks_signals_restore(const ks_signals *before) {

@@ -12,7 +12,11 @@ typedef struct ks_signals {
     sigset_t blocked;
 } ks_signals;
 
+/* At first only to USR1, since TERM and INT should end a run at once while it has nothing to save.
+ */
 void ks_signals_listen(ks_signals *before);
+void ks_signals_listen_to_all(void);
+
 void ks_signals_restore(const ks_signals *before);
 
 /* The last that this process received while listening, or 0. */

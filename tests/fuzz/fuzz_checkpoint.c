@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "fuzz/mutator.h"
 #include "store/checkpoint.h"
 #include "store/folder.h"
 #include "store/seal.h"
@@ -21,17 +22,10 @@ static ks_team team;
 static toy model;
 static char folder[KS_PATH_SIZE], path[KS_PATH_SIZE];
 static unsigned char original[LARGEST_FILE], mutant[LARGEST_FILE];
-static unsigned short seed[3];
+static mutator chance;
 
 static size_t below(size_t bound) {
-    return (size_t)nrand48(seed) % bound;
-}
-
-static void require(bool condition, const char *what) {
-    if (!condition) {
-        fprintf(stderr, "fuzz_checkpoint: %s; see %s\n", what, path);
-        abort();
-    }
+    return pick(&chance, bound);
 }
 
 static bool restores(void) {
@@ -41,8 +35,8 @@ static bool restores(void) {
     ks_series series = {.team = &team, .folder = folder};
     bool ok = ks_checkpoint_find(&checkpoint, &team, folder, physics, NULL, &error) &&
               ks_checkpoint_restore(&checkpoint, &solver, &series, &error);
-    require(ok || (error.status != KS_OK && strstr(error.message, folder) != NULL),
-            "a refusal does not name its place");
+    require(&chance, ok || (error.status != KS_OK && strstr(error.message, folder) != NULL),
+            "a refusal to name its place");
     ks_slab_close(checkpoint.reader);
     ks_series_release(&series);
     return ok;
@@ -52,46 +46,32 @@ static size_t write_original(void) {
     ks_error error;
     ks_frame_mark marks[2] = {{0, 0, 0}, {1, 4, 4}};
     ks_series series = {.team = &team, .folder = folder, .marks = marks, .count = 2};
-    require(create_scratch_layout(&model.layout, &team, &error) && toy_start(&model, &error) &&
+    require(&chance,
+            create_scratch_layout(&model.layout, &team, &error) && toy_start(&model, &error) &&
                 ks_folder_make_subfolders(folder, &error) &&
                 ks_numbered_path(path, folder, KS_CHECKPOINTS, ITERATION, &error),
-            "cannot set up");
+            "a writable working directory");
     model.iterations = ITERATION;
     ks_solver solver = toy_solver(&model);
-    require(ks_checkpoint_write(&solver, &series, physics, &error) && restores(), error.message);
+    require(&chance, ks_checkpoint_write(&solver, &series, physics, &error) && restores(),
+            error.message);
     int descriptor = open(path, O_RDONLY);
     ssize_t size = read(descriptor, original, sizeof original);
     close(descriptor);
-    require(size > KS_SEAL_SIZE && size < LARGEST_FILE / 2, "the original has an odd size");
+    require(&chance, size > KS_SEAL_SIZE && size < LARGEST_FILE / 2, "a small original");
     return (size_t)size;
 }
 
-/* Half of the changes fall on the first kilobytes, where the structure is. */
-static size_t mutate(size_t size) {
-    memset(mutant, 0, sizeof mutant);
-    memcpy(mutant, original, size);
-    for (size_t changes = 1 + below(3); changes > 0; changes--) {
-        size_t at = below(below(2) ? 3000 : size - 64);
-        switch (below(4)) {
-        case 0:
-            memset(mutant + at, below(2) ? 0 : 0xff, 1 + below(64));
-            break;
-        case 1:
-            memcpy(mutant + at, original + below(size - 64), 1 + below(64));
-            break;
-        default:
-            mutant[at] ^= (unsigned char)(1U << below(8));
-        }
-    }
-    return below(8) == 0 ? below(2 * size) : size;
-}
-
 static void try_damage(size_t original_size) {
-    size_t size = mutate(original_size);
+    size_t spared = below(2) ? below(4000) : 0; /* aims at the structure after the seal too */
+    sample rest = {.bytes = mutant + spared, .capacity = sizeof mutant - spared};
+    memcpy(mutant, original, spared);
+    mutate(&chance, &rest, original + spared, original_size - spared);
+    size_t size = spared + rest.size;
     bool intact = size == original_size && memcmp(mutant, original, size) == 0;
     int descriptor = open(path, O_RDWR | O_TRUNC);
-    require(write(descriptor, mutant, size) == (ssize_t)size, "cannot write");
-    require(restores() == intact, "damage went unseen");
+    require(&chance, write(descriptor, mutant, size) == (ssize_t)size, "a whole write");
+    require(&chance, restores() == intact, "damage to be seen");
     uint64_t hash = 0;
     if (size >= KS_SEAL_SIZE && ks_seal_hash_range(descriptor, KS_SEAL_SIZE, size, &hash) &&
         ks_seal_write(descriptor, size, hash)) {
@@ -122,7 +102,8 @@ static void try_odd_shape(void) {
     if (below(3) == 0) {
         text[below(sizeof text - 1)] = "\n: \xff"[below(5)];
     }
-    require(ks_slab_create(&writer, &team, path, below(12) ? "knitsim-checkpoint" : "",
+    require(&chance,
+            ks_slab_create(&writer, &team, path, below(12) ? "knitsim-checkpoint" : "",
                            below(12) ? 1 : 2, &error),
             error.message);
     if (below(12) > 0) {
@@ -134,7 +115,7 @@ static void try_odd_shape(void) {
     write_odd_dataset(writer, "state/position", model.layout.point_count, 3);
     write_odd_dataset(writer, "state/speed", model.layout.point_count, 1);
     write_odd_dataset(writer, "state/iterations", 1, 1);
-    require(ks_slab_commit(writer, &error), error.message);
+    require(&chance, ks_slab_commit(writer, &error), error.message);
     (void)restores();
 }
 
@@ -145,13 +126,12 @@ const char *__asan_default_options(void) {
 }
 
 int main(int argc, char **argv) {
-    long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1500;
-    seed[1] = argc > 2 ? (unsigned short)strtol(argv[2], NULL, 10) : 1;
+    chance = mutator_from(argc, argv, 3000);
     team = ks_team_alone();
     create_scratch_folder(&team, folder);
     size_t size = write_original();
-    for (long round = 0; round < rounds; round++) {
-        if (round % 8 == 0) {
+    for (; chance.round < chance.rounds; chance.round++) {
+        if (chance.round % 8 == 0) {
             try_odd_shape();
         } else {
             try_damage(size);
@@ -159,6 +139,6 @@ int main(int argc, char **argv) {
     }
     remove_scratch_folder(&team, folder);
     ks_layout_release(&model.layout);
-    printf("%ld rounds\n", rounds);
+    printf("%ld rounds\n", chance.rounds);
     return 0;
 }

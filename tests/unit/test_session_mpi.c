@@ -93,7 +93,7 @@ static void an_unbroken_run_fills_its_folder(void **state) {
     unbroken.hash = outcome.state_hash;
     snprintf(unbroken.history, LONGEST_TEXT, "%s", text_of(KS_HISTORY_FILE));
     snprintf(unbroken.series, LONGEST_TEXT, "%s", text_of(KS_SERIES_FILE));
-    assert_non_null(strstr(unbroken.history, "\n49,98,"));
+    assert_non_null(strstr(unbroken.history, "\n49,49,"));
     assert_non_null(strstr(unbroken.series, "<Time Value=\"48\"/>"));
     expect_to_finish_as_if_unbroken(0);
 }

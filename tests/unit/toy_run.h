@@ -50,7 +50,7 @@ static inline bool toy_step(void *self, ks_error *error) {
 static inline ks_progress toy_progress(const void *self) {
     const toy *model = self;
     return (ks_progress){.iterations = model->iterations,
-                         .force_evaluations = 2 * model->iterations,
+                         .force_evaluations = model->iterations,
                          .converged = model->iterations == TOY_ITERATIONS};
 }
 
