@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "input/case_keys.h"
 #include "input/chart_load.h"
+#include "input/slips.h"
 #include "input/zones.h"
 
 static char *join(ks_pool *pool, const char *head, size_t head_length, const char *tail) {
@@ -127,8 +128,7 @@ bool ks_case_parse(ks_team *team, const char *text, size_t size, const char *pat
     loaded->path = ks_copy_text(&loaded->pool, path, strlen(path));
     ks_node *root = NULL;
     const ks_node *image = NULL;
-    bool ok = ks_pool_check(&loaded->pool, error) &&
-              ks_zones_check_quotes(text, size, path, error) &&
+    bool ok = ks_pool_check(&loaded->pool, error) && ks_check_for_slips(text, size, path, error) &&
               ks_document_parse(&loaded->pool, text, size, path, &root, error) &&
               read_document(loaded, root, overrides, &image, error);
     if (ok && image != NULL && team->rank == 0 && !ks_chart_load(loaded, error)) {

@@ -1,6 +1,5 @@
 #include "input/zones.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -110,39 +109,4 @@ const char *ks_zones_find_key(const ks_node *stitches, const char *colour_or_nam
         }
     }
     return matches == 1 ? key : NULL;
-}
-
-static bool is_colour_key(const char *text, size_t size) {
-    size_t i = 1;
-    while (i < size && isxdigit((unsigned char)text[i])) {
-        i++;
-    }
-    return i == 7 && i < size &&
-           (text[i] == ':' || (text[i] == ' ' && i + 1 < size && text[i + 1] == ':'));
-}
-
-bool ks_zones_check_quotes(const char *text, size_t size, const char *source, ks_error *error) {
-    ks_node place = {.source = source, .line = 1};
-    char before = '\n'; /* the last character that is not a blank */
-    bool in_comment = false;
-    for (size_t i = 0; i < size; i++) {
-        if (text[i] == '#' && !in_comment && before != '"' && before != '\'') {
-            bool opens_entry = before == '\n' || before == '{' || before == ',';
-            if (opens_entry && is_colour_key(text + i, size - i)) {
-                return ks_node_fail(&place, error,
-                                    "an unquoted %.7s is a YAML comment. Put it in quotes: "
-                                    "\"%.7s\"",
-                                    text + i, text + i);
-            }
-            in_comment = true;
-        }
-        if (text[i] == '\n') {
-            place.line++;
-            in_comment = false;
-        }
-        if (text[i] != ' ' && text[i] != '\t') {
-            before = text[i];
-        }
-    }
-    return true;
 }

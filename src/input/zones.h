@@ -16,7 +16,4 @@ void ks_zones_list_physics(FILE *stream, const ks_chart *chart);
 /* The key of the entry with this colour or name, or NULL unless there is just one. */
 const char *ks_zones_find_key(const ks_node *stitches, const char *colour_or_name);
 
-/* Refuses a case's text if a colour in it lacks its quotes, which YAML would skip in silence. */
-bool ks_zones_check_quotes(const char *text, size_t size, const char *source, ks_error *error);
-
 #endif
