@@ -19,7 +19,10 @@ typedef struct ks_settling {
     double samples[KS_SETTLING_SAMPLES + 1][3];
 } ks_settling;
 
-/* Call once for each iteration, from 0. */
+bool ks_has_settled(const ks_settling *settling, const ks_tolerances *tolerances, int64_t iteration,
+                    const ks_evaluation *evaluation);
+
+/* Call once for each iteration, from 0. It takes a sample when one is due, then tests. */
 bool ks_settling_update(ks_settling *settling, const ks_tolerances *tolerances, int64_t iteration,
                         const ks_evaluation *evaluation);
 

@@ -1,0 +1,257 @@
+/* Eight floats at once, so that each kernel is written once. The compiler's vector type supplies
+ * the arithmetic operators; what they lack is here, for AVX2 and in portable form. No lane's result
+ * depends on which lane it is. */
+#ifndef KS_BASE_WIDE_H
+#define KS_BASE_WIDE_H
+
+#include <math.h>
+#include <string.h>
+
+#if defined(__AVX2__) && defined(__FMA__)
+#define KS_AVX2 1
+#include <immintrin.h>
+#else
+#define KS_AVX2 0
+#pragma GCC diagnostic ignored "-Wpsabi" /* wide values are passed only between inlined functions  \
+                                          */
+#endif
+
+#define KS_KERNEL static inline __attribute__((always_inline))
+
+enum { KS_LANES = 8 };
+
+typedef float ks_wide __attribute__((vector_size(KS_LANES * sizeof(float))));
+typedef int ks_wide_bits __attribute__((vector_size(KS_LANES * sizeof(int))));
+
+/* One point with a spare lane, for work that goes point by point. */
+typedef float ks_quad __attribute__((vector_size(4 * sizeof(float))));
+typedef double ks_double_quad __attribute__((vector_size(4 * sizeof(double))));
+
+typedef struct ks_wide3 {
+    ks_wide x, y, z;
+} ks_wide3;
+
+KS_KERNEL ks_wide ks_splat(float value) {
+    return (ks_wide){value, value, value, value, value, value, value, value};
+}
+
+KS_KERNEL ks_wide ks_load(const float *from) {
+    ks_wide value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+KS_KERNEL void ks_store(float *to, ks_wide value) {
+    memcpy(to, &value, sizeof value);
+}
+
+KS_KERNEL ks_wide ks_wide_abs(ks_wide a) {
+    return (ks_wide)((ks_wide_bits)a & 0x7fffffff);
+}
+
+/* `value` where `a > b`, else 0. */
+KS_KERNEL ks_wide ks_where_greater(ks_wide a, ks_wide b, ks_wide value) {
+    return (ks_wide)((a > b) & (ks_wide_bits)value);
+}
+
+KS_KERNEL float ks_lane_sum(ks_wide a) {
+    return ((a[0] + a[4]) + (a[1] + a[5])) + ((a[2] + a[6]) + (a[3] + a[7]));
+}
+
+#if KS_AVX2
+
+KS_KERNEL ks_wide ks_fma(ks_wide a, ks_wide b, ks_wide c) {
+    return _mm256_fmadd_ps(a, b, c);
+}
+
+KS_KERNEL ks_wide ks_wide_max(ks_wide a, ks_wide b) {
+    return _mm256_max_ps(a, b);
+}
+
+KS_KERNEL ks_wide ks_wide_min(ks_wide a, ks_wide b) {
+    return _mm256_min_ps(a, b);
+}
+
+KS_KERNEL ks_wide ks_wide_sqrt(ks_wide a) {
+    return _mm256_sqrt_ps(a);
+}
+
+/* Bit i is set if lane i of `a` is greater. */
+KS_KERNEL unsigned ks_lanes_greater(ks_wide a, ks_wide b) {
+    return (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GT_OQ));
+}
+
+/* `later` moved up one lane, with the last lane of `earlier` in its first. */
+KS_KERNEL ks_wide ks_shift_in(ks_wide earlier, ks_wide later) {
+    __m256i middle = _mm256_castps_si256(_mm256_permute2f128_ps(earlier, later, 0x21));
+    return _mm256_castsi256_ps(_mm256_alignr_epi8(_mm256_castps_si256(later), middle, 12));
+}
+
+KS_KERNEL void ks_transpose(ks_wide rows[KS_LANES]) {
+    ks_wide halves[KS_LANES];
+#pragma GCC unroll 2
+    for (int i = 0; i < KS_LANES; i += 4) {
+        ks_wide low01 = _mm256_unpacklo_ps(rows[i], rows[i + 1]);
+        ks_wide high01 = _mm256_unpackhi_ps(rows[i], rows[i + 1]);
+        ks_wide low23 = _mm256_unpacklo_ps(rows[i + 2], rows[i + 3]);
+        ks_wide high23 = _mm256_unpackhi_ps(rows[i + 2], rows[i + 3]);
+        halves[i] = _mm256_shuffle_ps(low01, low23, 0x44);
+        halves[i + 1] = _mm256_shuffle_ps(low01, low23, 0xee);
+        halves[i + 2] = _mm256_shuffle_ps(high01, high23, 0x44);
+        halves[i + 3] = _mm256_shuffle_ps(high01, high23, 0xee);
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        rows[i] = _mm256_permute2f128_ps(halves[i], halves[i + 4], 0x20);
+        rows[i + 4] = _mm256_permute2f128_ps(halves[i], halves[i + 4], 0x31);
+    }
+}
+
+/* Eight points, from one a quad to one coordinate a wide. */
+KS_KERNEL ks_wide3 ks_from_quads(const ks_quad quads[KS_LANES]) {
+    ks_wide q0 = _mm256_set_m128(quads[4], quads[0]);
+    ks_wide q1 = _mm256_set_m128(quads[5], quads[1]);
+    ks_wide q2 = _mm256_set_m128(quads[6], quads[2]);
+    ks_wide q3 = _mm256_set_m128(quads[7], quads[3]);
+    ks_wide low01 = _mm256_unpacklo_ps(q0, q1);
+    ks_wide low23 = _mm256_unpacklo_ps(q2, q3);
+    return (ks_wide3){
+        _mm256_shuffle_ps(low01, low23, 0x44), _mm256_shuffle_ps(low01, low23, 0xee),
+        _mm256_shuffle_ps(_mm256_unpackhi_ps(q0, q1), _mm256_unpackhi_ps(q2, q3), 0x44)};
+}
+
+KS_KERNEL void ks_to_quads(ks_wide3 a, ks_quad quads[KS_LANES]) {
+    ks_wide low_xy = _mm256_unpacklo_ps(a.x, a.y);
+    ks_wide high_xy = _mm256_unpackhi_ps(a.x, a.y);
+    ks_wide low_z = _mm256_unpacklo_ps(a.z, ks_splat(0));
+    ks_wide high_z = _mm256_unpackhi_ps(a.z, ks_splat(0));
+    ks_wide pairs[4] = {
+        _mm256_shuffle_ps(low_xy, low_z, 0x44), _mm256_shuffle_ps(low_xy, low_z, 0xee),
+        _mm256_shuffle_ps(high_xy, high_z, 0x44), _mm256_shuffle_ps(high_xy, high_z, 0xee)};
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        quads[i] = _mm256_castps256_ps128(pairs[i]);
+        quads[i + 4] = _mm256_extractf128_ps(pairs[i], 1);
+    }
+}
+
+KS_KERNEL ks_double_quad ks_widen(ks_quad a) {
+    return _mm256_cvtps_pd(a);
+}
+
+#else
+
+KS_KERNEL ks_wide ks_fma(ks_wide a, ks_wide b, ks_wide c) {
+    return a * b + c;
+}
+
+KS_KERNEL ks_wide ks_wide_max(ks_wide a, ks_wide b) {
+    ks_wide_bits greater = a > b;
+    return (ks_wide)((greater & (ks_wide_bits)a) | (~greater & (ks_wide_bits)b));
+}
+
+KS_KERNEL ks_wide ks_wide_min(ks_wide a, ks_wide b) {
+    return -ks_wide_max(-a, -b);
+}
+
+KS_KERNEL ks_wide ks_wide_sqrt(ks_wide a) {
+    for (int i = 0; i < KS_LANES; i++) {
+        a[i] = sqrtf(a[i]);
+    }
+    return a;
+}
+
+KS_KERNEL unsigned ks_lanes_greater(ks_wide a, ks_wide b) {
+    unsigned lanes = 0;
+    for (int i = 0; i < KS_LANES; i++) {
+        lanes |= (unsigned)(a[i] > b[i]) << i;
+    }
+    return lanes;
+}
+
+KS_KERNEL ks_wide ks_shift_in(ks_wide earlier, ks_wide later) {
+    return (ks_wide){earlier[7], later[0], later[1], later[2],
+                     later[3],   later[4], later[5], later[6]};
+}
+
+KS_KERNEL void ks_transpose(ks_wide rows[KS_LANES]) {
+    for (int i = 0; i < KS_LANES; i++) {
+        for (int j = 0; j < i; j++) {
+            float swapped = rows[i][j];
+            rows[i][j] = rows[j][i];
+            rows[j][i] = swapped;
+        }
+    }
+}
+
+KS_KERNEL ks_wide3 ks_from_quads(const ks_quad quads[KS_LANES]) {
+    ks_wide3 a = {{0}, {0}, {0}};
+    for (int i = 0; i < KS_LANES; i++) {
+        a.x[i] = quads[i][0];
+        a.y[i] = quads[i][1];
+        a.z[i] = quads[i][2];
+    }
+    return a;
+}
+
+KS_KERNEL void ks_to_quads(ks_wide3 a, ks_quad quads[KS_LANES]) {
+    for (int i = 0; i < KS_LANES; i++) {
+        quads[i] = (ks_quad){a.x[i], a.y[i], a.z[i], 0};
+    }
+}
+
+KS_KERNEL ks_double_quad ks_widen(ks_quad a) {
+    return __builtin_convertvector(a, ks_double_quad);
+}
+
+#endif
+
+KS_KERNEL ks_quad ks_narrow(ks_double_quad a) {
+    return __builtin_convertvector(a, ks_quad);
+}
+
+KS_KERNEL float ks_lane_max(ks_wide a) {
+    float greatest = a[0];
+    for (int i = 1; i < KS_LANES; i++) {
+        greatest = a[i] > greatest ? a[i] : greatest;
+    }
+    return greatest;
+}
+
+KS_KERNEL ks_wide3 ks_wide3_zero(void) {
+    return (ks_wide3){ks_splat(0), ks_splat(0), ks_splat(0)};
+}
+
+KS_KERNEL ks_wide3 ks_wide3_splat(ks_quad a) {
+    return (ks_wide3){ks_splat(a[0]), ks_splat(a[1]), ks_splat(a[2])};
+}
+
+/* One lane's point in every lane. */
+KS_KERNEL ks_wide3 ks_wide3_lane(const ks_wide3 *a, int lane) {
+    return (ks_wide3){ks_splat(((const float *)&a->x)[lane]),
+                      ks_splat(((const float *)&a->y)[lane]),
+                      ks_splat(((const float *)&a->z)[lane])};
+}
+
+KS_KERNEL ks_wide3 ks_wide3_add(ks_wide3 a, ks_wide3 b) {
+    return (ks_wide3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+KS_KERNEL ks_wide3 ks_wide3_sub(ks_wide3 a, ks_wide3 b) {
+    return (ks_wide3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+KS_KERNEL ks_wide3 ks_wide3_scale(ks_wide3 a, ks_wide factor) {
+    return (ks_wide3){a.x * factor, a.y * factor, a.z * factor};
+}
+
+/* a * factor + b */
+KS_KERNEL ks_wide3 ks_wide3_fma(ks_wide3 a, ks_wide factor, ks_wide3 b) {
+    return (ks_wide3){ks_fma(a.x, factor, b.x), ks_fma(a.y, factor, b.y), ks_fma(a.z, factor, b.z)};
+}
+
+KS_KERNEL ks_wide ks_wide3_dot(ks_wide3 a, ks_wide3 b) {
+    return ks_fma(a.x, b.x, ks_fma(a.y, b.y, a.z * b.z));
+}
+
+#endif

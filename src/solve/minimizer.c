@@ -1,0 +1,276 @@
+/* The direction is a combination of past steps and past preconditioned forces, whose coefficients
+ * come from a small table of dot products. So an iteration makes two passes over its history, which
+ * is held in floats, and applies the preconditioner once. */
+#include "solve/minimizer.h"
+
+#include <stdio.h>
+
+#include "solve/float_vectors.h"
+
+enum { PAIRS = KS_MINIMIZER_PAIRS, SLOTS = PAIRS + 1, MAX_TRIALS = 12 };
+
+/* In length scales: less than the half at which one strand could pass the middle of another. */
+static const double MAX_RELATIVE_MOTION = 0.45;
+static const double SUFFICIENT_DECREASE = 1e-4;
+
+/* Of the energy. The kernels round to floats, so a smaller rise may be no rise at all. */
+static const double ENERGY_NOISE = 3e-7;
+
+/* Iterate k lives in slot k % SLOTS, with force f, pull h = H f and the direction d it left by. */
+typedef struct state {
+    double force_pull[SLOTS][SLOTS];      /* f_i . h_j */
+    double direction_force[SLOTS][SLOTS]; /* d_i . f_j, for j >= i */
+    double step[SLOTS];
+    double scale; /* of the preconditioner, from the newest pair */
+    double pairs; /* that are remembered */
+    double iterations, evaluations;
+    ks_evaluation evaluation;
+    ks_settling settling;
+} state;
+
+typedef struct minimizer {
+    ks_system system;
+    ks_tolerances tolerances;
+    ks_vec3 *position, *force;
+    float *pull[SLOTS];
+    float *direction[PAIRS]; /* iterate k's is at k % PAIRS, and overwrites the oldest */
+    state state;
+    ks_pool pool;
+} minimizer;
+
+static int slot_of(const minimizer *m, int age) {
+    return (int)(((int64_t)m->state.iterations - age) % SLOTS);
+}
+
+static float *direction_of(const minimizer *m, int age) {
+    return m->direction[((int64_t)m->state.iterations - age) % PAIRS];
+}
+
+static bool evaluate(minimizer *m, ks_evaluation *evaluation, ks_error *error) {
+    m->state.evaluations++;
+    return m->system.forces(m->system.model, 0, m->position, NULL, m->force, evaluation, error);
+}
+
+/* Lists the pulls from the newest back, then the directions. Returns how many. */
+static int list_history(const minimizer *m, const float *vectors[2 * SLOTS]) {
+    int pairs = (int)m->state.pairs;
+    for (int age = 0; age <= pairs; age++) {
+        vectors[age] = m->pull[slot_of(m, age)];
+        if (age > 0) {
+            vectors[pairs + age] = direction_of(m, age);
+        }
+    }
+    return 2 * pairs + 1;
+}
+
+static void remember_forces(minimizer *m) {
+    state *s = &m->state;
+    int now = slot_of(m, 0);
+    ks_floats_from(m->system.layout, m->force, m->pull[now]);
+    m->system.precondition(m->system.model, m->pull[now]);
+
+    const float *vectors[2 * SLOTS];
+    double dots[2 * SLOTS];
+    ks_floats_dot(m->system.layout, m->force, vectors, list_history(m, vectors), dots);
+    for (int age = 0; age <= (int)s->pairs; age++) {
+        int then = slot_of(m, age);
+        s->force_pull[now][then] = s->force_pull[then][now] = dots[age];
+        if (age > 0) {
+            s->direction_force[then][now] = dots[(int)s->pairs + age];
+        }
+    }
+    (void)ks_settling_update(&s->settling, &m->tolerances, (int64_t)s->iterations, &s->evaluation);
+}
+
+/* Pair `age` is the step s from that iterate to the next, and the fall y of the force over it. */
+static double step_dot_fall(const minimizer *m, int step_age, int fall_age) {
+    const double *row = m->state.direction_force[slot_of(m, step_age)];
+    return m->state.step[slot_of(m, step_age)] *
+           (row[slot_of(m, fall_age)] - row[slot_of(m, fall_age - 1)]);
+}
+
+static double fall_dot_pull(const minimizer *m, int fall_age, int pull_age) {
+    const double *row = m->state.force_pull[slot_of(m, pull_age)];
+    return row[slot_of(m, fall_age)] - row[slot_of(m, fall_age - 1)];
+}
+
+/* The two-loop recursion, on coefficients. A pair without positive curvature is left out. */
+static void choose_weights(minimizer *m, double weights[2 * SLOTS]) {
+    state *s = &m->state;
+    int pairs = (int)s->pairs;
+    double *of_pull = weights;
+    double *of_step = weights + pairs;
+    double alpha[SLOTS] = {0};
+    of_pull[0] = 1;
+    for (int age = 1; age <= pairs; age++) {
+        double curvature = step_dot_fall(m, age, age);
+        double dot = s->step[slot_of(m, age)] * s->direction_force[slot_of(m, age)][slot_of(m, 0)];
+        for (int newer = 1; newer < age; newer++) {
+            dot -= alpha[newer] * step_dot_fall(m, age, newer);
+        }
+        alpha[age] = curvature > 0 ? dot / curvature : 0;
+        of_pull[age] = -alpha[age];
+        of_pull[age - 1] += alpha[age];
+    }
+    if (pairs > 0) {
+        double stiffness = fall_dot_pull(m, 1, 1) - fall_dot_pull(m, 1, 0);
+        double curvature = step_dot_fall(m, 1, 1);
+        s->scale = curvature > 0 && stiffness > 0 ? curvature / stiffness : s->scale;
+    }
+    for (int age = 0; age <= pairs; age++) {
+        of_pull[age] *= s->scale;
+    }
+    for (int age = pairs; age >= 1; age--) {
+        double curvature = step_dot_fall(m, age, age);
+        double dot = 0;
+        for (int other = 0; other <= pairs; other++) {
+            dot += of_pull[other] * fall_dot_pull(m, age, other);
+            dot += other > age ? of_step[other] * step_dot_fall(m, other, age) : 0;
+        }
+        of_step[age] = curvature > 0 ? alpha[age] - dot / curvature : 0;
+    }
+    for (int age = 1; age <= pairs; age++) {
+        of_step[age] *= s->step[slot_of(m, age)];
+    }
+}
+
+/* Returns the rate at which the energy falls along the new direction. */
+static double choose_direction(minimizer *m) {
+    state *s = &m->state;
+    int now = slot_of(m, 0);
+    double weights[2 * SLOTS];
+    choose_weights(m, weights);
+    double descent = weights[0] * s->force_pull[now][now];
+    for (int age = 1; age <= (int)s->pairs; age++) {
+        int then = slot_of(m, age);
+        descent += weights[age] * s->force_pull[now][then] +
+                   weights[(int)s->pairs + age] * s->direction_force[then][now];
+    }
+    if (!(descent > 0)) {
+        s->pairs = 0;
+        weights[0] = s->scale;
+        descent = s->scale * s->force_pull[now][now];
+    }
+    const float *vectors[2 * SLOTS];
+    int count = list_history(m, vectors);
+    ks_floats_combine(m->system.layout, vectors, weights, count, direction_of(m, 0));
+    s->direction_force[now][now] = descent;
+    return descent;
+}
+
+static double longest_safe_step(minimizer *m, const float *direction) {
+    double motion = m->system.relative_motion(m->system.model, direction);
+    ks_team_reduce(m->system.layout->team, NULL, 0, &motion, 1);
+    return ks_min(1, MAX_RELATIVE_MOTION * m->system.length_scale / motion);
+}
+
+static bool search_line(minimizer *m, double descent, ks_error *error) {
+    state *s = &m->state;
+    const float *direction = direction_of(m, 0);
+    double before = s->evaluation.total_energy;
+    double noise = ENERGY_NOISE * (before - s->evaluation.energy[KS_EXTERNAL_ENERGY]);
+    double taken = 0;
+    double step = longest_safe_step(m, direction);
+    for (int trial = 0; trial < MAX_TRIALS; trial++) {
+        ks_floats_advance(m->system.layout, m->position, direction, step - taken);
+        taken = step;
+        if (!evaluate(m, &s->evaluation, error)) {
+            return false;
+        }
+        double rise = s->evaluation.total_energy - before;
+        if (rise <= noise - SUFFICIENT_DECREASE * step * descent) {
+            break;
+        }
+        double at_parabola = 0.5 * step * descent / (rise + step * descent);
+        step *= isfinite(at_parabola) ? ks_clamp(at_parabola, 0.1, 0.5) : 0.1;
+    }
+    s->step[slot_of(m, 0)] = taken;
+    return isfinite(s->evaluation.total_energy) ||
+           ks_fail(error, KS_NOT_CONVERGED,
+                   "the energy is not a number at iteration %.0f. Look for a value in the case "
+                   "that is far from any real yarn's",
+                   s->iterations);
+}
+
+static bool take_step(void *self, ks_error *error) {
+    minimizer *m = self;
+    if (!search_line(m, choose_direction(m), error)) {
+        return false;
+    }
+    m->state.iterations++;
+    m->state.pairs = ks_min(m->state.pairs + 1, PAIRS);
+    remember_forces(m);
+    return true;
+}
+
+static bool start(void *self, ks_error *error) {
+    minimizer *m = self;
+    m->state = (state){.scale = 1};
+    if (!evaluate(m, &m->state.evaluation, error)) {
+        return false;
+    }
+    remember_forces(m);
+    return true;
+}
+
+static ks_progress progress(const void *self) {
+    const minimizer *m = self;
+    const state *s = &m->state;
+    return (ks_progress){.iterations = (int64_t)s->iterations,
+                         .force_evaluations = (int64_t)s->evaluations,
+                         .evaluation = s->evaluation,
+                         .converged = ks_has_settled(&s->settling, &m->tolerances,
+                                                     (int64_t)s->iterations, &s->evaluation)};
+}
+
+static int list_fields(void *self, ks_field fields[KS_MAX_FIELDS]) {
+    minimizer *m = self;
+    int count = 0;
+    fields[count++] = (ks_field){"position", KS_FLOAT64, true, 3, m->position};
+    fields[count++] =
+        (ks_field){"minimizer", KS_FLOAT64, false, sizeof(state) / sizeof(double), &m->state};
+    for (int i = 0; i < SLOTS + PAIRS; i++, count++) {
+        bool is_pull = i < SLOTS;
+        fields[count] =
+            (ks_field){"", KS_FLOAT32, true, 3, is_pull ? m->pull[i] : m->direction[i - SLOTS]};
+        (void)snprintf(fields[count].name, sizeof fields[count].name, "%s_%d",
+                       is_pull ? "pull" : "direction", i % SLOTS);
+    }
+    return count;
+}
+
+static void destroy(void *self) {
+    ks_pool_release(&((minimizer *)self)->pool);
+}
+
+bool ks_minimizer_create(ks_solver *solver, const ks_system *system, ks_vec3 *position,
+                         const ks_tolerances *tolerances, ks_error *error) {
+    ks_pool pool = {0};
+    size_t points = (size_t)system->layout->point_count;
+    minimizer made = {.system = *system, .tolerances = *tolerances, .position = position};
+    made.force = KS_NEW(&pool, ks_vec3, points);
+    for (int i = 0; i < SLOTS; i++) {
+        made.pull[i] = KS_NEW(&pool, float, 3 * points + KS_FLOATS_PADDING);
+    }
+    for (int i = 0; i < PAIRS; i++) {
+        made.direction[i] = KS_NEW(&pool, float, 3 * points + KS_FLOATS_PADDING);
+    }
+    minimizer *m = KS_NEW(&pool, minimizer, 1);
+    if (!ks_team_agree(system->layout->team, ks_pool_check(&pool, error), error)) {
+        ks_pool_release(&pool);
+        return false;
+    }
+    *m = made;
+    m->pool = pool;
+    *solver =
+        (ks_solver){m, system->layout, position, start, take_step, progress, list_fields, destroy};
+    return true;
+}
+
+bool ks_solve(const ks_solver *solver, int64_t limit, ks_error *error) {
+    bool ok = solver->start(solver->self, error);
+    for (int64_t i = 0; ok && i < limit && !solver->progress(solver->self).converged; i++) {
+        ok = solver->step(solver->self, error);
+    }
+    return ok;
+}

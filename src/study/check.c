@@ -1,0 +1,173 @@
+#include "study/check.h"
+
+#include "fabric/blocks.h"
+#include "solve/dynamics.h"
+#include "solve/minimizer.h"
+#include "study/staging.h"
+#include "yarn/tune.h"
+
+/* In core diameters. A shorter loop cannot close round two legs without crushing them. */
+#define SHORTEST_LOOP TUNE("SHORT", 12)
+static const double LONGEST_LOOP = 100;
+
+/* Measured peaks: a process before it holds any fabric, and the model for each control point. */
+static const double RANK_BYTES = 25e6, MODEL_BYTES = 135, MASS_BYTES = 160;
+
+double ks_shortest_stitch(const ks_yarn_settings *yarn) {
+    return SHORTEST_LOOP * yarn->core_diameter;
+}
+
+double ks_longest_stitch(const ks_yarn_settings *yarn) {
+    return LONGEST_LOOP * yarn->diameter;
+}
+
+bool ks_check_yarn_fits(const ks_yarn_settings *yarn, const ks_chart *chart, ks_error *error) {
+    const char *key = yarn->core_diameter < yarn->diameter ? "core_diameter" : "diameter";
+    for (const ks_zone *zone = chart->zones; zone < chart->zones + chart->zone_count; zone++) {
+        /* A tuck goes round no neck of its own, so it can be shorter. */
+        double shortest = ks_shortest_stitch(yarn) / (zone->type == KS_TUCK ? 2 : 1);
+        if (zone->type == KS_NONE || zone->type == KS_MISS) {
+            continue;
+        }
+        if (zone->length < shortest) {
+            return ks_fail(
+                error, KS_BAD_INPUT,
+                "the yarn is too thick for zone \"%s\": its stitch length of %g mm is %.1f "
+                "times the yarn's %s of %g mm, and it needs at least %.1f. Lengthen the "
+                "stitch to %.3g mm or more, or make yarn.%s at most %.3g mm",
+                zone->name, zone->length, zone->length / yarn->core_diameter, key,
+                yarn->core_diameter, shortest / yarn->core_diameter, shortest * 1.005, key,
+                0.995 * yarn->core_diameter * zone->length / shortest);
+        }
+        if (zone->length > ks_longest_stitch(yarn)) {
+            return ks_fail(
+                error, KS_BAD_INPUT,
+                "the yarn is too thin for zone \"%s\": its stitch length of %g mm is %.0f "
+                "times the yarn's diameter of %g mm, and the model takes at most %g. Check "
+                "the units of both",
+                zone->name, zone->length, zone->length / yarn->diameter, yarn->diameter,
+                LONGEST_LOOP);
+        }
+    }
+    return true;
+}
+
+static void count_zones(const ks_chart *chart, ks_case_report *report) {
+    for (int course = 0; course < chart->tile_courses && course < chart->courses; course++) {
+        const uint8_t *row = chart->tile + (size_t)course * (size_t)chart->tile_wales;
+        int64_t rows = (chart->courses - course - 1) / chart->tile_courses + 1;
+        int64_t whole = chart->wales / chart->tile_wales;
+        int extra = chart->wales % chart->tile_wales;
+        for (int wale = 0; wale < chart->tile_wales; wale++) {
+            report->zone_stitches[row[wale]] += rows * (whole + (wale < extra));
+        }
+    }
+    for (int zone = 0; zone < chart->zone_count; zone++) {
+        if (chart->zones[zone].type == KS_NONE) {
+            report->zone_stitches[zone] = 0;
+        }
+        report->stitches += report->zone_stitches[zone];
+        report->zone_yarn_length[zone] =
+            (double)report->zone_stitches[zone] * chart->zones[zone].length;
+    }
+}
+
+static bool is_inside(const ks_fabric *fabric, ks_place p) {
+    return ks_fabric_type(fabric, (ks_place){p.wale - 1, p.course}) != KS_NONE &&
+           ks_fabric_type(fabric, (ks_place){p.wale + 1, p.course}) != KS_NONE &&
+           ks_fabric_type(fabric, (ks_place){p.wale, p.course + 1}) != KS_NONE;
+}
+
+/* Turns, bind-offs and floats do not take their zone's stitch length. */
+static void correct_yarn_lengths(const ks_fabric *fabric, ks_case_report *report) {
+    const ks_chart *chart = fabric->chart;
+    bool only_edges = !ks_chart_has_type(chart, KS_NONE) && !ks_chart_has_type(chart, KS_MISS);
+    for (int course = 0; course < chart->courses; course++) {
+        int stride =
+            only_edges && course + 1 < chart->courses && chart->wales > 1 ? chart->wales - 1 : 1;
+        for (int wale = 0; wale < chart->wales; wale += stride) {
+            ks_place place = {wale, course};
+            int zone = ks_chart_zone_at(chart, wale, course);
+            ks_stitch_type drawn = chart->zones[zone].type;
+            if (drawn == KS_MISS || (drawn != KS_NONE && !is_inside(fabric, place))) {
+                ks_stitch stitch = ks_fabric_stitch(fabric, place);
+                ks_piece piece = ks_piece_of(fabric, &stitch);
+                report->zone_yarn_length[zone] +=
+                    piece.loop_length + piece.extra_length - chart->zones[zone].length;
+            }
+        }
+    }
+    for (int zone = 0; zone < chart->zone_count; zone++) {
+        report->yarn_length += report->zone_yarn_length[zone];
+    }
+}
+
+static int64_t stitches_in(const ks_fabric *fabric, ks_cell_range cells) {
+    int64_t count = (int64_t)cells.columns * cells.rows;
+    for (int n = 0; ks_chart_has_type(fabric->chart, KS_NONE) && n < cells.columns * cells.rows;
+         n++) {
+        count -= ks_fabric_type(fabric, ks_fabric_block_place(fabric, cells, n)) == KS_NONE;
+    }
+    return count;
+}
+
+static bool share_blocks(const ks_fabric *fabric, const ks_grid *grid, int ranks,
+                         ks_case_report *report, ks_pool *pool, ks_error *error) {
+    int blocks = ks_grid_block_count(grid);
+    int64_t *stitches = KS_NEW(pool, int64_t, blocks);
+    int *owner = KS_NEW(pool, int, blocks);
+    int64_t *shares = KS_NEW(pool, int64_t, ranks);
+    if (!ks_pool_check(pool, error)) {
+        return false;
+    }
+    for (int block = 0; block < blocks; block++) {
+        stitches[block] = stitches_in(fabric, ks_grid_block_cells(grid, block));
+    }
+    if (!ks_partition(grid, stitches, ranks, owner, error)) {
+        return false;
+    }
+    for (int block = 0; block < blocks; block++) {
+        shares[owner[block]] += stitches[block];
+    }
+    report->blocks = blocks;
+    report->block_wales = grid->block_columns;
+    report->block_courses = grid->block_rows;
+    report->least_rank_stitches = report->stitches;
+    for (int rank = 0; rank < ranks; rank++) {
+        report->idle_ranks += shares[rank] == 0;
+        report->least_rank_stitches =
+            shares[rank] < report->least_rank_stitches ? shares[rank] : report->least_rank_stitches;
+        report->most_rank_stitches =
+            shares[rank] > report->most_rank_stitches ? shares[rank] : report->most_rank_stitches;
+    }
+    return true;
+}
+
+static void estimate_memory(const ks_case *the_case, int ranks, ks_case_report *report) {
+    const ks_settings *s = &the_case->settings;
+    double solver = s->solver.method == KS_MINIMIZE
+                        ? KS_MINIMIZER_BYTES_PER_POINT
+                        : MASS_BYTES + (double)ks_dynamics_bytes_per_point(s->solver.integrator);
+    double per_stitch = (MODEL_BYTES + solver) * s->model.segments;
+    double per_rank =
+        RANK_BYTES + (double)the_case->chart.tile_wales * the_case->chart.tile_courses;
+    report->memory_bytes = ranks * per_rank + per_stitch * (double)report->stitches;
+    report->rank_memory_bytes = per_rank + per_stitch * (double)report->most_rank_stitches;
+}
+
+bool ks_study_check(const ks_case *the_case, int ranks, ks_case_report *report, ks_error *error) {
+    ks_fabric fabric = ks_fabric_of(the_case);
+    ks_grid grid = ks_fabric_grid(&fabric, the_case->settings.block);
+    *report = (ks_case_report){0};
+    if (!ks_check_yarn_fits(&the_case->settings.yarn, fabric.chart, error) ||
+        !ks_fabric_check(&fabric, error)) {
+        return ks_fail(error, error->status, "%s: %s", the_case->path, error->message);
+    }
+    count_zones(fabric.chart, report);
+    correct_yarn_lengths(&fabric, report);
+    ks_pool pool = {0};
+    bool ok = share_blocks(&fabric, &grid, ranks, report, &pool, error);
+    ks_pool_release(&pool);
+    estimate_memory(the_case, ranks, report);
+    return ok;
+}

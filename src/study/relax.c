@@ -1,0 +1,142 @@
+#include "study/relax.h"
+
+#include "export/report.h"
+#include "solve/dynamics.h"
+#include "solve/minimizer.h"
+#include "study/session.h"
+#include "study/staging.h"
+
+enum { STEPS_BETWEEN_ENERGIES = 20 };
+
+typedef struct relaxation {
+    ks_team *team;
+    const ks_case *the_case;
+    FILE *log;
+    ks_staging stage;
+    ks_yarn *yarn;
+    ks_solver solver;
+
+    ks_knitting knitting;
+    ks_yarn_checks checks;
+    int64_t links_broken;
+    ks_measures measures;
+} relaxation;
+
+static int steps_between_energies(const ks_solver_settings *s) {
+    return s->method == KS_DYNAMIC && s->stop == KS_STOP_SETTLED ? STEPS_BETWEEN_ENERGIES : 1;
+}
+
+static bool create_solver(relaxation *r, ks_error *error) {
+    const ks_solver_settings *s = &r->the_case->settings.solver;
+    const ks_material *material = &r->stage.plan.material;
+    ks_system system = ks_yarn_system(r->yarn);
+    ks_tolerances tolerances = ks_yarn_tolerances(s->tolerance_scale);
+    if (s->method == KS_MINIMIZE) {
+        return ks_minimizer_create(&r->solver, &system, ks_yarn_position(r->yarn), &tolerances,
+                                   error);
+    }
+    /* The slowest motion decays at the lesser of its overdamped and its underdamped rate. */
+    double damping = material->damping / material->linear_density;
+    double decay = ks_min(damping / 2, pow(material->slowest_frequency, 2) / damping);
+    ks_dynamics_options options = {.integrator = s->integrator,
+                                   .time_step = s->time_step,
+                                   .max_motion = 0.1 * material->core_diameter,
+                                   .step_tolerance = s->step_tolerance,
+                                   .stop = s->stop == KS_STOP_SETTLED ? KS_WHEN_SETTLED
+                                                                      : KS_WHEN_ENERGY_FALLS,
+                                   .tolerances = tolerances,
+                                   .settling_time = 0.25 / decay,
+                                   .evaluate_every = steps_between_energies(s)};
+    return ks_dynamics_create(&r->solver, &system, ks_yarn_position(r->yarn), &options, error);
+}
+
+static bool draw_frame(void *model, bool undeformed, ks_frame *frame, ks_error *error) {
+    relaxation *r = model;
+    ks_pool pool = {0};
+    ks_vec3 *position =
+        undeformed ? KS_NEW(&pool, ks_vec3, r->solver.layout->point_count) : r->solver.position;
+    bool ok = ks_team_agree(r->team, ks_pool_check(&pool, error), error);
+    if (ok && undeformed) {
+        ks_yarn_lay_on(r->yarn, r->stage.undeformed, position);
+    }
+    ok = ok && ks_yarn_inspect(r->yarn, position, &r->knitting, &r->checks, error);
+    ks_pool_release(&pool);
+    *frame = ks_frame_of_knitting(&r->knitting);
+    return ok;
+}
+
+static bool finish(void *model, const char *folder, const ks_run_outcome *outcome,
+                   ks_error *error) {
+    (void)outcome;
+    relaxation *r = model;
+    if (!ks_yarn_count_broken_links(r->yarn, r->solver.position, &r->links_broken, error) ||
+        !ks_yarn_inspect(r->yarn, r->solver.position, &r->knitting, &r->checks, error)) {
+        return false;
+    }
+    if (r->links_broken > 0 && r->log != NULL && r->team->rank == 0) {
+        (void)fprintf(r->log,
+                      "warning: %lld loops are no longer linked, so this is not the fabric of the "
+                      "chart. Try longer stitches, less load or more model.segments\n",
+                      (long long)r->links_broken);
+    }
+    return ks_report_knitting(&r->knitting, r->the_case, folder, &r->measures, error);
+}
+
+static void summarise(void *model, ks_json *json) {
+    const relaxation *r = model;
+    const ks_chart *chart = &r->the_case->chart;
+    ks_json_integer(json, "wales", chart->wales);
+    ks_json_integer(json, "courses", chart->courses);
+    ks_json_integer(json, "stitches", r->measures.stitches);
+    ks_json_number(json, "width_mm", r->measures.size.width);
+    ks_json_number(json, "length_mm", r->measures.size.length);
+    ks_json_number(json, "projected_width_mm", r->measures.size.projected_width);
+    ks_json_number(json, "projected_length_mm", r->measures.size.projected_length);
+    ks_json_number(json, "depth_mm", r->checks.thickness);
+    ks_json_number(json, "yarn_length_mm", r->measures.yarn_length);
+    ks_json_begin_array(json, "zones");
+    for (int zone = 0; zone < chart->zone_count; zone++) {
+        const ks_zone_gauge *gauge = &r->measures.zones[zone];
+        if (chart->zones[zone].type != KS_NONE) {
+            ks_json_begin_object(json, NULL);
+            ks_json_string(json, "name", chart->zones[zone].name);
+            ks_json_integer(json, "stitches", gauge->stitches);
+            ks_json_number(json, "wales_per_10cm", gauge->wales_per_10cm);
+            ks_json_number(json, "courses_per_10cm", gauge->courses_per_10cm);
+            ks_json_end_object(json);
+        }
+    }
+    ks_json_end_array(json);
+    ks_json_number(json, "max_strain", r->checks.max_strain);
+    ks_json_number(json, "max_overlap", r->checks.max_overlap);
+    ks_json_integer(json, "links_broken", r->links_broken);
+
+    const ks_material *material = &r->stage.plan.material;
+    ks_json_begin_object(json, "model");
+    ks_json_number(json, "stretching_n", material->stretching);
+    ks_json_number(json, "bending_n_mm2", material->bending);
+    ks_json_number(json, "gap_mm", r->stage.plan.scene.gap);
+    ks_json_end_object(json);
+}
+
+bool ks_study_relax(ks_team *team, const ks_case *the_case, const ks_run_options *options,
+                    ks_run_outcome *outcome, ks_error *error) {
+    relaxation r = {.team = team, .the_case = the_case, .log = options->log};
+    ks_subject subject = {.model = &r,
+                          .frame = draw_frame,
+                          .finish = finish,
+                          .summarise = summarise,
+                          .evaluated_every = steps_between_energies(&the_case->settings.solver)};
+    ks_session *session = NULL;
+    bool ok = ks_session_open(&session, team, the_case, options, error) &&
+              ks_team_agree(team, ks_staging_create(&r.stage, the_case, error), error) &&
+              ks_yarn_create(&r.yarn, team, &r.stage.plan, error) && create_solver(&r, error) &&
+              ks_session_run(session, &r.solver, &subject, outcome, error);
+    ks_session_close(session);
+    if (r.solver.destroy != NULL) {
+        r.solver.destroy(r.solver.self);
+    }
+    ks_yarn_destroy(r.yarn);
+    ks_staging_release(&r.stage);
+    return ok;
+}

@@ -1,0 +1,38 @@
+/* A chart as the repeat of an endless fabric, with the size of its cell free. It runs on the
+ * calling process alone, and a few stitches relax in milliseconds. */
+#ifndef KS_YARN_CELL_H
+#define KS_YARN_CELL_H
+
+#include "solve/minimizer.h"
+#include "yarn/start.h"
+#include "yarn/yarn.h"
+
+/* It must not move once it is created. */
+typedef struct ks_cell {
+    ks_team team;
+    ks_pitch start;
+    ks_yarn *yarn;
+    ks_solver solver;
+} ks_cell;
+
+typedef struct ks_cell_state {
+    ks_pitch pitch;
+    double yarn_length; /* in the repeat, at rest */
+    double energy;
+    ks_yarn_checks checks;
+    int64_t force_evaluations;
+    bool converged;
+} ks_cell_state;
+
+/* Borrows the chart, and refuses one that cannot be knitted. Release the cell even after a failure.
+ */
+bool ks_cell_create(ks_cell *cell, const ks_chart *repeat, const ks_material *material,
+                    double tolerance_scale, ks_error *error);
+void ks_cell_release(ks_cell *cell);
+
+/* Relaxes from where the cell is now, under loads along x and y; NULL for none. Reaching
+ * `max_iterations` is no failure. */
+bool ks_cell_relax(ks_cell *cell, const ks_cell_load loads[2], int64_t max_iterations,
+                   ks_cell_state *state, ks_error *error);
+
+#endif

@@ -1,0 +1,130 @@
+/* Keeps contact search up to date. A fringe holds while every stitch stays within half a margin of
+ * the box it had when the fringes were chosen; within it, each block lists its pairs as it needs.
+ */
+#include "yarn/kernels.h"
+#include "yarn/model.h"
+#include "yarn/pair_list.h"
+
+static const double MARGIN = 2.6; /* in length scales */
+
+void ks_gather_patch(ks_yarn *yarn, const ks_patch *patch, const ks_vec3 *position) {
+    const ks_index owned = yarn->layout.point_count;
+    const ks_vec3 *ghosts = yarn->ghost_position;
+    const ks_index *points = patch->point;
+    ks_double_quad *gathered = yarn->work.position;
+    for (int32_t slot = 0, end = patch->slot_count; slot < end; slot++) {
+        const ks_vec3 *p =
+            points[slot] < owned ? &position[points[slot]] : &ghosts[points[slot] - owned];
+        gathered[slot] = (ks_double_quad){p->x, p->y, p->z, 0};
+    }
+    for (int32_t slot = 0; patch->lattice != NULL && slot < patch->slot_count; slot++) {
+        ks_vec3 p = ks_lattice_point(position[ks_pitch_point(yarn)], patch->lattice[slot].across,
+                                     patch->lattice[slot].up);
+        gathered[slot] += (ks_double_quad){p.x, p.y, 0, 0};
+    }
+    ks_prepare_patch(patch, &yarn->work);
+}
+
+/* How far `box` sticks out of `bounds`; negative if it lies within. */
+static double excess(ks_box box, ks_box bounds) {
+    ks_vec3 below = ks_sub(bounds.low, box.low);
+    ks_vec3 above = ks_sub(box.high, bounds.high);
+    return ks_max(ks_max(ks_max(below.x, below.y), below.z),
+                  ks_max(ks_max(above.x, above.y), above.z));
+}
+
+bool ks_update_pairs(ks_yarn *yarn, int owned, ks_error *error) {
+    ks_patch *patch = &yarn->patches[owned];
+    ks_workspace *work = &yarn->work;
+    ks_place_spheres(&yarn->material, patch, work);
+    if (ks_pair_list_holds(&yarn->material, patch, work)) {
+        return true;
+    }
+    ks_bound_spans(&yarn->material, patch, work);
+    double worst = 0;
+    for (int32_t i = 0; i < patch->own_spans; i++) {
+        worst = ks_max(worst, excess(work->span_boxes[i],
+                                     yarn->items[yarn->first_stitch[owned] + (size_t)i].box));
+    }
+    patch->slack = MARGIN / 2 * yarn->material.length_scale - worst;
+    /* Images move with the pitch too, which a stitch's own box does not show. */
+    if (patch->slack < 0 || (patch->lattice != NULL && patch->listed)) {
+        yarn->fringes_stale = true;
+        return true;
+    }
+    return ks_list_pairs(&yarn->material, patch, work, error);
+}
+
+static bool within_reach(ks_box a, ks_box b, double reach) {
+    return a.low.x - b.high.x < reach && b.low.x - a.high.x < reach && a.low.y - b.high.y < reach &&
+           b.low.y - a.high.y < reach;
+}
+
+/* An endless fabric's fringe is its own images: those above it, and those level and to the right.
+ */
+static bool find_images(const ks_yarn *yarn, ks_vec3 pitch, double reach, ks_neighbourhood *found,
+                        ks_error *error) {
+    const int most_cells = 64; /* an iterate whose pitch has collapsed must not exhaust memory */
+    const ks_chart *chart = yarn->fabric.chart;
+    ks_box all = ks_box_empty();
+    for (size_t i = 0; i < yarn->stitch_count; i++) {
+        all = ks_box_include(ks_box_include(all, yarn->items[i].box.low), yarn->items[i].box.high);
+    }
+    double rows =
+        ks_min((all.high.y - all.low.y + reach) / fabs(pitch.y) + 1, chart->courses + most_cells);
+    int columns =
+        (int)ks_min((all.high.x - all.low.x + reach + rows * fabs(pitch.z)) / fabs(pitch.x) + 1,
+                    chart->wales + most_cells);
+    size_t capacity = 0;
+    found->first = KS_NEW(&found->pool, size_t, 2);
+    for (int course = 0; found->first != NULL && course < chart->courses + (int)rows; course++) {
+        for (int wale = course < chart->courses ? chart->wales : -columns;
+             wale < chart->wales + columns; wale++) {
+            ks_place home = ks_fabric_home(&yarn->fabric, (ks_place){wale, course});
+            ks_vec3 shift = ks_lattice_point(pitch, wale - home.wale, course - home.course);
+            ks_box box =
+                yarn->items[(size_t)home.course * (size_t)chart->wales + (size_t)home.wale].box;
+            if (!within_reach((ks_box){ks_add(box.low, shift), ks_add(box.high, shift)}, all,
+                              reach)) {
+                continue;
+            }
+            found->items = ks_pool_reserve(&found->pool, found->items, &capacity,
+                                           found->first[1] + 1, sizeof(ks_item));
+            if (found->items == NULL) {
+                return ks_pool_check(&found->pool, error);
+            }
+            found->items[found->first[1]++] = (ks_item){.column = wale, .row = course};
+        }
+    }
+    return ks_pool_check(&found->pool, error);
+}
+
+static void record_boxes(ks_yarn *yarn, int owned, const ks_vec3 *position) {
+    const ks_layout *layout = &yarn->layout;
+    ks_id first_id = layout->first_id[layout->owned[owned]] - layout->first_index[owned];
+    ks_gather_patch(yarn, &yarn->patches[owned], position);
+    ks_bound_spans(&yarn->material, &yarn->patches[owned], &yarn->work);
+    for (size_t i = yarn->first_stitch[owned]; i < yarn->first_stitch[owned + 1]; i++) {
+        ks_cell_points stitch = yarn->stitches[i];
+        yarn->items[i] = (ks_item){yarn->work.span_boxes[i - yarn->first_stitch[owned]],
+                                   first_id + stitch.first, stitch.column, stitch.row};
+    }
+}
+
+bool ks_choose_fringes(ks_yarn *yarn, const ks_vec3 *position, ks_error *error) {
+    ks_halo_fetch_begin(yarn->halo, (const double *)position, (double *)yarn->ghost_position, 3);
+    ks_halo_fetch_end(yarn->halo);
+    for (int owned = 0; owned < yarn->layout.owned_count; owned++) {
+        record_boxes(yarn, owned, position);
+    }
+    double reach = yarn->material.reach + MARGIN * yarn->material.length_scale;
+    ks_neighbourhood found = {0};
+    bool ok = yarn->fabric.form == KS_ENDLESS
+                  ? find_images(yarn, position[ks_pitch_point(yarn)], reach, &found, error)
+                  : ks_neighbourhood_find(&found, &yarn->layout, yarn->items, yarn->stitch_count,
+                                          reach, error);
+    ok = ok && ks_build_patches(yarn, &found, error);
+    ks_neighbourhood_release(&found);
+    yarn->fringes_stale = !ok;
+    return ok;
+}

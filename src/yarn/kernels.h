@@ -1,0 +1,34 @@
+/* The terms of the energy, each over one patch whose positions are in the workspace. Each adds its
+ * forces to the workspace and its energy to `energy`, indexed by ks_energy_term. */
+#ifndef KS_YARN_KERNELS_H
+#define KS_YARN_KERNELS_H
+
+#include "solve/system.h"
+#include "yarn/material.h"
+#include "yarn/patch.h"
+#include "yarn/scene.h"
+
+/* Fills in the workspace's differences and offsets from its positions, and clears its forces. */
+void ks_prepare_patch(const ks_patch *patch, ks_workspace *work);
+
+void ks_place_spheres(const ks_material *material, const ks_patch *patch, ks_workspace *work);
+
+/* Forces on the spheres of the listed pairs; if `moving`, with viscosity and friction. */
+void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool moving,
+                     ks_workspace *work, double *energy);
+
+/* The least squared distance, in reaches, between the spheres of two segments. */
+float ks_closest_spheres(const ks_material *material, const ks_workspace *work, ks_pair pair);
+
+/* Stretching and bending. It also spreads the spheres' forces to the control points. */
+void ks_add_rods(const ks_material *material, const ks_patch *patch, ks_workspace *work,
+                 double *energy);
+
+void ks_add_grips_and_ties(const ks_material *material, const ks_patch *patch, ks_workspace *work,
+                           double *energy);
+
+/* Weight, plates and obstacles. */
+void ks_add_supports(const ks_material *material, const ks_scene *scene, const ks_patch *patch,
+                     ks_workspace *work, double *energy);
+
+#endif

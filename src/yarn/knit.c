@@ -1,0 +1,123 @@
+/* Lays this rank's loops on the start surface. */
+#include "yarn/model.h"
+
+/* A loop of fewer diameters than this is squeezed in depth as well. */
+static const double ROOMY_LOOP = 15;
+
+/* A B-spline passes inside its control points, by a sixth of their second difference. */
+static ks_vec3 control_point(const ks_yarn *yarn, const ks_loop_path *path, int i) {
+    const ks_vec3 *node = &path->nodes[i];
+    if (yarn->material.model.basis != KS_B_SPLINE) {
+        return *node;
+    }
+    ks_vec3 mirrored = {2 * node[0].x - node[1].x, node[1].y, node[0].z};
+    return ks_lerp(*node, ks_lerp(i > 0 ? node[-1] : mirrored, node[1], 0.5), -0.4);
+}
+
+static double depth_unit(const ks_yarn *yarn) {
+    return ks_min(yarn->material.diameter, ks_shortest_loop(yarn->fabric.chart) / ROOMY_LOOP);
+}
+
+static void lay_path(const ks_yarn *yarn, const ks_loop_path *path, ks_cell_points points,
+                     ks_embedding surface, ks_vec3 *position) {
+    double depth = depth_unit(yarn);
+    for (int i = 0; i < points.count; i++) {
+        ks_vec3 at = control_point(yarn, path, i);
+        position[points.first + i] = yarn->fabric.form == KS_ENDLESS
+                                         ? (ks_vec3){0, 0, at.z * depth}
+                                         : surface.point(surface.context, points.column + at.x,
+                                                         points.row + at.y, at.z * depth);
+    }
+}
+
+static void lay_piece(ks_yarn *yarn, const ks_stitch *stitch, ks_cell_points points,
+                      ks_landmarks *marks) {
+    ks_loop_path path;
+    ks_loop_path_of(&yarn->fabric, stitch, &path);
+    *marks = path.marks;
+    for (int i = 0; i < points.count; i++) {
+        ks_vec3 at = control_point(yarn, &path, i);
+        yarn->mesh_positions[points.first + i] = (ks_cell_position){(float)at.x, (float)at.y};
+    }
+    lay_path(yarn, &path, points, yarn->scene.start, yarn->position);
+}
+
+void ks_yarn_lay_on(const ks_yarn *yarn, ks_embedding surface, ks_vec3 *position) {
+    for (size_t i = 0; i < yarn->stitch_count; i++) {
+        ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, ks_place_of(yarn->stitches[i]));
+        ks_loop_path path;
+        ks_loop_path_of(&yarn->fabric, &stitch, &path);
+        lay_path(yarn, &path, yarn->stitches[i], surface, position);
+    }
+}
+
+static bool is_pinned(const ks_yarn *yarn, ks_place place) {
+    return yarn->scene.is_pinned != NULL && yarn->scene.is_pinned(yarn->scene.pin_context, place);
+}
+
+static void pin_piece(ks_yarn *yarn, ks_cell_points points, const ks_piece *piece) {
+    ks_pin pin = {.first = points.first + piece->lead + 1, .count = piece->loop_segments - 1};
+    for (ks_index i = pin.first; i < pin.first + pin.count; i++) {
+        pin.target = ks_add_scaled(pin.target, yarn->position[i], 1.0 / pin.count);
+    }
+    yarn->pins[yarn->pin_count++] = pin;
+}
+
+/* With no arrays to fill yet, it only counts. */
+static void knit_blocks(ks_yarn *yarn, bool counting) {
+    const ks_layout *layout = &yarn->layout;
+    yarn->stitch_count = 0;
+    yarn->pin_count = 0;
+    for (int owned = 0; owned < layout->owned_count; owned++) {
+        ks_cell_range cells = ks_grid_block_cells(&layout->grid, layout->owned[owned]);
+        ks_index next_point = layout->first_index[owned];
+        for (int n = 0; n < cells.columns * cells.rows; n++) {
+            ks_place place = ks_fabric_block_place(&yarn->fabric, cells, n);
+            if (ks_fabric_type(&yarn->fabric, place) == KS_NONE) {
+                continue;
+            }
+            size_t number = yarn->stitch_count++;
+            if (counting) {
+                yarn->pin_count += is_pinned(yarn, place);
+                continue;
+            }
+            ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, place);
+            ks_piece piece = ks_piece_of(&yarn->fabric, &stitch);
+            ks_cell_points points = {place.wale, place.course, next_point, piece.point_count};
+            yarn->stitches[number] = points;
+            next_point += piece.point_count;
+            lay_piece(yarn, &stitch, points, &yarn->marks[number]);
+            if (is_pinned(yarn, place)) {
+                pin_piece(yarn, points, &piece);
+            }
+        }
+        yarn->first_stitch[owned + 1] = yarn->stitch_count;
+    }
+}
+
+bool ks_knit_stitches(ks_yarn *yarn, ks_error *error) {
+    ks_pool *pool = &yarn->pool;
+    yarn->first_stitch = KS_NEW(pool, size_t, yarn->layout.owned_count + 1);
+    if (!ks_numbering_create(&yarn->numbering, &yarn->fabric, &yarn->layout, pool, error)) {
+        return false;
+    }
+    knit_blocks(yarn, true);
+    yarn->patches = KS_NEW(pool, ks_patch, yarn->layout.owned_count);
+    yarn->position = KS_NEW(pool, ks_vec3, yarn->layout.point_count);
+    yarn->mesh_positions = KS_NEW(pool, ks_cell_position, yarn->layout.point_count);
+    yarn->stitches = KS_NEW(pool, ks_cell_points, yarn->stitch_count);
+    yarn->marks = KS_NEW(pool, ks_landmarks, yarn->stitch_count);
+    yarn->items = KS_NEW(pool, ks_item, yarn->stitch_count);
+    yarn->pins = KS_NEW(pool, ks_pin, yarn->pin_count);
+    if (!ks_pool_check(pool, error)) {
+        return false;
+    }
+    knit_blocks(yarn, false);
+    if (yarn->fabric.form == KS_ENDLESS) {
+        const ks_embedding *surface = &yarn->scene.start;
+        ks_vec3 pitch = ks_sub(surface->point(surface->context, 1, 1, 0),
+                               surface->point(surface->context, 0, 0, 0));
+        yarn->position[ks_pitch_point(yarn)] = (ks_vec3){pitch.x, pitch.y, 0};
+    }
+    return true;
+}

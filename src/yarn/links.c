@@ -1,0 +1,168 @@
+/* Checks the interlooping from the geometry alone. A loop is closed and spanned by a fan of
+ * triangles. It is linked if each half of its holder crosses that surface once, on balance, one
+ * going in and the other coming out. */
+#include "yarn/model.h"
+#include "yarn/tune.h"
+
+typedef struct polyline {
+    ks_vec3 points[KS_MAX_PIECE_POINTS];
+    int count;
+} polyline;
+
+typedef struct checker {
+    ks_yarn *yarn;
+    const ks_vec3 *position;
+    ks_halo *halo;
+    ks_vec3 *ghosts;
+} checker;
+
+static ks_vec3 control_point(const checker *c, ks_place place, ks_index index) {
+    const ks_yarn *yarn = c->yarn;
+    ks_index owned = yarn->layout.point_count;
+    if (yarn->fabric.form != KS_ENDLESS) {
+        return index < owned ? c->position[index] : c->ghosts[index - owned];
+    }
+    ks_cell_position within = yarn->mesh_positions[index];
+    return ks_add(c->position[index], ks_lattice_point(c->position[ks_pitch_point(yarn)],
+                                                       place.wale + (double)within.across,
+                                                       place.course + (double)within.up));
+}
+
+/* The nodes of a piece. Its two ends, whose neighbours are in other pieces, stay as they are. */
+static void trace(const checker *c, const ks_stitch *stitch, polyline *line) {
+    ks_yarn *yarn = c->yarn;
+    ks_weights node = ks_basis_weights(yarn->material.model.basis, 0, 0);
+    ks_piece piece = ks_piece_of(&yarn->fabric, stitch);
+    ks_index first =
+        ks_halo_index_of(c->halo, ks_numbering_first_point(&yarn->numbering, stitch->place));
+    line->count = piece.lead + piece.loop_segments;
+    for (int i = 0; i < line->count; i++) {
+        line->points[i] = control_point(c, stitch->place, first + i);
+    }
+    ks_vec3 before = line->points[0];
+    for (int i = 1; i + 1 < line->count; i++) {
+        ks_vec3 here = line->points[i];
+        line->points[i] = ks_lerp(here, ks_lerp(before, line->points[i + 1], 0.5), 2 * node.of[0]);
+        before = here;
+    }
+}
+
+/* +1 or -1 by the direction in which the step from p to q crosses the triangle, or 0. */
+static int crossing(ks_vec3 p, ks_vec3 q, ks_vec3 a, ks_vec3 b, ks_vec3 c, ks_vec3 normal) {
+    bool starts_above = ks_dot(ks_sub(p, a), normal) > 0;
+    if (starts_above == (ks_dot(ks_sub(q, a), normal) > 0)) {
+        return 0;
+    }
+    ks_vec3 step = ks_sub(q, p);
+    ks_vec3 corners[3] = {ks_sub(a, p), ks_sub(b, p), ks_sub(c, p)};
+    for (int i = 0; i < 3; i++) {
+        if ((ks_dot(ks_cross(corners[i], corners[(i + 1) % 3]), step) > 0) == starts_above) {
+            return 0;
+        }
+    }
+    return starts_above ? -1 : 1;
+}
+
+static bool is_threaded(const ks_vec3 *ring, int count, const polyline *holder, int apex) {
+    ks_vec3 hub = {0};
+    for (int i = 0; i < count; i++) {
+        hub = ks_add_scaled(hub, ring[i], 1.0 / count);
+    }
+    int crossings[2] = {0, 0};
+    for (int i = 0; i < count; i++) {
+        ks_vec3 next = ring[(i + 1) % count];
+        ks_vec3 normal = ks_cross(ks_sub(ring[i], hub), ks_sub(next, hub));
+        for (int k = 0; k + 1 < holder->count; k++) {
+            crossings[k >= apex] +=
+                crossing(holder->points[k], holder->points[k + 1], hub, ring[i], next, normal);
+        }
+    }
+    return crossings[0] * crossings[1] == -1;
+}
+
+static bool has_link(const ks_stitch *stitch) {
+    return stitch->head == KS_KNITTED || stitch->head == KS_PASSED_OVER;
+}
+
+static bool link_holds(const checker *c, size_t number, const ks_stitch *stitch) {
+    const ks_fabric *fabric = &c->yarn->fabric;
+    ks_stitch above = ks_fabric_stitch(fabric, stitch->holder);
+    ks_piece piece = ks_piece_of(fabric, &above);
+    polyline ring;
+    polyline holder;
+    trace(c, stitch, &ring);
+    trace(c, &above, &holder);
+    int first = 0;
+    if (stitch->head == KS_PASSED_OVER) {
+        const int *necks = c->yarn->marks[number].neck;
+        first = necks[necks[KS_RIGHT] < necks[KS_LEFT]];
+        ring.count = necks[necks[KS_RIGHT] >= necks[KS_LEFT]] + 1;
+    } else if (stitch->type == KS_TUCK) {
+        /* A tuck may pull almost straight, so it is closed through the foot of the loop it lies on.
+         */
+        polyline held;
+        ks_stitch parent = ks_fabric_stitch(fabric, stitch->parent);
+        trace(c, &parent, &held);
+        ring.points[ring.count++] = ks_lerp(held.points[0], held.points[held.count - 1], 0.5);
+    }
+    return is_threaded(ring.points + first, ring.count - first, &holder,
+                       piece.lead + piece.loop_segments / 2);
+}
+
+static void want_piece(ks_yarn *yarn, ks_place place, ks_pool *pool, ks_id **ids, size_t *count,
+                       size_t *capacity) {
+    ks_id first = ks_numbering_first_point(&yarn->numbering, place);
+    if (ks_layout_index_of(&yarn->layout, first) >= 0) {
+        return;
+    }
+    ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, place);
+    int points = ks_piece_of(&yarn->fabric, &stitch).point_count;
+    ks_id *larger = ks_pool_reserve(pool, *ids, capacity, *count + (size_t)points, sizeof **ids);
+    for (int i = 0; larger != NULL && i < points; i++) {
+        *ids = larger;
+        larger[(*count)++] = first + i;
+    }
+}
+
+static bool fetch_holders(checker *c, ks_pool *pool, ks_error *error) {
+    ks_yarn *yarn = c->yarn;
+    ks_id *ids = NULL;
+    size_t count = 0;
+    size_t capacity = 0;
+    for (size_t i = 0; i < yarn->stitch_count; i++) {
+        ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, ks_place_of(yarn->stitches[i]));
+        want_piece(yarn, stitch.holder, pool, &ids, &count, &capacity);
+        if (stitch.type == KS_TUCK) {
+            want_piece(yarn, stitch.parent, pool, &ids, &count, &capacity);
+        }
+    }
+    c->ghosts = KS_NEW(pool, ks_vec3, count);
+    if (!ks_team_agree(yarn->layout.team, ks_pool_check(pool, error), error) ||
+        !ks_halo_create(&c->halo, &yarn->layout, ids, count, 3, error)) {
+        return false;
+    }
+    ks_halo_fetch_begin(c->halo, (const double *)c->position, (double *)c->ghosts, 3);
+    ks_halo_fetch_end(c->halo);
+    return true;
+}
+
+bool ks_yarn_count_broken_links(ks_yarn *yarn, const ks_vec3 *position, int64_t *broken,
+                                ks_error *error) {
+    checker c = {.yarn = yarn, .position = position};
+    ks_pool pool = {0};
+    bool ok = fetch_holders(&c, &pool, error);
+    *broken = 0;
+    for (size_t i = 0; ok && i < yarn->stitch_count; i++) {
+        ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, ks_place_of(yarn->stitches[i]));
+        if (has_link(&stitch) && !link_holds(&c, i, &stitch)) {
+            (*broken)++;
+            if (getenv("T_VERBOSE"))
+                fprintf(stderr, "broken %d,%d type %d head %d\n", stitch.place.wale,
+                        stitch.place.course, stitch.type, stitch.head);
+        }
+    }
+    ks_team_add_integers(yarn->layout.team, broken, 1);
+    ks_halo_destroy(c.halo);
+    ks_pool_release(&pool);
+    return ok;
+}

@@ -1,0 +1,160 @@
+#include "yarn/material.h"
+
+#include "fabric/fabric.h"
+#include "yarn/tune.h"
+
+/* A jersey loop of about this many diameters just touches its neighbours. */
+static const double SNUG_LOOP = 17;
+
+/* With no weight, the relaxed shape does not depend on these so long as strain and overlap stay
+ * small, and stiffer only costs iterations. Each is in force scales and length scales. */
+#define STRETCHING TUNE("K", 40)
+#define HARD_CONTACT TUNE("KC", 20)
+#define GRIP TUNE("KG", 2)
+#define SUPPORT TUNE("KS", 0.3)
+static const double TIE = 5, PIN = 10, YIELD_STRAIN = 0.1;
+
+/* The tension that a relaxed loop carries anyway. */
+static const double RELAXED_TENSION = 0.4;
+
+/* The smooth law starts so gently that it must start a little outside the hard diameter. */
+#define HARD_REACH TUNE("REACH", 1.05)
+
+/* Hooke spheres and the smooth law bear the same force at 10% overlap if their stiffnesses are in
+ * this ratio, with lengths in reaches. */
+static const double SMOOTH_OVER_HOOKE = 0.73;
+
+/* `model.contact_stiffness` and `contact_damping` are for a pair of spheres at the paper's spacing,
+ * so that the number of spheres does not change the material. */
+static const double PAPER_SPHERES_PER_LOOP = 88;
+
+/* The speed of a stretching wave in jersey, in cells a second for each length scale a second that
+ * a wave runs along taut yarn. */
+#define FABRIC_WAVE TUNE("WAVE", 0.05)
+
+double ks_shortest_loop(const ks_chart *chart) {
+    double shortest = ks_longest_loop(chart);
+    for (int i = 0; i < chart->zone_count; i++) {
+        if (ks_forms_loop(chart->zones[i].type)) {
+            shortest = ks_min(shortest, chart->zones[i].length);
+        }
+    }
+    return shortest;
+}
+
+double ks_longest_loop(const ks_chart *chart) {
+    double longest = 0;
+    for (int i = 0; i < chart->zone_count; i++) {
+        if (ks_forms_loop(chart->zones[i].type)) {
+            longest = ks_max(longest, chart->zones[i].length);
+        }
+    }
+    return longest;
+}
+
+double ks_sphere_parameter(const ks_material *material, int sphere) {
+    return (sphere + 0.5) / material->model.spheres;
+}
+
+static void tabulate_quadrature(ks_material *m) {
+    /* A long or a Catmull-Rom segment varies too much in speed for one panel of Simpson's rule. */
+    m->quadrature_count = m->model.basis == KS_B_SPLINE && m->model.segments >= 12 ? 3 : 5;
+    for (int i = 0; i < m->quadrature_count; i++) {
+        double s = (double)i / (m->quadrature_count - 1);
+        m->quadrature_weight[i] = (float)ks_simpson_weight(i, m->quadrature_count);
+        ks_difference_weights(ks_basis_weights(m->model.basis, s, 1), m->velocity[i]);
+        ks_difference_weights(ks_basis_weights(m->model.basis, s, 2), m->acceleration[i]);
+    }
+}
+
+static void tabulate_spheres(ks_material *m) {
+    int spheres = m->model.spheres;
+    m->group_count = (spheres + KS_LANES - 1) / KS_LANES;
+    for (int i = 0; i < m->group_count * KS_LANES; i++) {
+        ks_sphere_group *group = &m->groups[i / KS_LANES];
+        double s = ks_sphere_parameter(m, i < spheres ? i : spheres - 1);
+        float weights[3];
+        ks_difference_weights(ks_basis_weights(m->model.basis, s, 0), weights);
+        for (int k = 0; k < 3; k++) {
+            group->of_difference[k][i % KS_LANES] = weights[k];
+        }
+        group->presence[i % KS_LANES] = i < spheres ? 1.0F : 0.0F;
+    }
+}
+
+/* Chebyshev polynomials stay within 1, so the cubic's coefficients in them are a box's half-axes.
+ */
+static void tabulate_box(ks_material *m) {
+    double half_range = 0.5 - ks_sphere_parameter(m, 0);
+    for (int order = 0; order < 4; order++) {
+        ks_weights coefficient = {{0}};
+        for (int node = 0; node < 4; node++) {
+            double angle = KS_PI * (node + 0.5) / 4;
+            ks_weights at = ks_basis_weights(m->model.basis, 0.5 + half_range * cos(angle), 0);
+            for (int point = 0; point < 4; point++) {
+                coefficient.of[point] += at.of[point] * cos(order * angle) / (order == 0 ? 4 : 2);
+            }
+        }
+        ks_difference_weights(coefficient, m->box[order]);
+    }
+}
+
+static void choose_contact(ks_material *m, const ks_yarn_settings *yarn, double loop) {
+    double spacing = loop / PAPER_SPHERES_PER_LOOP;
+    double core = m->core_diameter;
+    double hooke = m->model.contact_stiffness / (spacing * spacing);
+    if (hooke == 0) {
+        hooke = HARD_CONTACT * m->force_scale / (SMOOTH_OVER_HOOKE * core * core * core);
+    }
+    m->contact_damping = m->model.contact_damping / (spacing * spacing);
+    m->friction = yarn->friction;
+    if (m->model.contact == KS_SPHERE_CONTACT) {
+        m->reach = m->diameter;
+        m->contact_stiffness = hooke;
+        return;
+    }
+    m->reach = HARD_REACH * core;
+    m->contact_stiffness = SMOOTH_OVER_HOOKE * hooke * core * core;
+    if (m->diameter > m->reach) {
+        m->core_reach = m->reach;
+        m->core_stiffness = m->contact_stiffness;
+        m->reach = m->diameter;
+        m->contact_stiffness = yarn->firmness * m->bending / pow(m->diameter, 3);
+    }
+}
+
+ks_material ks_material_of(const ks_settings *settings, const ks_chart *chart, double load) {
+    const ks_yarn_settings *yarn = &settings->yarn;
+    double loop = ks_shortest_loop(chart);
+    ks_material m = {.model = settings->model,
+                     .diameter = yarn->diameter,
+                     .core_diameter = yarn->core_diameter,
+                     .linear_density = yarn->linear_density,
+                     .length_scale = ks_max(yarn->core_diameter, loop / SNUG_LOOP),
+                     .bending = yarn->bending};
+    double scale = m.length_scale;
+    double relaxed_force = m.bending / (scale * scale);
+    m.force_scale = ks_max(relaxed_force, load / RELAXED_TENSION);
+    m.stretching = yarn->stretching > 0 ? yarn->stretching : STRETCHING * m.force_scale;
+    m.yield_strain = yarn->stretching > 0 ? INFINITY : YIELD_STRAIN;
+    if (yarn->stretching > 0) {
+        m.force_scale = ks_max(m.force_scale, m.stretching / STRETCHING);
+    }
+    choose_contact(&m, yarn, loop);
+
+    double stiffness = m.force_scale / scale;
+    m.grip_stiffness = GRIP * settings->model.grip * stiffness;
+    m.tie_stiffness = TIE * stiffness;
+    m.pin_stiffness = PIN * stiffness;
+    m.support_stiffness = SUPPORT * stiffness / scale;
+
+    double wave_speed = sqrt(relaxed_force / m.linear_density);
+    m.slowest_frequency =
+        KS_PI * FABRIC_WAVE * wave_speed / (scale * ks_max(chart->wales, chart->courses));
+    m.damping = m.model.damping > 0 ? m.model.damping : 2 * m.slowest_frequency * m.linear_density;
+    m.sticking_speed = 0.02 * wave_speed;
+    tabulate_quadrature(&m);
+    tabulate_spheres(&m);
+    tabulate_box(&m);
+    return m;
+}

@@ -1,0 +1,54 @@
+/* The constants of the yarn's energies, derived from a case. docs/model.md gives the formulae. */
+#ifndef KS_YARN_MATERIAL_H
+#define KS_YARN_MATERIAL_H
+
+#include "base/wide.h"
+#include "input/chart.h"
+#include "yarn/basis.h"
+
+enum { KS_MAX_QUADRATURE = 5, KS_MAX_SPHERE_GROUPS = 4 };
+
+/* A segment's spheres go in groups of a lane each. Spare lanes repeat the last one, and weigh 0. */
+typedef struct ks_sphere_group {
+    float of_difference[3][KS_LANES];
+    float presence[KS_LANES];
+} ks_sphere_group;
+
+typedef struct ks_material {
+    ks_model_settings model;
+    double diameter, core_diameter, linear_density;
+    double length_scale; /* the core, or what it would be for the shortest loop to be snug */
+    double force_scale;  /* bending / length_scale^2, raised under a load */
+
+    double stretching, bending;
+    double yield_strain; /* beyond it the tension stays level; only a poor start gets there */
+
+    double reach;                      /* the distance between centres at which contact begins */
+    double contact_stiffness;          /* of the law at `reach`, for a unit length of each strand */
+    double core_reach, core_stiffness; /* a second, hard law inside a soft shell; else 0 */
+    double contact_damping, friction, sticking_speed;
+    double slowest_frequency; /* of the whole fabric, roughly, in rad/s */
+    double damping;           /* by default, critical for that */
+
+    double grip_stiffness, tie_stiffness, pin_stiffness;
+    double support_stiffness; /* for a unit length of yarn */
+
+    int quadrature_count;
+    float quadrature_weight[KS_MAX_QUADRATURE];
+    float velocity[KS_MAX_QUADRATURE][3], acceleration[KS_MAX_QUADRATURE][3];
+    int group_count;
+    ks_sphere_group groups[KS_MAX_SPHERE_GROUPS];
+    float box[4][3]; /* the centre and half-axes of the spheres' oriented box */
+} ks_material;
+
+/* `load` is the most tension that weight, pins or a test will put in one strand, or 0. */
+ks_material ks_material_of(const ks_settings *settings, const ks_chart *chart, double load);
+
+/* The spline parameter of a segment's sphere. */
+double ks_sphere_parameter(const ks_material *material, int sphere);
+
+/* Over the knit and purl zones. */
+double ks_shortest_loop(const ks_chart *chart);
+double ks_longest_loop(const ks_chart *chart);
+
+#endif

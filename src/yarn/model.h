@@ -1,0 +1,85 @@
+/* The inside of a ks_yarn, for the files of this folder and their tests. */
+#ifndef KS_YARN_MODEL_H
+#define KS_YARN_MODEL_H
+
+#include "contact/neighbourhood.h"
+#include "fabric/blocks.h"
+#include "parallel/halo.h"
+#include "yarn/patch.h"
+#include "yarn/yarn.h"
+
+typedef struct ks_pin {
+    ks_index first;
+    int32_t count;
+    ks_vec3 target; /* of the points' mean */
+} ks_pin;
+
+struct ks_yarn {
+    ks_fabric fabric;
+    ks_material material;
+    ks_scene scene;
+    ks_layout layout;
+    ks_numbering numbering;
+    ks_vec3 *position;
+
+    /* This rank's stitches, in the order of their points. */
+    size_t stitch_count;
+    size_t *first_stitch; /* of each owned block, and the end */
+    ks_cell_points *stitches;
+    ks_landmarks *marks;
+    ks_cell_position *mesh_positions; /* of each point */
+    ks_pin *pins;
+    size_t pin_count;
+
+    /* What contact search has found. None of it affects a result. */
+    ks_item *items; /* the stitches' boxes when the fringes were chosen */
+    bool fringes_stale;
+    ks_patch *patches;
+    ks_halo *halo;
+    ks_vec3 *ghost_position, *ghost_velocity, *ghost_force;
+    ks_pool ghost_pool;
+    ks_workspace work;
+
+    ks_multilevel *multilevel;
+    struct ks_mass *mass;
+    ks_pool inspection_pool;
+    ks_pool pool;
+};
+
+static inline ks_place ks_place_of(ks_cell_points stitch) {
+    return (ks_place){stitch.column, stitch.row};
+}
+
+/* The point that holds an endless fabric's pitches. */
+static inline ks_index ks_pitch_point(const ks_yarn *yarn) {
+    return yarn->layout.point_count - 1;
+}
+
+static inline ks_vec3 ks_lattice_point(ks_vec3 pitch, double across, double up) {
+    return (ks_vec3){across * pitch.x + up * pitch.z, up * pitch.y, 0};
+}
+
+/* knit.c: lists the stitches and lays their points on the start surface. */
+bool ks_knit_stitches(ks_yarn *yarn, ks_error *error);
+
+/* patch.c. Collective. Builds every patch with the given fringes, or with none, and their halo. */
+bool ks_build_patches(ks_yarn *yarn, const ks_neighbourhood *fringes, ks_error *error);
+
+/* fringe.c. Collective. Searches space for each block's fringe. */
+bool ks_choose_fringes(ks_yarn *yarn, const ks_vec3 *position, ks_error *error);
+
+/* Takes a patch in hand, once its ghosts have arrived. */
+void ks_gather_patch(ks_yarn *yarn, const ks_patch *patch, const ks_vec3 *position);
+
+/* Places the spheres of the patch in hand and brings its list up to date, or marks the fringes
+ * stale. */
+bool ks_update_pairs(ks_yarn *yarn, int owned, ks_error *error);
+
+/* forces.c, precondition.c: the calls of ks_system. */
+bool ks_yarn_forces(void *model, double time, const ks_vec3 *position, const ks_vec3 *velocity,
+                    ks_vec3 *force, ks_evaluation *evaluation, ks_error *error);
+bool ks_prepare_preconditioner(ks_yarn *yarn, ks_error *error);
+void ks_yarn_precondition(void *model, float *vector);
+double ks_yarn_relative_motion(void *model, const float *direction);
+
+#endif

@@ -1,0 +1,221 @@
+#include "yarn/pair_list.h"
+
+#include "yarn/kernels.h"
+
+/* In length scales. A thicker skin means fewer listings and more idle pairs. */
+static const double SKIN = 0.35;
+
+double ks_least_yarn_between(const ks_material *material) {
+    return KS_PI * material->diameter / 2;
+}
+
+/* How much further a point of the curve can move than its control points do. */
+static double overshoot(const ks_material *material) {
+    return material->model.basis == KS_CATMULL_ROM ? 1.25 : 1;
+}
+
+static ks_vec3 origin_of(const ks_workspace *work) {
+    return (ks_vec3){work->position[0][0], work->position[0][1], work->position[0][2]};
+}
+
+static ks_vec3 lane_maxima(ks_wide3 a) {
+    return (ks_vec3){ks_lane_max(a.x), ks_lane_max(a.y), ks_lane_max(a.z)};
+}
+
+KS_KERNEL ks_wide3 greater(ks_wide3 a, ks_wide3 b) {
+    return (ks_wide3){ks_wide_max(a.x, b.x), ks_wide_max(a.y, b.y), ks_wide_max(a.z, b.z)};
+}
+
+bool ks_pair_list_holds(const ks_material *material, const ks_patch *patch,
+                        const ks_workspace *work) {
+    if (!patch->listed) {
+        return false;
+    }
+    ks_wide3 forwards = ks_wide3_zero();
+    ks_wide3 backwards = ks_wide3_zero();
+    for (int32_t group = 0; group < patch->slot_count / KS_LANES; group++) {
+        forwards =
+            greater(forwards, ks_wide3_sub(work->offsets[group], patch->listed_offsets[group]));
+        backwards =
+            greater(backwards, ks_wide3_sub(patch->listed_offsets[group], work->offsets[group]));
+    }
+    double relative =
+        overshoot(material) * ks_norm(ks_add(lane_maxima(forwards), lane_maxima(backwards)));
+    return relative < SKIN * material->length_scale &&
+           relative + ks_distance(origin_of(work), patch->listed_origin) <= patch->slack;
+}
+
+static void bound_segments(const ks_material *material, const ks_patch *patch, ks_workspace *work) {
+    for (int32_t slot = 0; slot < patch->slot_count; slot += KS_LANES) {
+        for (int axis = 0; axis < 4; axis++) {
+            ks_wide3 sum = axis == 0 ? work->offsets[slot / KS_LANES] : ks_wide3_zero();
+            for (int k = 0; k < 3; k++) {
+                sum = ks_wide3_fma(ks_rows_load(work->difference, slot + k),
+                                   ks_splat(material->box[axis][k]), sum);
+            }
+            ks_rows_store(work->box[axis], slot, sum);
+        }
+    }
+}
+
+static const ks_wide LANE_NUMBERS = {0, 1, 2, 3, 4, 5, 6, 7};
+
+KS_KERNEL ks_wide3 absolute(ks_wide3 a) {
+    return (ks_wide3){ks_wide_abs(a.x), ks_wide_abs(a.y), ks_wide_abs(a.z)};
+}
+
+static ks_box bound_span(const ks_workspace *work, ks_span span) {
+    const ks_wide far = ks_splat(-1e30F);
+    ks_wide3 high = {far, far, far};
+    ks_wide3 negated_low = high;
+    for (int32_t done = 0; done < span.segments; done += KS_LANES) {
+        int32_t slot = span.first_slot + done;
+        ks_wide beyond =
+            ks_where_greater(LANE_NUMBERS + 1.0F, ks_splat((float)(span.segments - done)), far);
+        ks_wide3 radius = {beyond, beyond, beyond};
+        for (int axis = 1; axis < 4; axis++) {
+            radius = ks_wide3_add(radius, absolute(ks_rows_load(work->box[axis], slot)));
+        }
+        ks_wide3 centre = ks_rows_load(work->box[0], slot);
+        high = greater(high, ks_wide3_add(radius, centre));
+        negated_low = greater(negated_low, ks_wide3_sub(radius, centre));
+    }
+    return (ks_box){ks_sub(origin_of(work), lane_maxima(negated_low)),
+                    ks_add(origin_of(work), lane_maxima(high))};
+}
+
+void ks_bound_spans(const ks_material *material, const ks_patch *patch, ks_workspace *work) {
+    bound_segments(material, patch, work);
+    for (int32_t i = 0; i < patch->span_count; i++) {
+        work->span_boxes[i] = bound_span(work, patch->spans[i]);
+    }
+}
+
+/* Of the eight segments from `slots`, those whose boxes come within `range` of `slot`'s along the
+ * line between their centres. */
+KS_KERNEL unsigned near_boxes(const ks_workspace *work, int32_t slot, int32_t slots, float range) {
+    ks_wide3 apart =
+        ks_wide3_sub(ks_rows_load(work->box[0], slots), ks_rows_splat(work->box[0], slot));
+    ks_wide square = ks_wide3_dot(apart, apart);
+    ks_wide covered = ks_fma(ks_wide_sqrt(square), ks_splat(range), ks_splat(1e-12F));
+#pragma GCC unroll 3
+    for (int axis = 1; axis < 4; axis++) {
+        covered += ks_wide_abs(ks_wide3_dot(apart, ks_rows_load(work->box[axis], slots))) +
+                   ks_wide_abs(ks_wide3_dot(apart, ks_rows_splat(work->box[axis], slot)));
+    }
+    return ks_lanes_greater(covered, square);
+}
+
+static float yarn_in(const ks_patch *patch, int32_t first, int32_t end, float enough) {
+    float length = 0;
+    for (int32_t slot = first; slot < end && length < enough; slot++) {
+        length += patch->rest_length[slot];
+    }
+    return length;
+}
+
+static bool one_strand(const ks_patch *patch, const ks_span *a, const ks_span *b, ks_pair pair,
+                       float least) {
+    if (a == b) {
+        return yarn_in(patch, pair.first + 1, pair.second, least) < least;
+    }
+    if (ks_same_place(a->next, b->place) &&
+        yarn_in(patch, pair.first + 1, a->first_slot + a->segments, least) +
+                yarn_in(patch, b->first_slot, pair.second, least) <
+            least) {
+        return true;
+    }
+    return ks_same_place(b->next, a->place) &&
+           yarn_in(patch, pair.second + 1, b->first_slot + b->segments, least) +
+                   yarn_in(patch, a->first_slot, pair.first, least) <
+               least;
+}
+
+/* The segments from `slots` whose boxes come within `range` of a span's, along each axis. */
+KS_KERNEL unsigned near_span(const ks_workspace *work, int32_t slots, const ks_box *box,
+                             float range) {
+    ks_vec3 middle = ks_sub(ks_lerp(box->low, box->high, 0.5), origin_of(work));
+    ks_vec3 half = ks_scale(ks_sub(box->high, box->low), 0.5);
+    ks_wide3 gap = absolute(ks_wide3_sub(
+        ks_rows_load(work->box[0], slots),
+        ks_wide3_splat((ks_quad){(float)middle.x, (float)middle.y, (float)middle.z, 0})));
+    for (int axis = 1; axis < 4; axis++) {
+        gap = ks_wide3_sub(gap, absolute(ks_rows_load(work->box[axis], slots)));
+    }
+    gap = greater(ks_wide3_sub(gap, ks_wide3_splat(
+                                        (ks_quad){(float)half.x, (float)half.y, (float)half.z, 0})),
+                  ks_wide3_zero());
+    return ks_lanes_greater(ks_splat(range * range), ks_wide3_dot(gap, gap));
+}
+
+static unsigned first_lanes(int32_t count) {
+    return count >= KS_LANES ? 0xffU : (1U << count) - 1;
+}
+
+static void list_segment(const ks_material *m, ks_patch *patch, const ks_workspace *work,
+                         ks_pair spans, int32_t slot, float range) {
+    const ks_span *a = &patch->spans[spans.first];
+    const ks_span *b = &patch->spans[spans.second];
+    float limit = range * range / (float)(m->reach * m->reach);
+    float least = (float)ks_least_yarn_between(m);
+    int32_t end = b->first_slot + b->segments;
+    for (int32_t slots = a == b ? slot + 2 : b->first_slot; slots < end; slots += KS_LANES) {
+        unsigned lanes = near_boxes(work, slot, slots, range) & first_lanes(end - slots);
+        for (; lanes != 0; lanes &= lanes - 1) {
+            ks_pair pair = {slot, slots + __builtin_ctz(lanes)};
+            if (!one_strand(patch, a, b, pair, least)) {
+                patch->pairs[patch->pair_count] = pair;
+                patch->pair_count += ks_closest_spheres(m, work, pair) < limit;
+            }
+        }
+    }
+}
+
+static bool list_spans(const ks_material *m, ks_patch *patch, const ks_workspace *work,
+                       ks_pair spans, float range) {
+    const ks_span *a = &patch->spans[spans.first];
+    size_t most =
+        patch->pair_count + (size_t)a->segments * (size_t)patch->spans[spans.second].segments;
+    if (most > patch->pair_capacity) {
+        ks_pair *pairs =
+            ks_pool_reserve(&patch->pool, patch->pairs, &patch->pair_capacity, most, sizeof *pairs);
+        if (pairs == NULL) {
+            return false;
+        }
+        patch->pairs = pairs;
+    }
+    int32_t end = a->first_slot + a->segments;
+    for (int32_t slots = a->first_slot; slots < end; slots += KS_LANES) {
+        unsigned lanes = near_span(work, slots, &work->span_boxes[spans.second], range) &
+                         first_lanes(end - slots);
+        for (; lanes != 0; lanes &= lanes - 1) {
+            list_segment(m, patch, work, spans, slots + __builtin_ctz(lanes), range);
+        }
+    }
+    return true;
+}
+
+bool ks_list_pairs(const ks_material *material, ks_patch *patch, ks_workspace *work,
+                   ks_error *error) {
+    /* The last hundredth covers the rounding of offsets to floats. */
+    float range = (float)(material->reach + 1.01 * SKIN * material->length_scale);
+    ks_box_pairs *near = &work->span_pairs;
+    if (!ks_box_pairs_find(near, work->span_boxes, patch->span_count, patch->own_spans, range,
+                           error)) {
+        return false;
+    }
+    patch->pair_count = 0;
+    size_t next = 0;
+    bool ok = true;
+    for (int32_t span = 0; ok && span < patch->own_spans; span++) {
+        ok = list_spans(material, patch, work, (ks_pair){span, span}, range);
+        for (; ok && next < near->count && near->pairs[next].first == span; next++) {
+            ok = list_spans(material, patch, work, near->pairs[next], range);
+        }
+    }
+    memcpy(patch->listed_offsets, work->offsets,
+           (size_t)patch->slot_count / KS_LANES * sizeof *work->offsets);
+    patch->listed_origin = origin_of(work);
+    patch->listed = ok;
+    return ks_pool_check(&patch->pool, error);
+}

@@ -1,0 +1,23 @@
+/* The fine stages of contact search within a patch: the boxes of whole pieces, then the oriented
+ * boxes of their segments, then the spheres. The list has a skin, so that it lasts many steps. */
+#ifndef KS_YARN_PAIR_LIST_H
+#define KS_YARN_PAIR_LIST_H
+
+#include "yarn/material.h"
+#include "yarn/patch.h"
+
+/* Whether the list still holds every pair that touches, with the positions in the workspace. */
+bool ks_pair_list_holds(const ks_material *material, const ks_patch *patch,
+                        const ks_workspace *work);
+
+/* Fills in the workspace's oriented boxes and span boxes. */
+void ks_bound_spans(const ks_material *material, const ks_patch *patch, ks_workspace *work);
+
+/* Needs the workspace's spheres and boxes. */
+bool ks_list_pairs(const ks_material *material, ks_patch *patch, ks_workspace *work,
+                   ks_error *error);
+
+/* Segments with less yarn than this between them are one strand, and do not touch. */
+double ks_least_yarn_between(const ks_material *material);
+
+#endif

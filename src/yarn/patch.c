@@ -1,0 +1,279 @@
+/* Builds the patches. Each is assembled in growing arrays, then copied out at its exact size. */
+#include "yarn/model.h"
+
+/* The distance at which a knot holds an end, in diameters between the core's and the shell's. */
+static const double KNOT = 1.1;
+
+typedef struct list {
+    void *items;
+    size_t count, capacity;
+} list;
+
+typedef struct slot {
+    ks_index point; /* for another rank's: -1 minus its place among the wanted ids */
+    float rest_length;
+    ks_cell_position lattice;
+} slot;
+
+typedef struct builder {
+    ks_yarn *yarn;
+    list slots, spans, grips, ties, wanted;
+    ks_place strand_next; /* the piece that would continue the last strand of slots */
+    bool strand_open;
+    ks_cell_range cells;
+    int32_t *stitch_at; /* for each cell of the block, its number among the block's stitches */
+    ks_pool pool;
+} builder;
+
+/* A failure is left in the pool, to be found at the end. */
+static void append(builder *b, list *to, const void *item, size_t size) {
+    if (to->count == to->capacity) {
+        void *larger =
+            ks_pool_reserve(&b->pool, to->items, &to->capacity, 2 * to->count + 64, size);
+        if (larger == NULL) {
+            return;
+        }
+        to->items = larger;
+    }
+    memcpy((char *)to->items + to->count++ * size, item, size);
+}
+
+/* Appends `count` of a piece's points, from its point `from`. */
+static void append_points(builder *b, ks_place place, int from, int count) {
+    ks_yarn *yarn = b->yarn;
+    ks_id first = ks_numbering_first_point(&yarn->numbering, place) + from;
+    ks_index index = ks_layout_index_of(&yarn->layout, first);
+    for (int i = 0; i < count; i++) {
+        slot made = {.point = index >= 0 ? index + i : -1 - (ks_index)b->wanted.count};
+        if (index < 0) {
+            append(b, &b->wanted, &(ks_id){first + i}, sizeof(ks_id));
+        } else if (yarn->fabric.form == KS_ENDLESS) {
+            ks_cell_position within = yarn->mesh_positions[index + i];
+            made.lattice = (ks_cell_position){(float)place.wale, (float)place.course};
+            made.lattice.across += within.across;
+            made.lattice.up += within.up;
+        }
+        append(b, &b->slots, &made, sizeof made);
+    }
+}
+
+static void close_strand(builder *b) {
+    if (b->strand_open) {
+        append_points(b, b->strand_next, 0, 2);
+    }
+    b->strand_open = false;
+}
+
+/* Returns the slot of the piece's first point. A piece with no span lends only its points. */
+static int32_t append_piece(builder *b, const ks_stitch *stitch, bool with_span) {
+    const ks_fabric *fabric = &b->yarn->fabric;
+    if (!b->strand_open || !ks_same_place(b->strand_next, stitch->place)) {
+        close_strand(b);
+        if (stitch->entry != KS_TIED_END) {
+            ks_stitch previous = ks_fabric_stitch(fabric, stitch->previous);
+            append_points(b, previous.place, ks_piece_of(fabric, &previous).point_count - 1, 1);
+        }
+    }
+    ks_piece piece = ks_piece_of(fabric, stitch);
+    int32_t first = (int32_t)b->slots.count;
+    append_points(b, stitch->place, 0, piece.point_count);
+    b->strand_open = stitch->exit != KS_TIED_END;
+    b->strand_next = stitch->next;
+    if (with_span && b->pool.refused_bytes == 0) {
+        ks_span span = {first + piece.lead - 1, piece.loop_segments + piece.extra_segments,
+                        stitch->place, b->strand_open ? stitch->next : stitch->place};
+        for (int i = 0; i < span.segments; i++) {
+            ((slot *)b->slots.items)[span.first_slot + i].rest_length =
+                (float)ks_piece_rest_length(&piece, piece.lead + i);
+        }
+        append(b, &b->spans, &span, sizeof span);
+    }
+    return first;
+}
+
+static void end_section(builder *b) {
+    close_strand(b);
+    while (b->slots.count % KS_LANES != 0 && b->pool.refused_bytes == 0) {
+        slot padding = ((slot *)b->slots.items)[b->slots.count - 1];
+        append(b, &b->slots, &padding, sizeof padding);
+    }
+}
+
+/* A piece in the patch, with its landmarks as slots. */
+typedef struct placed {
+    ks_piece piece;
+    ks_landmarks marks;
+    int32_t first;
+} placed;
+
+static placed locate(builder *b, int owned, const ks_stitch *stitch) {
+    const ks_yarn *yarn = b->yarn;
+    placed found = {.piece = ks_piece_of(&yarn->fabric, stitch)};
+    int across = stitch->place.wale - b->cells.column;
+    int up = stitch->place.course - b->cells.row;
+    if (up >= 0) {
+        int32_t number = b->stitch_at[up * b->cells.columns + across];
+        found.marks = yarn->marks[yarn->first_stitch[owned] + (size_t)number];
+        found.first = ((ks_span *)b->spans.items)[number].first_slot + 1 - found.piece.lead;
+    } else {
+        ks_loop_path path;
+        ks_loop_path_of(&yarn->fabric, stitch, &path);
+        found.marks = path.marks;
+        found.first = append_piece(b, stitch, false);
+    }
+    for (int side = KS_LEFT; side <= KS_RIGHT; side++) {
+        found.marks.neck[side] += found.first;
+        found.marks.shoulder[side] += found.first;
+    }
+    found.marks.apex += found.first;
+    return found;
+}
+
+static float half_inverse(const ks_piece *piece) {
+    return (float)(0.5 * piece->loop_segments / piece->loop_length);
+}
+
+/* `sense` is -1 for the end where the yarn starts. `parent` is NULL for a cast-on loop. */
+static void tie_end(builder *b, const ks_stitch *stitch, const placed *own, const placed *parent,
+                    int sense) {
+    const ks_material *m = &b->yarn->material;
+    int side = sense * stitch->direction < 0 ? KS_LEFT : KS_RIGHT;
+    int32_t end = own->first + (sense < 0 ? 1 : own->piece.point_count - 2);
+    int32_t anchor = parent != NULL ? parent->marks.shoulder[side] : own->marks.neck[side];
+    if (sense > 0 && stitch->head == KS_FASTENED) {
+        anchor = own->marks.apex;
+    }
+    ks_tie knot = {{end, anchor}, KNOT * (m->core_diameter + m->diameter) / 2};
+    /* The point beyond the last segment would otherwise be almost free to slide along it. */
+    ks_tie stub = {{end, end + sense}, 0.5 / half_inverse(&own->piece)};
+    append(b, &b->ties, &knot, sizeof knot);
+    append(b, &b->ties, &stub, sizeof stub);
+}
+
+static void fasten_stitch(builder *b, int owned, const ks_stitch *stitch) {
+    placed own = locate(b, owned, stitch);
+    placed parent = {0};
+    if (!stitch->cast_on) {
+        ks_stitch below = ks_fabric_stitch(&b->yarn->fabric, stitch->parent);
+        parent = locate(b, owned, &below);
+    }
+    if (!stitch->cast_on && ks_forms_loop(stitch->type)) {
+        ks_grip grip = {{{own.marks.neck[KS_LEFT], own.marks.neck[KS_RIGHT]},
+                         {parent.marks.shoulder[KS_LEFT], parent.marks.shoulder[KS_RIGHT]}},
+                        {half_inverse(&own.piece), half_inverse(&parent.piece)}};
+        append(b, &b->grips, &grip, sizeof grip);
+    }
+    if (stitch->entry == KS_TIED_END) {
+        tie_end(b, stitch, &own, stitch->cast_on ? NULL : &parent, -1);
+    }
+    if (stitch->exit == KS_TIED_END) {
+        tie_end(b, stitch, &own, stitch->cast_on ? NULL : &parent, 1);
+    }
+}
+
+static void *copy_of(ks_pool *pool, const list *from, size_t size) {
+    void *copy = ks_pool_alloc(pool, from->count, size);
+    return copy != NULL && from->count > 0 ? memcpy(copy, from->items, from->count * size) : copy;
+}
+
+static bool copy_out(const builder *b, ks_patch *patch, ks_error *error) {
+    ks_pool *pool = &patch->pool;
+    patch->slot_count = (int32_t)b->slots.count;
+    patch->span_count = (int32_t)b->spans.count;
+    patch->grip_count = (int32_t)b->grips.count;
+    patch->tie_count = (int32_t)b->ties.count;
+    patch->spans = copy_of(pool, &b->spans, sizeof(ks_span));
+    patch->grips = copy_of(pool, &b->grips, sizeof(ks_grip));
+    patch->ties = copy_of(pool, &b->ties, sizeof(ks_tie));
+    patch->point = KS_NEW(pool, ks_index, patch->slot_count);
+    patch->rest_length = KS_NEW(pool, float, patch->slot_count);
+    patch->listed_offsets = KS_NEW(pool, ks_wide3, patch->slot_count / KS_LANES);
+    if (b->yarn->fabric.form == KS_ENDLESS) {
+        patch->lattice = KS_NEW(pool, ks_cell_position, patch->slot_count);
+    }
+    if (!ks_pool_check(pool, error)) {
+        return false;
+    }
+    const slot *slots = b->slots.items;
+    for (int32_t i = 0; i < patch->slot_count; i++) {
+        patch->point[i] = slots[i].point;
+        patch->rest_length[i] = slots[i].rest_length;
+        patch->has_ghosts |= slots[i].point < 0;
+        if (patch->lattice != NULL) {
+            patch->lattice[i] = slots[i].lattice;
+        }
+    }
+    return true;
+}
+
+static bool build_patch(builder *b, int owned, const ks_item *fringe, size_t fringe_count,
+                        ks_error *error) {
+    ks_yarn *yarn = b->yarn;
+    ks_patch *patch = &yarn->patches[owned];
+    const ks_cell_points *stitches = yarn->stitches + yarn->first_stitch[owned];
+    ks_pool_release(&patch->pool);
+    *patch = (ks_patch){.own_spans =
+                            (int32_t)(yarn->first_stitch[owned + 1] - yarn->first_stitch[owned])};
+    b->cells = ks_grid_block_cells(&yarn->layout.grid, yarn->layout.owned[owned]);
+    b->slots.count = b->spans.count = b->grips.count = b->ties.count = 0;
+
+    for (int32_t i = 0; i < patch->own_spans; i++) {
+        ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, ks_place_of(stitches[i]));
+        b->stitch_at[(stitches[i].row - b->cells.row) * b->cells.columns + stitches[i].column -
+                     b->cells.column] = i;
+        append_piece(b, &stitch, true);
+    }
+    end_section(b);
+    patch->own_slots = (int32_t)b->slots.count;
+    for (int32_t i = 0; i < patch->own_spans && b->pool.refused_bytes == 0; i++) {
+        ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, ks_place_of(stitches[i]));
+        fasten_stitch(b, owned, &stitch);
+    }
+    close_strand(b);
+    for (size_t i = 0; i < fringe_count; i++) {
+        ks_stitch stitch =
+            ks_fabric_stitch(&yarn->fabric, (ks_place){fringe[i].column, fringe[i].row});
+        append_piece(b, &stitch, true);
+    }
+    end_section(b);
+    return ks_pool_check(&b->pool, error) && copy_out(b, patch, error) &&
+           ks_workspace_reserve(&yarn->work, patch->slot_count, yarn->material.group_count, error);
+}
+
+static bool connect_ghosts(ks_yarn *yarn, const list *wanted, ks_error *error) {
+    const ks_id *ids = wanted->items;
+    ks_halo_destroy(yarn->halo);
+    yarn->halo = NULL;
+    if (!ks_halo_create(&yarn->halo, &yarn->layout, ids, wanted->count, 3, error)) {
+        return false;
+    }
+    for (int owned = 0; owned < yarn->layout.owned_count; owned++) {
+        ks_patch *patch = &yarn->patches[owned];
+        for (int32_t i = 0; patch->has_ghosts && ids != NULL && i < patch->slot_count; i++) {
+            if (patch->point[i] < 0) {
+                patch->point[i] = ks_halo_index_of(yarn->halo, ids[-1 - patch->point[i]]);
+            }
+        }
+    }
+    ks_index ghosts = ks_halo_ghost_count(yarn->halo);
+    ks_pool_release(&yarn->ghost_pool);
+    yarn->ghost_position = KS_NEW(&yarn->ghost_pool, ks_vec3, ghosts);
+    yarn->ghost_velocity = KS_NEW(&yarn->ghost_pool, ks_vec3, ghosts);
+    yarn->ghost_force = KS_NEW(&yarn->ghost_pool, ks_vec3, ghosts);
+    return ks_team_agree(yarn->layout.team, ks_pool_check(&yarn->ghost_pool, error), error);
+}
+
+bool ks_build_patches(ks_yarn *yarn, const ks_neighbourhood *fringes, ks_error *error) {
+    builder b = {.yarn = yarn};
+    ks_cell_range largest = ks_grid_block_cells(&yarn->layout.grid, 0);
+    b.stitch_at = KS_NEW(&b.pool, int32_t, largest.columns * largest.rows);
+    bool ok = ks_pool_check(&b.pool, error);
+    for (int owned = 0; ok && owned < yarn->layout.owned_count; owned++) {
+        size_t count = fringes != NULL ? fringes->first[owned + 1] - fringes->first[owned] : 0;
+        ok = build_patch(&b, owned, count > 0 ? fringes->items + fringes->first[owned] : NULL,
+                         count, error);
+    }
+    ok = ks_team_agree(yarn->layout.team, ok, error) && connect_ghosts(yarn, &b.wanted, error);
+    ks_pool_release(&b.pool);
+    return ok;
+}

@@ -1,0 +1,92 @@
+/* A block's view of the yarn. The block computes its own terms of the energy from its patch alone,
+ * in an order fixed by global ids, so the result does not depend on the rank that does it.
+ *
+ * A patch is a row of slots, each standing for a control point. The segment at a slot feels that
+ * slot and the next three. First come the block's own pieces, then parents from below for their
+ * grip, then the fringe: pieces of later blocks that are near enough to touch. */
+#ifndef KS_YARN_PATCH_H
+#define KS_YARN_PATCH_H
+
+#include "base/wide.h"
+#include "contact/box_pairs.h"
+#include "fabric/fabric.h"
+#include "solve/multilevel.h"
+
+/* The segments of one piece. */
+typedef struct ks_span {
+    int32_t first_slot, segments;
+    ks_place place, next; /* `next` is the place itself where the yarn ends */
+} ks_span;
+
+/* The slots at a stitch's two interlocks: its own necks and its parent's shoulders. */
+typedef struct ks_grip {
+    int32_t slots[2][2];   /* [own, parent][left, right] */
+    float half_inverse[2]; /* turns the chord across a slot into that strand's tangent */
+} ks_grip;
+
+/* A spring between two slots, which knots an end of the yarn. */
+typedef struct ks_tie {
+    int32_t slots[2];
+    double length;
+} ks_tie;
+
+typedef struct ks_patch {
+    int32_t slot_count, own_slots; /* both whole numbers of lanes */
+    ks_index *point;               /* own, or a ghost beyond the layout's count */
+    float *rest_length;            /* of the segment at each slot, or 0 */
+    ks_cell_position *lattice;     /* of each slot, in an endless fabric; else NULL */
+    bool has_ghosts;
+
+    int32_t span_count, own_spans, grip_count, tie_count;
+    ks_span *spans;
+    ks_grip *grips;
+    ks_tie *ties;
+
+    /* Segments that may touch before any has moved a skin against another. */
+    bool listed;
+    ks_pair *pairs;
+    size_t pair_count, pair_capacity;
+    ks_wide3 *listed_offsets; /* of the slots from the first, when the pairs were listed */
+    ks_vec3 listed_origin;
+    double slack; /* how far it can move from there before the fringe may be wrong */
+    ks_pool pool;
+} ks_patch;
+
+/* Rows of floats, to be loaded from any slot. */
+typedef struct ks_rows {
+    float *x, *y, *z;
+} ks_rows;
+
+KS_KERNEL ks_wide3 ks_rows_load(ks_rows rows, int32_t slot) {
+    return (ks_wide3){ks_load(rows.x + slot), ks_load(rows.y + slot), ks_load(rows.z + slot)};
+}
+
+KS_KERNEL void ks_rows_store(ks_rows rows, int32_t slot, ks_wide3 value) {
+    ks_store(rows.x + slot, value.x);
+    ks_store(rows.y + slot, value.y);
+    ks_store(rows.z + slot, value.z);
+}
+
+KS_KERNEL ks_wide3 ks_rows_splat(ks_rows rows, int32_t slot) {
+    return (ks_wide3){ks_splat(rows.x[slot]), ks_splat(rows.y[slot]), ks_splat(rows.z[slot])};
+}
+
+/* Room for the patch in hand, reused from block to block so that it stays in cache. */
+typedef struct ks_workspace {
+    int32_t capacity;
+    ks_double_quad *position;
+    ks_quad *velocity, *force;
+    ks_rows difference;     /* to the next slot */
+    ks_wide3 *offsets;      /* from the first slot */
+    ks_wide3 *spheres;      /* by slot, then group: from the slot's point, in reaches */
+    ks_wide3 *sphere_force; /* zero between uses */
+    ks_rows box[4];
+    ks_box *span_boxes;
+    ks_box_pairs span_pairs;
+    ks_pool pool;
+} ks_workspace;
+
+bool ks_workspace_reserve(ks_workspace *work, int32_t slots, int groups, ks_error *error);
+void ks_workspace_release(ks_workspace *work);
+
+#endif

@@ -1,0 +1,38 @@
+/* What acts on the yarn from outside, and where it starts. */
+#ifndef KS_YARN_SCENE_H
+#define KS_YARN_SCENE_H
+
+#include "contact/obstacle.h"
+#include "fabric/fabric.h"
+
+/* The fabric's mid-surface at the start. Any rank may ask for any point of it. */
+typedef struct ks_embedding {
+    const void *context;
+    /* Wale 0 spans 0 to 1, and so does course 0. `depth` is in mm out of the face. The arguments
+     * stray a cell or two beyond the chart. */
+    ks_vec3 (*point)(const void *context, double wale, double course, double depth);
+} ks_embedding;
+
+/* What one axis of an endless fabric is held to. */
+typedef struct ks_cell_load {
+    double force; /* N, on each course for the x axis and on each wale for y */
+    bool fixed;   /* at its present pitch, instead */
+} ks_cell_load;
+
+/* What it points to is borrowed for the yarn's life. */
+typedef struct ks_scene {
+    ks_embedding start;
+    ks_vec3 gravity;
+    double gap; /* between plates at either side of z = 0; or 0 for none */
+    const ks_obstacle *obstacles;
+    int obstacle_count;
+    bool confined; /* to a plane, so that distant parts cannot meet */
+
+    /* Whether a stitch is held where it starts; or NULL. */
+    bool (*is_pinned)(const void *context, ks_place place);
+    const void *pin_context;
+
+    ks_cell_load loads[2];
+} ks_scene;
+
+#endif

@@ -1,0 +1,172 @@
+#include "yarn/survey.h"
+
+#include "yarn/tune.h"
+
+#include "yarn/cell.h"
+#include "yarn/motif.h"
+
+enum {
+    MOST_REGIONS = 2500,
+    MOST_MOTIFS = 64,
+    MOST_ITERATIONS = 400,
+    /* The stitches of all the motifs that are relaxed: this many, and a tenth of the fabric's. */
+    FREE_STITCHES = 200,
+    MOST_STITCHES = 2000
+};
+
+static const double TOLERANCE_SCALE = 5;
+
+typedef struct kind {
+    ks_texture texture;
+    ks_motif motif; /* the smallest repeat seen in any of its regions */
+    double regions;
+    bool relaxed;
+    ks_pitch pitch; /* for a stitch length of 1 */
+} kind;
+
+typedef struct surveyor {
+    const ks_fabric *fabric;
+    ks_pitch_map *map;
+    ks_texture *textures; /* of each region */
+    kind kinds[MOST_MOTIFS];
+    int kind_count;
+} surveyor;
+
+static ks_cell_range cells_of(const ks_pitch_map *map, int region) {
+    int column = region % map->columns;
+    int row = region / map->columns;
+    return (ks_cell_range){column * map->side, row * map->side,
+                           ks_region_extent(map, map->wales, column),
+                           ks_region_extent(map, map->courses, row)};
+}
+
+static kind *nearest_kind(surveyor *s, const ks_texture *texture, bool relaxed, double within) {
+    kind *nearest = NULL;
+    for (kind *k = s->kinds; k < s->kinds + s->kind_count; k++) {
+        double distance = ks_texture_distance(texture, &k->texture);
+        if (distance < within && (k->relaxed || !relaxed)) {
+            within = distance;
+            nearest = k;
+        }
+    }
+    return nearest;
+}
+
+static int area_of(const ks_motif *motif) {
+    return motif->wales * motif->courses;
+}
+
+static void classify_region(surveyor *s, int region) {
+    ks_texture *texture = &s->textures[region];
+    *texture = ks_texture_of(s->fabric, cells_of(s->map, region));
+    s->map->filled[region] = texture->filled;
+    if (texture->filled == 0) {
+        return;
+    }
+    kind *k = nearest_kind(s, texture, false, s->kind_count < MOST_MOTIFS ? 1 : INFINITY);
+    if (k == NULL) {
+        k = &s->kinds[s->kind_count++];
+    }
+    if (k->regions++ == 0 || area_of(&k->motif) > 4) {
+        ks_motif motif = ks_motif_at(s->fabric, cells_of(s->map, region));
+        if (k->regions == 1 || area_of(&motif) < area_of(&k->motif)) {
+            k->motif = motif;
+            k->texture = *texture;
+        }
+    }
+}
+
+static bool relax_kind(kind *k, const ks_material *material, double *thickness, ks_error *error) {
+    ks_zone zones[KS_NONE];
+    ks_chart chart = ks_motif_chart(&k->motif, k->texture.loop_length, zones);
+    if (!ks_fabric_check(&(ks_fabric){&chart, KS_ENDLESS, material->model.segments}, error)) {
+        return true; /* cut from the chart and joined to itself, it holds a loop too long */
+    }
+    ks_cell cell;
+    ks_cell_state state;
+    bool ok = ks_cell_create(&cell, &chart, material, TOLERANCE_SCALE, error) &&
+              ks_cell_relax(&cell, NULL, MOST_ITERATIONS, &state, error);
+    ks_cell_release(&cell);
+    if (ok) {
+        k->relaxed = true;
+        k->pitch = (ks_pitch){state.pitch.wale / k->texture.loop_length,
+                              state.pitch.course / k->texture.loop_length};
+        *thickness = ks_max(*thickness, state.checks.thickness);
+        if (getenv("T_VERBOSE"))
+            fprintf(stderr, "motif %dx%d regions %g kw %.3f kc %.3f thick %.2f evals %ld\n",
+                    k->motif.wales, k->motif.courses, k->regions, 1 / k->pitch.wale,
+                    1 / k->pitch.course, state.checks.thickness / material->diameter,
+                    state.force_evaluations);
+    }
+    return ok;
+}
+
+/* The commonest first, while the budget lasts. */
+static bool relax_kinds(surveyor *s, const ks_material *material, double *thickness,
+                        ks_error *error) {
+    double budget = ks_min(FREE_STITCHES + 0.1 * s->map->wales * s->map->courses, MOST_STITCHES);
+    for (int turn = 0; turn < s->kind_count; turn++) {
+        kind *commonest = s->kinds;
+        for (kind *k = s->kinds; k < s->kinds + s->kind_count; k++) {
+            commonest = k->regions > commonest->regions ? k : commonest;
+        }
+        if (area_of(&commonest->motif) <= budget) {
+            budget -= area_of(&commonest->motif);
+            if (!relax_kind(commonest, material, thickness, error)) {
+                return false;
+            }
+        }
+        commonest->regions = 0;
+    }
+    return true;
+}
+
+static ks_pitch pitch_of_region(surveyor *s, int region) {
+    ks_texture texture = s->textures[region];
+    if (texture.filled == 0) {
+        texture = s->kinds[0].texture;
+    }
+    const kind *k = nearest_kind(s, &texture, true, INFINITY);
+    ks_pitch unit = k != NULL ? k->pitch : ks_plain_pitch(1);
+    return (ks_pitch){unit.wale * texture.loop_length, unit.course * texture.loop_length};
+}
+
+static ks_pitch_map plan_map(const ks_chart *chart) {
+    ks_pitch_map map = {chart->wales, chart->courses, .side = 1};
+    do {
+        map.side++;
+        map.columns = (chart->wales + map.side - 1) / map.side;
+        map.rows = (chart->courses + map.side - 1) / map.side;
+    } while ((double)map.columns * map.rows > MOST_REGIONS);
+    return map;
+}
+
+bool ks_survey_fabric(ks_survey *survey, const ks_fabric *fabric, const ks_material *material,
+                      ks_pool *pool, ks_error *error) {
+    *survey = (ks_survey){plan_map(fabric->chart), 2 * material->diameter};
+    int regions = survey->map.columns * survey->map.rows;
+    survey->map.pitches = KS_NEW(pool, ks_pitch, regions);
+    survey->map.filled = KS_NEW(pool, double, regions);
+    surveyor s = {fabric, &survey->map, .textures = KS_NEW(pool, ks_texture, regions)};
+    if (!ks_pool_check(pool, error)) {
+        return false;
+    }
+    for (int region = 0; region < regions; region++) {
+        classify_region(&s, region);
+    }
+    double thickness = 0;
+    if (!relax_kinds(&s, material, &thickness, error)) {
+        return false;
+    }
+    survey->thickness = thickness > 0 ? thickness : survey->thickness;
+    for (int region = 0; region < regions; region++) {
+        survey->map.pitches[region] = pitch_of_region(&s, region);
+    }
+    return true;
+}
+
+void ks_pitch_map_fill(ks_pitch_map *map, ks_pitch pitch) {
+    for (int region = 0; region < map->columns * map->rows; region++) {
+        map->pitches[region] = pitch;
+    }
+}

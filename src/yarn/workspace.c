@@ -1,0 +1,41 @@
+#include "yarn/patch.h"
+
+static ks_rows new_rows(ks_pool *pool, size_t length) {
+    ks_rows rows;
+    rows.x = KS_NEW(pool, float, length);
+    rows.y = KS_NEW(pool, float, length);
+    rows.z = KS_NEW(pool, float, length);
+    return rows;
+}
+
+bool ks_workspace_reserve(ks_workspace *work, int32_t slots, int groups, ks_error *error) {
+    if (slots <= work->capacity) {
+        return true;
+    }
+    ks_workspace_release(work);
+    int32_t capacity = slots + slots / 4;
+    size_t padded = (size_t)capacity + 2 * (size_t)KS_LANES; /* for loads that overhang the end */
+    ks_pool *pool = &work->pool;
+    work->position = KS_NEW(pool, ks_double_quad, padded);
+    work->velocity = KS_NEW(pool, ks_quad, padded);
+    work->force = KS_NEW(pool, ks_quad, padded);
+    work->difference = new_rows(pool, padded);
+    work->offsets = KS_NEW(pool, ks_wide3, padded / KS_LANES);
+    work->spheres = KS_NEW(pool, ks_wide3, padded * (size_t)groups);
+    work->sphere_force = KS_NEW(pool, ks_wide3, padded * (size_t)groups);
+    for (int axis = 0; axis < 4; axis++) {
+        work->box[axis] = new_rows(pool, padded);
+    }
+    work->span_boxes = KS_NEW(pool, ks_box, padded / 3); /* a span has at least three segments */
+    if (!ks_pool_check(pool, error)) {
+        return false;
+    }
+    work->capacity = capacity;
+    return true;
+}
+
+void ks_workspace_release(ks_workspace *work) {
+    ks_box_pairs_release(&work->span_pairs);
+    ks_pool_release(&work->pool);
+    *work = (ks_workspace){0};
+}
