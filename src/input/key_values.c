@@ -78,12 +78,13 @@ static bool parse_interval(const ks_key *key, const char *text, ks_interval *int
         return true;
     }
     long long count;
-    if (ks_integer_parse(text, &count, error) && count > 0) {
+    ks_error ignored;
+    if (ks_integer_parse(text, &count, &ignored) && count > 0) {
         interval->iterations = count;
         return true;
     }
     if (strcasecmp(text, "never") == 0 ||
-        (ks_quantity_parse(text, KS_TIME, &interval->seconds, error) && interval->seconds > 0)) {
+        (ks_quantity_parse(text, KS_TIME, &interval->seconds, &ignored) && interval->seconds > 0)) {
         return true;
     }
     return ks_fail(error, KS_BAD_INPUT,
