@@ -44,29 +44,29 @@ static void print_stitches(const ks_picture *picture) {
     }
 }
 
-static bool print_case(const char *path, ks_pool *pool, ks_error *error) {
-    ks_picture picture;
-    if (!ks_picture_read(path, pool, &picture, error) ||
-        !ks_picture_check_colours(&picture, path, error)) {
-        return false;
-    }
-    print_chart(path, &picture);
+static void print_case(const char *path, const ks_picture *picture) {
+    print_chart(path, picture);
     printf("yarn:\n"
            "  diameter: 1.2 mm\n"
            "  # count: Nm 2/28   # with or instead of the diameter; or 600 tex, Ne 30/1\n"
            "  # ends: 8   # strands of that count, knitted as one\n"
            "  # preset: wool   # or acrylic, cotton\n\n");
-    print_stitches(&picture);
+    print_stitches(picture);
     printf("\nsupport: flat   # or table, where the edges curl; free; hanging\n");
-    char warning[KS_MESSAGE_SIZE] = "";
-    ks_picture_warn_if_enlarged(&picture, path, warning);
-    cli_warn(warning);
-    return true;
 }
 
 static bool run(cli_call *call, ks_error *error) {
+    const char *path = call->operands[0];
     ks_pool pool = {0};
-    bool ok = print_case(call->operands[0], &pool, error);
+    ks_picture picture;
+    bool ok = ks_picture_read(path, &pool, &picture, error) &&
+              ks_picture_check_colours(&picture, path, error);
+    if (ok) {
+        char warning[KS_MESSAGE_SIZE] = "";
+        ks_picture_warn_if_enlarged(&picture, path, warning);
+        cli_warn(warning);
+        print_case(path, &picture);
+    }
     ks_pool_release(&pool);
     return ok;
 }
