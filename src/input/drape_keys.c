@@ -81,6 +81,7 @@ static const ks_key sheet_keys[] = {
     {"rigidity", KS_KEY_QUANTITY, KS_KEY_DERIVED, SHEET(rigidity), .dimension = KS_MOMENT, .high = 1e6},
     {"thickness", KS_KEY_QUANTITY, KS_KEY_DERIVED, SHEET(thickness), .dimension = KS_LENGTH,
      .low = 0.01, .high = 100},
+    {"bending", KS_KEY_QUANTITY, 0, SHEET(bending), "0.1", .high = 10},
     {"damping", KS_KEY_QUANTITY, 0, SHEET(damping), "5 /s", .dimension = KS_RATE, .high = 1e4},
     {"friction", KS_KEY_QUANTITY, 0, SHEET(friction), "0.3", .high = 10},
     {0},

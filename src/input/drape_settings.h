@@ -22,7 +22,7 @@ typedef struct ks_drape_pin {
     ks_vec3 move;              /* from where the start puts it */
 } ks_drape_pin;
 
-/* All but the last two may be auto: from the knit, or else those of a light jersey. */
+/* All but the last three may be auto: from the knit, or else those of a light jersey. */
 typedef struct ks_sheet_settings {
     double size[2];   /* width and length */
     int particles[2]; /* or auto */
@@ -31,6 +31,7 @@ typedef struct ks_sheet_settings {
     double shear;     /* likewise */
     double rigidity;  /* moment on a width for a curvature, N mm */
     double thickness;
+    double bending;  /* the stiffness of a bending spring, against a structural one */
     double damping;  /* of the velocity, 1/s */
     double friction; /* against itself */
 } ks_sheet_settings;

@@ -181,6 +181,39 @@ static ks_vec3 flat_position(const ks_cloth *cloth, ks_site site) {
     return (ks_vec3){cloth->x[site.column], cloth->y[site.row], 0};
 }
 
+/* A course or wale that is pinned on both sides of a particle is a thread of its own. */
+static bool hang_on_line(const hanging *cloth, ks_site site, int axis, ks_vec3 *hung) {
+    const ks_stage *stage = cloth->stage;
+    const ks_vec3 flat = flat_position(stage->cloth, site);
+    knot ends[2] = {0};
+    double away[2] = {INFINITY, INFINITY};
+    for (const ks_pinned *pin = stage->pinned; pin < stage->pinned + stage->pinned_count; pin++) {
+        const knot end = {flat_position(stage->cloth, pin->site), pin->to};
+        const int side = pin->site.column + pin->site.row > site.column + site.row;
+        if ((axis == KS_ACROSS ? pin->site.row == site.row : pin->site.column == site.column) &&
+            ks_distance(end.flat, flat) < away[side]) {
+            away[side] = ks_distance(end.flat, flat);
+            ends[side] = end;
+        }
+    }
+    if (isinf(away[0] + away[1])) {
+        return false;
+    }
+    *hung = along_thread(cloth, ends[0], ends[1], away[0] / (away[0] + away[1])).hung;
+    return true;
+}
+
+static ks_vec3 hang_particle(const hanging *cloth, ks_site site) {
+    ks_vec3 course = {0};
+    ks_vec3 wale = {0};
+    const bool on_course = hang_on_line(cloth, site, KS_ACROSS, &course);
+    const bool on_wale = hang_on_line(cloth, site, KS_UP, &wale);
+    if (on_course && (!on_wale || merit(cloth, course) >= merit(cloth, wale))) {
+        return course;
+    }
+    return on_wale ? wale : hang_point(cloth, flat_position(cloth->stage->cloth, site));
+}
+
 void ks_catenary_hang(ks_sheet *sheet) {
     const ks_stage *stage = sheet->stage;
     hanging cloth = {.stage = stage,
@@ -194,7 +227,7 @@ void ks_catenary_hang(ks_sheet *sheet) {
         }
     }
     for (ks_index i = 0; i < sheet->owned; i++) {
-        sheet->points[i] = hang_point(&cloth, flat_position(sheet->cloth, sheet->sites[i]));
+        sheet->points[i] = hang_particle(&cloth, sheet->sites[i]);
     }
     ks_sheet_share(sheet, NULL);
     ks_sheet_hold_pins(sheet, INFINITY);

@@ -1,10 +1,6 @@
 /* The links and hinges that stand for a material. */
 #include "sheet/sheet.h"
 
-/* A spring to the second neighbour, against one to the first. It spans two intervals and overlaps
- * its like, so it adds four times this share to the stiffness of a line. */
-static const double BENDING_SHARE = 0.1;
-
 /* What the cells on the two sides give the edge that leaves a site along an axis. */
 typedef struct edge {
     double length;              /* 0 if there is no such edge */
@@ -15,11 +11,11 @@ static ks_site along(ks_site site, int axis, int steps) {
     return axis == KS_ACROSS ? ks_site_plus(site, steps, 0) : ks_site_plus(site, 0, steps);
 }
 
-static edge edge_from(const ks_cloth *cloth, ks_site site, int axis) {
+static edge edge_from(const ks_sheet *sheet, ks_site site, int axis) {
     edge found = {0};
     int sides = 0;
     for (int side = -1; side <= 0; side++) {
-        const ks_material *material = ks_cloth_cell(cloth, along(site, 1 - axis, side));
+        const ks_material *material = ks_cloth_cell(sheet->cloth, along(site, 1 - axis, side));
         if (material != NULL) {
             double breadth = material->cell[1 - axis] / 2;
             double aspect = material->cell[axis] / material->cell[1 - axis];
@@ -33,7 +29,8 @@ static edge edge_from(const ks_cloth *cloth, ks_site site, int axis) {
     }
     if (sides > 0) {
         found.length /= sides;
-        found.stiffness /= found.length * (1 + 4 * BENDING_SHARE);
+        /* Two bending springs span the edge, and each stretches twice as far. */
+        found.stiffness /= found.length * (1 + 4 * sheet->settings->sheet.bending);
     }
     return found;
 }
@@ -64,7 +61,7 @@ static void add_link_of_colour(ks_sheet *sheet, int colour, ks_site site) {
     const int axis = colour / 2 % 2;
     const int parity = colour % 2;
     const int place = axis == KS_ACROSS ? site.column : site.row;
-    const edge near = edge_from(sheet->cloth, site, axis);
+    const edge near = edge_from(sheet, site, axis);
     if (colour < KS_EDGE_COLOURS) {
         if (place % 2 == parity && near.length > 0) {
             add_link(sheet, colour, site, along(site, axis, 1), near.length, near.stiffness);
@@ -74,10 +71,10 @@ static void add_link_of_colour(ks_sheet *sheet, int colour, ks_site site) {
             add_diagonal(sheet, colour, site, axis);
         }
     } else if (place / 2 % 2 == parity && near.length > 0) {
-        const edge far = edge_from(sheet->cloth, along(site, axis, 1), axis);
+        const edge far = edge_from(sheet, along(site, axis, 1), axis);
         if (far.length > 0) {
             add_link(sheet, colour, site, along(site, axis, 2), near.length + far.length,
-                     BENDING_SHARE * (near.stiffness + far.stiffness) / 2);
+                     sheet->settings->sheet.bending * (near.stiffness + far.stiffness) / 2);
         }
     }
 }
@@ -85,8 +82,8 @@ static void add_link_of_colour(ks_sheet *sheet, int colour, ks_site site) {
 /* A middle that is d off the chord means a curvature of 2 d / (a b), over a length (a + b) / 2. */
 static void add_hinge(ks_sheet *sheet, ks_index middle, int axis) {
     const ks_site site = sheet->sites[middle];
-    const edge a = edge_from(sheet->cloth, along(site, axis, -1), axis);
-    const edge b = edge_from(sheet->cloth, site, axis);
+    const edge a = edge_from(sheet, along(site, axis, -1), axis);
+    const edge b = edge_from(sheet, site, axis);
     ks_index before = ks_sheet_index(sheet, along(site, axis, -1));
     ks_index after = ks_sheet_index(sheet, along(site, axis, 1));
     if (a.rigidity == 0 || b.rigidity == 0 || before < 0 || after < 0) {
