@@ -1,0 +1,1 @@
+"""The speed, memory and scaling benchmark. `run.py` is its command."""
