@@ -4,9 +4,11 @@
 #include "yarn/model.h"
 #include "yarn/tune.h"
 
+enum { BEYOND = 2 }; /* points traced into each neighbouring piece */
+
 typedef struct polyline {
-    ks_vec3 points[KS_MAX_PIECE_POINTS];
-    int count;
+    ks_vec3 points[KS_MAX_PIECE_POINTS + 2 * BEYOND + 1];
+    int count, piece_start, loop_start, loop_end;
 } polyline;
 
 typedef struct checker {
@@ -28,17 +30,36 @@ static ks_vec3 control_point(const checker *c, ks_place place, ks_index index) {
                                                        place.course + (double)within.up));
 }
 
-/* The nodes of a piece. Its two ends, whose neighbours are in other pieces, stay as they are. */
-static void trace(const checker *c, const ks_stitch *stitch, polyline *line) {
-    ks_yarn *yarn = c->yarn;
-    ks_weights node = ks_basis_weights(yarn->material.model.basis, 0, 0);
-    ks_piece piece = ks_piece_of(&yarn->fabric, stitch);
-    ks_index first =
-        ks_halo_index_of(c->halo, ks_numbering_first_point(&yarn->numbering, stitch->place));
-    line->count = piece.lead + piece.loop_segments;
-    for (int i = 0; i < line->count; i++) {
-        line->points[i] = control_point(c, stitch->place, first + i);
+static void append_points(const checker *c, ks_place place, int from, int count, polyline *line) {
+    ks_index first = ks_halo_index_of(c->halo, ks_numbering_first_point(&c->yarn->numbering, place));
+    for (int i = from; i < from + count; i++) {
+        line->points[line->count++] = control_point(c, place, first + i);
     }
+}
+
+static int points_of(const ks_fabric *fabric, ks_place place) {
+    ks_stitch stitch = ks_fabric_stitch(fabric, place);
+    return ks_piece_of(fabric, &stitch).point_count;
+}
+
+/* The nodes of a piece, and a little of the yarn at either side, since a loop may lend some. */
+static void trace(const checker *c, const ks_stitch *stitch, polyline *line) {
+    const ks_fabric *fabric = &c->yarn->fabric;
+    ks_piece piece = ks_piece_of(fabric, stitch);
+    line->count = 0;
+    if (stitch->entry != KS_TIED_END) {
+        append_points(c, stitch->previous, points_of(fabric, stitch->previous) - BEYOND, BEYOND, line);
+    }
+    line->piece_start = line->count;
+    line->loop_start = line->count + piece.lead;
+    line->loop_end = line->loop_start + piece.loop_segments;
+    append_points(c, stitch->place, 0, piece.point_count, line);
+    if (stitch->exit != KS_TIED_END) {
+        append_points(c, stitch->next, 0, BEYOND + 1, line);
+    }
+    line->count = (int)ks_min(line->count, line->loop_end + BEYOND + 1);
+
+    ks_weights node = ks_basis_weights(c->yarn->material.model.basis, 0, 0);
     ks_vec3 before = line->points[0];
     for (int i = 1; i + 1 < line->count; i++) {
         ks_vec3 here = line->points[i];
@@ -87,58 +108,70 @@ static bool has_link(const ks_stitch *stitch) {
 static bool link_holds(const checker *c, size_t number, const ks_stitch *stitch) {
     const ks_fabric *fabric = &c->yarn->fabric;
     ks_stitch above = ks_fabric_stitch(fabric, stitch->holder);
-    ks_piece piece = ks_piece_of(fabric, &above);
     polyline ring;
     polyline holder;
     trace(c, stitch, &ring);
     trace(c, &above, &holder);
-    int first = 0;
+    int first = ring.loop_start;
+    int last = ring.loop_end;
     if (stitch->head == KS_PASSED_OVER) {
         const int *necks = c->yarn->marks[number].neck;
-        first = necks[necks[KS_RIGHT] < necks[KS_LEFT]];
-        ring.count = necks[necks[KS_RIGHT] >= necks[KS_LEFT]] + 1;
+        first = ring.piece_start + necks[necks[KS_RIGHT] < necks[KS_LEFT]];
+        last = ring.piece_start + necks[necks[KS_RIGHT] >= necks[KS_LEFT]];
     } else if (stitch->type == KS_TUCK) {
-        /* A tuck may pull almost straight, so it is closed through the foot of the loop it lies on.
-         */
+        /* A tuck may pull almost straight, so it is closed through the foot of the loop it lies on. */
         polyline held;
         ks_stitch parent = ks_fabric_stitch(fabric, stitch->parent);
         trace(c, &parent, &held);
-        ring.points[ring.count++] = ks_lerp(held.points[0], held.points[held.count - 1], 0.5);
+        ring.points[++last] = ks_lerp(held.points[held.loop_start], held.points[held.loop_end], 0.5);
     }
-    return is_threaded(ring.points + first, ring.count - first, &holder,
-                       piece.lead + piece.loop_segments / 2);
+    return is_threaded(ring.points + first, last + 1 - first, &holder, (holder.loop_start + holder.loop_end) / 2);
 }
 
-static void want_piece(ks_yarn *yarn, ks_place place, ks_pool *pool, ks_id **ids, size_t *count,
-                       size_t *capacity) {
+typedef struct wish_list {
+    ks_id *ids;
+    size_t count, capacity;
+    ks_pool *pool;
+} wish_list;
+
+static void want_piece(ks_yarn *yarn, ks_place place, wish_list *wanted) {
     ks_id first = ks_numbering_first_point(&yarn->numbering, place);
     if (ks_layout_index_of(&yarn->layout, first) >= 0) {
         return;
     }
+    int points = points_of(&yarn->fabric, place);
+    ks_id *ids = ks_pool_reserve(wanted->pool, wanted->ids, &wanted->capacity, wanted->count + (size_t)points, sizeof *ids);
+    for (int i = 0; ids != NULL && i < points; i++) {
+        wanted->ids = ids;
+        ids[wanted->count++] = first + i;
+    }
+}
+
+static void want_trace(ks_yarn *yarn, ks_place place, wish_list *wanted) {
     ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, place);
-    int points = ks_piece_of(&yarn->fabric, &stitch).point_count;
-    ks_id *larger = ks_pool_reserve(pool, *ids, capacity, *count + (size_t)points, sizeof **ids);
-    for (int i = 0; larger != NULL && i < points; i++) {
-        *ids = larger;
-        larger[(*count)++] = first + i;
+    want_piece(yarn, place, wanted);
+    if (stitch.entry != KS_TIED_END) {
+        want_piece(yarn, stitch.previous, wanted);
+    }
+    if (stitch.exit != KS_TIED_END) {
+        want_piece(yarn, stitch.next, wanted);
     }
 }
 
 static bool fetch_holders(checker *c, ks_pool *pool, ks_error *error) {
     ks_yarn *yarn = c->yarn;
-    ks_id *ids = NULL;
-    size_t count = 0;
-    size_t capacity = 0;
-    for (size_t i = 0; i < yarn->stitch_count; i++) {
+    wish_list wanted = {.pool = pool};
+    for (size_t i = 0; i < yarn->stitch_count && yarn->layout.team->size > 1; i++) {
         ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, ks_place_of(yarn->stitches[i]));
-        want_piece(yarn, stitch.holder, pool, &ids, &count, &capacity);
+        want_trace(yarn, stitch.place, &wanted);
+        want_trace(yarn, stitch.holder, &wanted);
         if (stitch.type == KS_TUCK) {
-            want_piece(yarn, stitch.parent, pool, &ids, &count, &capacity);
+            want_trace(yarn, stitch.parent, &wanted);
         }
     }
-    c->ghosts = KS_NEW(pool, ks_vec3, count);
+    c->ghosts = KS_NEW(pool, ks_vec3, wanted.count);
     if (!ks_team_agree(yarn->layout.team, ks_pool_check(pool, error), error) ||
-        !ks_halo_create(&c->halo, &yarn->layout, ids, count, 3, error)) {
+        !ks_halo_create(&c->halo, &yarn->layout, wanted.ids, wanted.count, 3, error)) {
         return false;
     }
     ks_halo_fetch_begin(c->halo, (const double *)c->position, (double *)c->ghosts, 3);

@@ -9,7 +9,7 @@ static const double SNUG_LOOP = 17;
 /* With no weight, the relaxed shape does not depend on these so long as strain and overlap stay
  * small, and stiffer only costs iterations. Each is in force scales and length scales. */
 #define STRETCHING TUNE("K", 40)
-#define HARD_CONTACT TUNE("KC", 20)
+#define HARD_CONTACT TUNE("KC", 8)
 #define GRIP TUNE("KG", 2)
 #define SUPPORT TUNE("KS", 0.3)
 static const double TIE = 5, PIN = 10, YIELD_STRAIN = 0.1;

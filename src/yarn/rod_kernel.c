@@ -62,6 +62,7 @@ KS_KERNEL void add_elasticity(const ks_material *m, int count, const ks_wide3 di
             ks_wide_max(ks_wide3_dot(velocity[i], velocity[i]), ks_splat(LEAST_SPEED_SQUARED)));
         length = ks_fma(speed[i], ks_splat(m->quadrature_weight[i]), length);
     }
+    ks_wide rigidity = ks_where_greater(rest, ks_splat(0), (float)m->bending / rest);
     bool pointwise = m->model.stretch == KS_STRETCH_SPEED;
     ks_wide tension =
         pointwise ? ks_splat(0) : tension_of(m, length, rest, ks_splat(1), &energy[0]);
@@ -71,19 +72,19 @@ KS_KERNEL void add_elasticity(const ks_material *m, int count, const ks_wide3 di
         if (pointwise) {
             tension = tension_of(m, speed[i], rest, weight, &energy[0]);
         }
-        /* With v and a the two derivatives, curvature is the part of a across v, over |v|^2. */
+        /* With v and a the two derivatives, the tangent turns at the part of a across v, over |v|. */
         ks_wide3 v = velocity[i];
         ks_wide3 a = combine(differences, m->acceleration[i]);
         ks_wide inverse = 1.0F / speed[i];
         ks_wide inverse_square = inverse * inverse;
         ks_wide along = ks_wide3_dot(v, a) * inverse_square;
         ks_wide3 across = ks_wide3_fma(v, -along, a);
-        ks_wide stiffness = (rest * weight) * (float)m->bending * inverse_square * inverse_square;
+        ks_wide stiffness = rigidity * weight * inverse_square;
         ks_wide twice_energy = stiffness * ks_wide3_dot(across, across);
         energy[1] = ks_fma(twice_energy, ks_splat(0.5F), energy[1]);
 
         ks_wide3 on_a = ks_wide3_scale(across, -stiffness);
-        ks_wide lengthening = (2.0F * twice_energy * inverse - tension * weight) * inverse;
+        ks_wide lengthening = (twice_energy * inverse - tension * weight) * inverse;
         spread(on_a, m->acceleration[i], force);
         spread(ks_wide3_fma(v, lengthening, ks_wide3_scale(on_a, -along)), m->velocity[i], force);
     }
