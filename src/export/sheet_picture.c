@@ -5,7 +5,7 @@ enum { FINE_QUADS_ACROSS = 240, STRIPES = 8, PARABOLOID_SIDES = 64, DEFAULT_PIXE
 
 static const double MARGIN = 0.08; /* of the sheet's extent: how far endless obstacles are drawn */
 
-/* Part 0 is the stage, and the others are the rows of cells. */
+/* Part 0 is the stage, and the others are the rows. */
 typedef struct sheet_scene {
     const ks_draped *draped;
     int pieces;
@@ -140,12 +140,6 @@ static void draw_stage(const sheet_scene *scene, ks_canvas *canvas) {
         ks_canvas_capsule(canvas, draped->arm[i - 1], draped->arm[i], draped->arm_radius,
                           OBSTACLE_COLOUR);
     }
-    for (int i = 0; i < draped->pin_count; i++) {
-        ks_vec3 normal;
-        ks_vec3 p =
-            ks_patches_at(&draped->surface, draped->pins[i].column, draped->pins[i].row, &normal);
-        ks_canvas_capsule(canvas, p, p, scene->margin / 8, PIN_COLOUR);
-    }
 }
 
 static bool draw_part(void *context, int part, ks_canvas *canvas, ks_error *error) {
@@ -157,8 +151,14 @@ static bool draw_part(void *context, int part, ks_canvas *canvas, ks_error *erro
         return true;
     }
     for (ks_site cell = {0, part - 1}; cell.column < draped->surface.columns; cell.column++) {
-        if (draped->has_cell[cell.row * draped->surface.columns + cell.column]) {
+        const int site = cell.row * draped->surface.columns + cell.column;
+        if (draped->has_cell[site]) {
             draw_cell(scene, canvas, cell);
+        }
+        if (draped->is_pinned[site]) {
+            ks_vec3 normal;
+            ks_vec3 p = ks_patches_at(&draped->surface, cell.column, cell.row, &normal);
+            ks_canvas_capsule(canvas, p, p, scene->margin / 8, PIN_COLOUR);
         }
     }
     return true;
@@ -177,6 +177,6 @@ bool ks_sheet_picture_write(ks_team *team, const ks_draped *draped, ks_view view
     sheet_scene sheet = {draped,
                          1 + FINE_QUADS_ACROSS / (int)ks_max(surface->columns, surface->rows),
                          MARGIN * extent, floor_space(draped)};
-    ks_scene scene = {surface->rows, draw_part, &sheet, extent / 100};
+    ks_scene scene = {1 + surface->rows, draw_part, &sheet, extent / 100};
     return ks_picture_write(team, &scene, camera, path, error);
 }

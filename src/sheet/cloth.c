@@ -4,12 +4,12 @@ enum { DEFAULT_CELLS = 1600, DEFAULT_TUBE_CELLS = 6400, FEWEST_AROUND = 8 };
 enum { DEFAULT_SIDE = 500, DEFAULT_GIRTH = 300 };
 
 /* A light jersey: 200 g/m^2, which its own weight stretches by 2% over half a metre. */
-static const ks_material LIGHT_JERSEY = {
+static const ks_cloth_material LIGHT_JERSEY = {
     .density = 2e-10, .stiffness = {0.05, 0.05}, .rigidity = {0.003, 0.003}};
 static const double SHEAR_SHARE = 0.05;    /* of the stiffness */
 static const double THICKNESS_SHARE = 0.2; /* of the spacing */
 
-const ks_material *ks_cloth_cell(const ks_cloth *cloth, ks_site cell) {
+const ks_cloth_material *ks_cloth_cell(const ks_cloth *cloth, ks_site cell) {
     cell = ks_cloth_wrap(cloth, cell);
     int across = ks_cloth_cells_across(cloth);
     if (cell.column < 0 || cell.column >= across || cell.row < 0 || cell.row >= cloth->rows - 1) {
@@ -51,7 +51,7 @@ static double given_or(double given, double otherwise) {
     return given > 0 ? given : otherwise;
 }
 
-void ks_material_override(ks_material *material, const ks_sheet_settings *settings) {
+void ks_cloth_material_override(ks_cloth_material *material, const ks_sheet_settings *settings) {
     material->density = given_or(settings->density, material->density);
     for (int axis = 0; axis < 2; axis++) {
         material->stiffness[axis] = given_or(settings->stiffness, material->stiffness[axis]);
@@ -68,7 +68,7 @@ static void space_lines(ks_cloth *cloth, int axis, double *lines) {
         double total = 0;
         int cells = 0;
         for (int i = 0; i < count[1 - axis]; i++) {
-            const ks_material *material =
+            const ks_cloth_material *material =
                 ks_cloth_cell(cloth, axis == KS_ACROSS ? (ks_site){line, i} : (ks_site){i, line});
             if (material != NULL) {
                 total += material->cell[axis];
@@ -104,14 +104,14 @@ bool ks_cloth_make_plain(ks_cloth *cloth, const ks_sheet_settings *settings, boo
         given_or(settings->size[KS_ACROSS], tube ? DEFAULT_GIRTH : DEFAULT_SIDE),
         given_or(settings->size[KS_UP], DEFAULT_SIDE)};
     ks_cloth_choose_lattice(cloth, settings, size, 0);
-    ks_material *material = cloth->materials = KS_NEW(&cloth->pool, ks_material, 1);
+    ks_cloth_material *material = cloth->materials = KS_NEW(&cloth->pool, ks_cloth_material, 1);
     if (!ks_pool_check(&cloth->pool, error)) {
         return false;
     }
     *material = LIGHT_JERSEY;
     material->cell[KS_ACROSS] = size[KS_ACROSS] / ks_cloth_cells_across(cloth);
     material->cell[KS_UP] = size[KS_UP] / (cloth->rows - 1);
-    ks_material_override(material, settings);
+    ks_cloth_material_override(material, settings);
     return ks_cloth_lay_flat(cloth, error);
 }
 

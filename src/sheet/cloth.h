@@ -12,17 +12,17 @@
 /* Indexes pairs of values: along a course, and up a wale. */
 enum { KS_ACROSS, KS_UP };
 
-typedef struct ks_material {
+typedef struct ks_cloth_material {
     double cell[2]; /* a cell's width and height at rest */
     double density, stiffness[2], shear, rigidity[2];
-} ks_material;
+} ks_cloth_material;
 
 typedef struct ks_cloth {
     int columns, rows;  /* of particles */
     bool wraps;         /* a tube, whose columns are a multiple of 4 */
     int wales, courses; /* of the chart that it stands for; 0 for plain cloth */
     double thickness;
-    ks_material *materials;
+    ks_cloth_material *materials;
     int16_t *cells; /* each cell's material, or -1 where it is cut away; NULL if all are 0 */
 
     /* From ks_cloth_lay_flat. */
@@ -63,7 +63,7 @@ static inline ks_site ks_cloth_wrap(const ks_cloth *cloth, ks_site site) {
 }
 
 /* NULL outside the cloth. */
-const ks_material *ks_cloth_cell(const ks_cloth *cloth, ks_site cell);
+const ks_cloth_material *ks_cloth_cell(const ks_cloth *cloth, ks_site cell);
 bool ks_cloth_has_particle(const ks_cloth *cloth, ks_site site);
 
 /* Sets the lattice for a piece of this width and length, with cells no smaller than `finest`
@@ -72,7 +72,7 @@ void ks_cloth_choose_lattice(ks_cloth *cloth, const ks_sheet_settings *settings,
                              const double size[2], double finest);
 
 /* Replaces the values that the settings give. */
-void ks_material_override(ks_material *material, const ks_sheet_settings *settings);
+void ks_cloth_material_override(ks_cloth_material *material, const ks_sheet_settings *settings);
 
 /* The last step in making a cloth. */
 bool ks_cloth_lay_flat(ks_cloth *cloth, ks_error *error);

@@ -15,7 +15,8 @@ static edge edge_from(const ks_sheet *sheet, ks_site site, int axis) {
     edge found = {0};
     int sides = 0;
     for (int side = -1; side <= 0; side++) {
-        const ks_material *material = ks_cloth_cell(sheet->cloth, along(site, 1 - axis, side));
+        const ks_cloth_material *material =
+            ks_cloth_cell(sheet->cloth, along(site, 1 - axis, side));
         if (material != NULL) {
             double breadth = material->cell[1 - axis] / 2;
             double aspect = material->cell[axis] / material->cell[1 - axis];
@@ -45,7 +46,7 @@ static void add_link(ks_sheet *sheet, int colour, ks_site from, ks_site to, doub
 }
 
 static void add_diagonal(ks_sheet *sheet, int colour, ks_site cell, int from_corner) {
-    const ks_material *material = ks_cloth_cell(sheet->cloth, cell);
+    const ks_cloth_material *material = ks_cloth_cell(sheet->cloth, cell);
     if (material != NULL) {
         double width = material->cell[KS_ACROSS];
         double height = material->cell[KS_UP];

@@ -73,7 +73,7 @@ static bool create_halo(ks_sheet *sheet, ks_pool *scratch, ks_error *error) {
 static double mass_at(const ks_cloth *cloth, ks_site site) {
     double mass = 0;
     for (int corner = 0; corner < 4; corner++) {
-        const ks_material *material =
+        const ks_cloth_material *material =
             ks_cloth_cell(cloth, ks_site_plus(site, -(corner % 2), -(corner / 2)));
         if (material != NULL) {
             mass += material->density * material->cell[KS_ACROSS] * material->cell[KS_UP] / 4;

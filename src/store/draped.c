@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "sheet/sleeve.h"
 #include "store/atomic_file.h"
 #include "store/hdf5_slab.h"
@@ -116,6 +117,7 @@ static bool read_lattice(ks_draped *draped, ks_slab_reader *reader, const char *
     draped->wales = (int)value[WALES];
     draped->courses = (int)value[COURSES];
     draped->has_cell = KS_NEW(&draped->pool, bool, value[COLUMNS] * value[ROWS]);
+    draped->is_pinned = KS_NEW(&draped->pool, bool, value[COLUMNS] * value[ROWS]);
     return ks_pool_check(&draped->pool, error) &&
            ks_slab_get_real(reader, "thickness_mm", &draped->thickness, error) &&
            ks_slab_get_real(reader, "spacing_mm", &draped->spacing, error) &&
@@ -136,8 +138,7 @@ static bool read_particles(ks_draped *draped, ks_slab_reader *reader, const char
                : NULL;
     const ks_id *triangles =
         pinned ? read_table(reader, "triangles", KS_INT64, 3, count + 3, scratch, error) : NULL;
-    draped->pins = KS_NEW(&draped->pool, ks_site, count[0]);
-    if (triangles == NULL || !ks_pool_check(&draped->pool, error)) {
+    if (triangles == NULL) {
         return false;
     }
     draped->bounds = ks_box_empty();
@@ -149,7 +150,7 @@ static bool read_particles(ks_draped *draped, ks_slab_reader *reader, const char
         }
         ks_patches_set(surface, sites[i].column, sites[i].row, points[i]);
         draped->bounds = ks_box_include(draped->bounds, points[i]);
-        draped->pins[draped->pin_count] = sites[i];
+        draped->is_pinned[sites[i].row * surface->columns + sites[i].column] = pinned[i] != 0;
         draped->pin_count += pinned[i] != 0;
     }
     for (int64_t i = 0; i < count[3]; i++) {
@@ -159,6 +160,7 @@ static bool read_particles(ks_draped *draped, ks_slab_reader *reader, const char
         }
         draped->has_cell[sites[corner].row * surface->columns + sites[corner].column] = true;
     }
+    draped->hash = ks_hash_piece(0, points, (size_t)count[1] * sizeof *points);
     ks_patches_extend(surface);
     return true;
 }
@@ -222,16 +224,4 @@ bool ks_draped_read(ks_draped *draped, ks_team *team, const char *folder, ks_err
 void ks_draped_release(ks_draped *draped) {
     ks_patches_release(&draped->surface);
     ks_pool_release(&draped->pool);
-}
-
-ks_vec3 ks_draped_at_stitch(const ks_draped *draped, double wale, double course, ks_vec3 *normal) {
-    const ks_patches *surface = &draped->surface;
-    return ks_patches_at(surface, wale / draped->wales * (surface->columns - !surface->wraps),
-                         course / draped->courses * (surface->rows - 1), normal);
-}
-
-void ks_draped_stitch_of(const ks_draped *draped, ks_site site, double *wale, double *course) {
-    const ks_patches *surface = &draped->surface;
-    *wale = (double)site.column * draped->wales / (surface->columns - !surface->wraps);
-    *course = (double)site.row * draped->courses / (surface->rows - 1);
 }

@@ -15,13 +15,13 @@ typedef struct ks_draped {
     int wales, courses; /* of the chart; 0 for plain cloth */
     double thickness, spacing;
     ks_patches surface;
-    bool *has_cell; /* [rows][columns] */
+    bool *has_cell, *is_pinned; /* [rows][columns] */
+    uint64_t hash;              /* of the positions */
     ks_box bounds;
 
     ks_vec3 gravity;
     ks_obstacle obstacles[KS_MAX_OBSTACLES];
     int obstacle_count;
-    ks_site *pins;
     int pin_count;
     double arm_radius; /* of a sleeve; else 0 */
     ks_vec3 arm[KS_ARM_POINTS];
@@ -38,12 +38,5 @@ bool ks_draped_is_in(const char *folder);
 /* Collective. Release it even after a failure. */
 bool ks_draped_read(ks_draped *draped, ks_team *team, const char *folder, ks_error *error);
 void ks_draped_release(ks_draped *draped);
-
-/* For a drape of a knit: the place on the chart, where stitch (w, c) covers w to w + 1 and c to
- * c + 1, counting from 0. `normal` gets the unit normal out of the face. */
-ks_vec3 ks_draped_at_stitch(const ks_draped *draped, double wale, double course, ks_vec3 *normal);
-
-/* The reverse, for a particle. */
-void ks_draped_stitch_of(const ks_draped *draped, ks_site site, double *wale, double *course);
 
 #endif

@@ -6,6 +6,8 @@
 #include "sheet/sleeve.h"
 #include "sheet/sweeps.h"
 #include "store/sheet_frame.h"
+#include "study/check.h"
+#include "study/knit_cloth.h"
 #include "study/session.h"
 
 typedef struct drape {
@@ -32,8 +34,8 @@ static bool check_case(const ks_case *the_case, const ks_run_options *options, k
                        "%s has no `drape` section. Add one, as the cases in inputs/drape do",
                        the_case->path);
     }
-    if (options->start_from != NULL) {
-        return ks_fail(error, KS_BAD_INPUT, "only `run` starts from a drape. Leave start_from out");
+    if (options == NULL || options->folder == NULL || options->start_from != NULL) {
+        return ks_fail(error, KS_BAD_INPUT, "a drape's options need a folder, and no start_from");
     }
     if (settings->has_chart && given->sheet.size[0] + given->sheet.size[1] > 0) {
         return ks_fail(
@@ -48,14 +50,17 @@ static bool check_case(const ks_case *the_case, const ks_run_options *options, k
                        "or `sleeve`, from a horizontal or vertical start",
                        the_case->path);
     }
-    return true;
+    ks_case_report report;
+    return !settings->has_chart || ks_study_check(the_case, 1, &report, error);
 }
 
 static bool make_cloth(drape *self, ks_error *error) {
     const ks_settings *settings = &self->the_case->settings;
     const bool tube = settings->tube || settings->drape.method == KS_SLEEVE;
-    return ks_team_agree(
-        &self->team, ks_cloth_make_plain(&self->cloth, &settings->drape.sheet, tube, error), error);
+    bool ok = settings->has_chart
+                  ? ks_cloth_make_knit(&self->cloth, self->the_case, tube, error)
+                  : ks_cloth_make_plain(&self->cloth, &settings->drape.sheet, tube, error);
+    return ks_team_agree(&self->team, ok, error);
 }
 
 static bool set_stage(drape *self, ks_error *error) {
@@ -163,11 +168,13 @@ static void release(drape *self) {
 
 ks_status ks_drape(MPI_Comm comm, const ks_case *the_case, const ks_run_options *options,
                    ks_run_outcome *outcome, ks_error *error) {
-    drape self = {.team = ks_team_of(comm), .the_case = the_case};
+    MPI_Comm own;
+    MPI_Comm_dup(comm, &own);
+    drape self = {.team = ks_team_of(own), .the_case = the_case};
     ks_subject subject = {&self, take_frame, finish, summarise, 0};
     ks_run_outcome reached = {0};
     ks_session *session = NULL;
-    bool ok = check_case(the_case, options, error) &&
+    bool ok = ks_team_agree(&self.team, check_case(the_case, options, error), error) &&
               ks_session_open(&session, &self.team, the_case, options, error) &&
               make_cloth(&self, error) && set_stage(&self, error) &&
               ks_sheet_create(&self.sheet, &self.team, &self.stage, error) &&
@@ -177,6 +184,7 @@ ks_status ks_drape(MPI_Comm comm, const ks_case *the_case, const ks_run_options 
     ok = ok && ks_session_run(session, &self.solver, &subject, &reached, error);
     ks_session_close(session);
     release(&self);
+    MPI_Comm_free(&own);
     if (outcome != NULL) {
         *outcome = reached;
     }

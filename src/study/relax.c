@@ -3,6 +3,7 @@
 #include "export/report.h"
 #include "solve/dynamics.h"
 #include "solve/minimizer.h"
+#include "study/draped_start.h"
 #include "study/session.h"
 #include "study/staging.h"
 
@@ -13,6 +14,7 @@ typedef struct relaxation {
     const ks_case *the_case;
     FILE *log;
     ks_staging stage;
+    ks_draped draped; /* zeroed, unless the run starts from a drape */
     ks_yarn *yarn;
     ks_solver solver;
 
@@ -119,6 +121,14 @@ static void summarise(void *model, ks_json *json) {
     ks_json_end_object(json);
 }
 
+static bool set_stage(relaxation *r, ks_error *error) {
+    bool ok = ks_team_agree(r->team, ks_staging_create(&r->stage, r->the_case, error), error);
+    if (ok && r->draped.wales > 0) {
+        ks_draped_start_apply(&r->draped, r->the_case, &r->stage.plan);
+    }
+    return ok;
+}
+
 bool ks_study_relax(ks_team *team, const ks_case *the_case, const ks_run_options *options,
                     ks_run_outcome *outcome, ks_error *error) {
     relaxation r = {.team = team, .the_case = the_case, .log = options->log};
@@ -128,15 +138,17 @@ bool ks_study_relax(ks_team *team, const ks_case *the_case, const ks_run_options
                           .summarise = summarise,
                           .evaluated_every = steps_between_energies(&the_case->settings.solver)};
     ks_session *session = NULL;
-    bool ok = ks_session_open(&session, team, the_case, options, error) &&
-              ks_team_agree(team, ks_staging_create(&r.stage, the_case, error), error) &&
-              ks_yarn_create(&r.yarn, team, &r.stage.plan, error) && create_solver(&r, error) &&
-              ks_session_run(session, &r.solver, &subject, outcome, error);
+    bool ok = options->start_from == NULL ||
+              ks_draped_start_read(&r.draped, team, the_case, options->start_from, error);
+    ok = ok && ks_session_open(&session, team, the_case, options, error) && set_stage(&r, error) &&
+         ks_yarn_create(&r.yarn, team, &r.stage.plan, error) && create_solver(&r, error) &&
+         ks_session_run(session, &r.solver, &subject, outcome, error);
     ks_session_close(session);
     if (r.solver.destroy != NULL) {
         r.solver.destroy(r.solver.self);
     }
     ks_yarn_destroy(r.yarn);
     ks_staging_release(&r.stage);
+    ks_draped_release(&r.draped);
     return ok;
 }

@@ -8,7 +8,7 @@ enum { COLUMNS = 13, ROWS = 11, SITES = COLUMNS * ROWS, CELLS = (COLUMNS - 1) * 
 
 typedef struct fixture {
     ks_team team;
-    ks_material materials[2];
+    ks_cloth_material materials[2];
     int16_t cells[CELLS];
     ks_drape_settings settings;
     ks_cloth cloth;
@@ -35,8 +35,8 @@ static void take_positions(fixture *f) {
 static int set_up(void **state) {
     fixture *f = *state = calloc(1, sizeof *f);
     f->team = ks_team_of(MPI_COMM_WORLD);
-    f->materials[0] = (ks_material){{10, 9}, 2e-10, {0.05, 0.1}, 0.004, {0.003, 0.01}};
-    f->materials[1] = (ks_material){{8, 11}, 3e-10, {0.02, 0.2}, 0.002, {0.02, 0.005}};
+    f->materials[0] = (ks_cloth_material){{10, 9}, 2e-10, {0.05, 0.1}, 0.004, {0.003, 0.01}};
+    f->materials[1] = (ks_cloth_material){{8, 11}, 3e-10, {0.02, 0.2}, 0.002, {0.02, 0.005}};
     uint64_t seed = 7;
     for (int i = 0; i < CELLS; i++) {
         f->cells[i] = (int16_t)(next_random(&seed) < 0.15 ? -1 : i > CELLS / 2);

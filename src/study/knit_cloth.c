@@ -1,0 +1,203 @@
+#include "study/knit_cloth.h"
+
+#include "study/staging.h"
+#include "yarn/cell.h"
+#include "yarn/motif.h"
+
+enum { MOST_SAMPLES = 12, MOST_ITERATIONS = 3000 };
+
+static const double FINEST_CELL = 1.5; /* stitches */
+static const double SHEAR_SHARE = 0.2; /* of the softer stiffness: a repeat cannot be sheared */
+
+/* The least load on a loop that stretches it measurably, in bending / its length^2. */
+static const double LEAST_LOAD = 3;
+
+/* One structure, pulled along each axis. */
+typedef struct sample {
+    ks_texture texture;
+    ks_motif motif;
+    double stiffness[2]; /* 0 until it is needed */
+} sample;
+
+typedef struct knit {
+    const ks_case *the_case;
+    ks_fabric fabric;
+    ks_survey survey;
+    sample samples[MOST_SAMPLES];
+    int sample_count;
+} knit;
+
+/* The stitches under part (column, row) of an even division of the chart; at least one. */
+static ks_cell_range part_of_chart(const ks_chart *chart, ks_site part, const int parts[2]) {
+    int wale = (int)((int64_t)part.column * chart->wales / parts[KS_ACROSS]);
+    int course = (int)((int64_t)part.row * chart->courses / parts[KS_UP]);
+    int wale_end = (int)((int64_t)(part.column + 1) * chart->wales / parts[KS_ACROSS]);
+    int course_end = (int)((int64_t)(part.row + 1) * chart->courses / parts[KS_UP]);
+    return (ks_cell_range){wale, course, (int)ks_max(wale_end - wale, 1),
+                           (int)ks_max(course_end - course, 1)};
+}
+
+static ks_pitch mean_pitch(const ks_pitch_map *map, ks_cell_range range) {
+    ks_pitch mean = {0, 0};
+    const double stitches = (double)range.columns * range.rows;
+    for (int course = range.row; course < range.row + range.rows; course++) {
+        for (int wale = range.column; wale < range.column + range.columns; wale++) {
+            ks_pitch pitch = map->pitches[course / map->side * map->columns + wale / map->side];
+            mean.wale += pitch.wale / stitches;
+            mean.course += pitch.course / stitches;
+        }
+    }
+    return mean;
+}
+
+static sample *nearest_sample(knit *k, const ks_texture *texture, double within) {
+    sample *nearest = NULL;
+    for (int i = 0; i < k->sample_count; i++) {
+        double distance = ks_texture_distance(texture, &k->samples[i].texture);
+        nearest = distance < within ? &k->samples[i] : nearest;
+        within = ks_min(within, distance);
+    }
+    return nearest;
+}
+
+/* A motif cut across the edge of a zone is larger than one from within, so the least is kept. When
+ * there is no room for another, a small motif displaces the largest. */
+static void offer_sample(knit *k, ks_cell_range range) {
+    const sample offered = {ks_texture_of(&k->fabric, range), ks_motif_at(&k->fabric, range), {0}};
+    if (offered.texture.filled == 0) {
+        return;
+    }
+    sample *rival = nearest_sample(k, &offered.texture, 1);
+    if (rival == NULL && k->sample_count < MOST_SAMPLES) {
+        k->samples[k->sample_count++] = offered;
+        return;
+    }
+    for (int i = 0; i < k->sample_count && nearest_sample(k, &offered.texture, 1) == NULL; i++) {
+        const ks_motif *motif = &k->samples[i].motif;
+        if (rival == NULL ||
+            motif->wales * motif->courses > rival->motif.wales * rival->motif.courses) {
+            rival = &k->samples[i];
+        }
+    }
+    if (rival != NULL &&
+        offered.motif.wales * offered.motif.courses < rival->motif.wales * rival->motif.courses) {
+        *rival = offered;
+    }
+}
+
+/* A knit stiffens as it stretches, so it is pulled as hard as its own weight typically will: as by
+ * a quarter of its length. */
+static bool pull_sample(const knit *k, sample *s, ks_error *error) {
+    const ks_settings *settings = &k->the_case->settings;
+    const double loop = s->texture.loop_length;
+    const double weight = settings->yarn.linear_density * loop * ks_norm(settings->drape.gravity);
+    const double least = LEAST_LOAD * settings->yarn.bending / (loop * loop);
+    const double loads[2] = {ks_max(weight * k->fabric.chart->wales / 4, least),
+                             ks_max(weight * k->fabric.chart->courses / 4, least)};
+    ks_zone zones[KS_NONE];
+    ks_chart chart = ks_motif_chart(&s->motif, loop, zones);
+    if (!ks_fabric_check(&(ks_fabric){&chart, KS_ENDLESS, settings->model.segments}, error)) {
+        s->motif = (ks_motif){.wales = 1, .courses = 1}; /* it cannot be joined to itself */
+        chart = ks_motif_chart(&s->motif, loop, zones);
+    }
+    const ks_material material = ks_material_of(settings, &chart, ks_max(loads[0], loads[1]));
+    ks_cell cell;
+    ks_cell_state rest;
+    ks_cell_state pulled[2];
+    bool ok = ks_cell_create(&cell, &chart, &material, 1, error) &&
+              ks_cell_relax(&cell, NULL, MOST_ITERATIONS, &rest, error);
+    for (int axis = 0; ok && axis < 2; axis++) {
+        ks_cell_load pull[2] = {0};
+        pull[axis].force = loads[axis];
+        ok = ks_cell_relax(&cell, pull, MOST_ITERATIONS, &pulled[axis], error);
+    }
+    ks_cell_release(&cell);
+    if (ok) {
+        const double least_strain = 1e-3;
+        s->stiffness[KS_ACROSS] = loads[KS_ACROSS] / rest.pitch.course /
+                                  ks_max(pulled[0].pitch.wale / rest.pitch.wale - 1, least_strain);
+        s->stiffness[KS_UP] = loads[KS_UP] / rest.pitch.wale /
+                              ks_max(pulled[1].pitch.course / rest.pitch.course - 1, least_strain);
+    }
+    return ok;
+}
+
+/* For its rigidity, a loop is a coiled rod: all its yarn in series along a course, and its two legs
+ * side by side up a wale. */
+static bool describe_part(knit *k, const ks_cloth *cloth, ks_cell_range range,
+                          ks_cloth_material *material, ks_error *error) {
+    const ks_settings *settings = &k->the_case->settings;
+    ks_texture texture = ks_texture_of(&k->fabric, range);
+    texture = texture.filled > 0 ? texture : k->samples[0].texture;
+    sample *s = nearest_sample(k, &texture, INFINITY);
+    if (s->stiffness[0] == 0 && !pull_sample(k, s, error)) {
+        return false;
+    }
+    const ks_pitch pitch = mean_pitch(&k->survey.map, range);
+    const double missed = texture.shares[KS_MISS_SHARE];
+    const double yarn = texture.loop_length * (1 - missed) + pitch.wale * missed;
+    const double coil = settings->yarn.bending / yarn;
+    *material = (ks_cloth_material){
+        .cell = {pitch.wale * cloth->wales / ks_cloth_cells_across(cloth),
+                 pitch.course * cloth->courses / (cloth->rows - 1)},
+        .density = settings->yarn.linear_density * yarn / (pitch.wale * pitch.course),
+        .stiffness = {s->stiffness[KS_ACROSS], s->stiffness[KS_UP]},
+        .shear = SHEAR_SHARE * ks_min(s->stiffness[KS_ACROSS], s->stiffness[KS_UP]),
+        .rigidity = {coil * pitch.wale / pitch.course, 4 * coil * pitch.course / pitch.wale}};
+    ks_cloth_material_override(material, &settings->drape.sheet);
+    return true;
+}
+
+/* Cells share a material where they are finer than the survey's regions. */
+static bool fill_cells(knit *k, ks_cloth *cloth, ks_error *error) {
+    const ks_chart *chart = k->fabric.chart;
+    const int cells[2] = {ks_cloth_cells_across(cloth), cloth->rows - 1};
+    const int parts[2] = {(int)ks_min(cells[0], k->survey.map.columns),
+                          (int)ks_min(cells[1], k->survey.map.rows)};
+    cloth->materials = KS_NEW(&cloth->pool, ks_cloth_material, parts[0] * parts[1]);
+    cloth->cells = KS_NEW(&cloth->pool, int16_t, cells[0] * cells[1]);
+    if (!ks_pool_check(&cloth->pool, error)) {
+        return false;
+    }
+    bool any = false;
+    for (int i = 0; i < cells[0] * cells[1]; i++) {
+        const ks_site cell = {i % cells[0], i / cells[0]};
+        const int part = (2 * cell.row + 1) * parts[1] / (2 * cells[1]) * parts[0] +
+                         (2 * cell.column + 1) * parts[0] / (2 * cells[0]);
+        bool knitted = ks_texture_of(&k->fabric, part_of_chart(chart, cell, cells)).filled >= 0.5;
+        cloth->cells[i] = (int16_t)(knitted ? part : -1);
+        any = any || knitted;
+    }
+    for (int i = 0; i < parts[0] * parts[1]; i++) {
+        offer_sample(k, part_of_chart(chart, (ks_site){i % parts[0], i / parts[0]}, parts));
+    }
+    if (!any || k->sample_count == 0) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "%s: the knitted part of the chart is narrower than the sheet's cells. Crop "
+                       "the chart, or raise drape.sheet.particles",
+                       k->the_case->path);
+    }
+    bool ok = true;
+    for (int i = 0; ok && i < parts[0] * parts[1]; i++) {
+        ks_cell_range range = part_of_chart(chart, (ks_site){i % parts[0], i / parts[0]}, parts);
+        ok = describe_part(k, cloth, range, &cloth->materials[i], error);
+    }
+    return ok;
+}
+
+bool ks_cloth_make_knit(ks_cloth *cloth, const ks_case *the_case, bool tube, ks_error *error) {
+    const ks_chart *chart = &the_case->chart;
+    const ks_sheet_settings *given = &the_case->settings.drape.sheet;
+    *cloth = (ks_cloth){.wraps = tube, .wales = chart->wales, .courses = chart->courses};
+    knit k = {.the_case = the_case, .fabric = ks_fabric_of(the_case)};
+    const ks_material resting = ks_material_of(&the_case->settings, chart, 0);
+    if (!ks_survey_fabric(&k.survey, &k.fabric, &resting, &cloth->pool, error)) {
+        return false;
+    }
+    const ks_pitch pitch =
+        mean_pitch(&k.survey.map, (ks_cell_range){0, 0, chart->wales, chart->courses});
+    const double size[2] = {pitch.wale * chart->wales, pitch.course * chart->courses};
+    ks_cloth_choose_lattice(cloth, given, size, FINEST_CELL * ks_max(pitch.wale, pitch.course));
+    cloth->thickness = given->thickness > 0 ? given->thickness : k.survey.thickness;
+    return fill_cells(&k, cloth, error) && ks_cloth_lay_flat(cloth, error);
+}
