@@ -45,7 +45,9 @@ def _compare(options: argparse.Namespace) -> None:
     if options.photo:
         matches["photo"] = compare.match_photo(run, options.photo, options.mm_per_pixel)
     if options.widths:
-        matches["widths"] = compare.match_widths(run, options.widths, options.projected)
+        matches["widths"] = match = compare.match_widths(run, options.widths, options.projected)
+        if skipped := ", ".join(map(str, match.tape.unmeasured_lines)):
+            _tell(f"warning: {options.widths}: skipped lines without a width: {skipped}")
     if options.json:
         print(json.dumps({name: match.results for name, match in matches.items()}, indent=2))
     else:

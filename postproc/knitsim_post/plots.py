@@ -51,16 +51,16 @@ def widths(axes: Axes, run: Run) -> None:
 
 def history(axes: Axes, run: Run, columns: list[str], label: str, logarithmic: bool) -> None:
     counter, steps = next(iter(run.history.items()))
-    for name in columns:
+    for name in [name for name in columns if run.history[name].any()]:
         values = run.history[name]
         shown = np.where(values > 0, values, np.nan) if logarithmic else values
         marker = "." if len(steps) < 30 else ""
-        axes.plot(steps, shown, marker=marker, label=name.removesuffix("_mm").replace("_", " "))
+        axes.plot(steps, shown, marker=marker, label=name.split("_")[0])
     if logarithmic and any((run.history[name] > 0).any() for name in columns):
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axes.yaxis.set_minor_formatter(NullFormatter())
     axes.set(xlabel=counter.capitalize(), ylabel=label)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    if len(columns) > 1:
-        axes.legend(fontsize="small")
+    if len(columns) > 1 and axes.lines:
+        axes.legend(fontsize="small", loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)

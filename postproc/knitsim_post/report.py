@@ -20,7 +20,7 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _HISTORY_PLOTS = (  # label, the columns it takes, logarithmic
     ("Residual", "residual", True),
     ("Energy (N mm)", "energy", False),
-    ("Size (mm)", "_mm$", False),
+    ("Solver's rough size (mm)", "_mm$", False),
 )
 
 
@@ -160,9 +160,9 @@ def _convergence(run: Run) -> Markup:
 def _facts(summary: dict[str, Any], prefix: str = "") -> Iterable[list[str]]:
     """The summary's single values, under the names that scripts know them by."""
     for key, value in summary.items():
-        if isinstance(value, dict):
-            yield from _facts(value, f"{prefix}{key}.")
-        elif value is not None and not isinstance(value, list):
+        if key == "seconds":
+            yield from _facts(value, f"{key}.")
+        elif value is not None and not isinstance(value, list | dict):
             yield [prefix + key, f"{value:.5g}" if isinstance(value, float) else str(value)]
 
 

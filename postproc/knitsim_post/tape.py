@@ -6,12 +6,14 @@ import io
 import os
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from .common import Floats, InputError
+
+Rows = list[tuple[int, list[str]]]  # each with its line
 
 _MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "inch": 25.4, "inches": 25.4}
 _HEADINGS = {
@@ -27,7 +29,8 @@ _FILLERS = {"measured", "tape", "fabric", "no", "nr", "number"}
 _NO_VALUE = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
 _SUMMARIES = ("total", "sum", "mean", "average")
 _QUANTITY = re.compile(r"(?P<number>[-+]?[\d.,]*\d[.,]?(?:e[-+]?\d+)?)(?P<unit>[a-z]*)")
-_GROUPED = r"[-+]?[1-9]\d{0,2}(?:%s\d{3})+"
+_REMARK = re.compile(r"#(?![a-z/0]+[!?]$|n/a$)")  # but not a spreadsheet's #DIV/0!
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}((\.\d{3})+,|(,\d{3})+\.)\d*")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Tape:
     places: Floats
     widths: Floats
     lines: list[int]
+    unmeasured_lines: list[int]
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def _plain(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).strip().lstrip("='").strip("\"' ")
 
 
-def _rows(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+def _rows(text: str, delimiter: str) -> Rows:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     try:
         return [(reader.line_num, [_plain(cell) for cell in row]) for row in reader]
@@ -95,38 +99,40 @@ def _choose(columns: list[_Column], line: int) -> tuple[_Column, _Column] | None
     return places[0], widths[0]
 
 
-def _find_table(text: str) -> tuple[_Column, _Column, list[tuple[int, list[str]]]]:
+def _find_table(text: str) -> tuple[_Column, _Column, Rows]:
     for delimiter in ",;\t| ":
         rows = _rows(text, delimiter)
         for position, (line, heading) in enumerate(rows):
             if not "".join(heading).startswith("#") and (pair := _choose(_columns(heading), line)):
-                return *pair, _body(rows[position + 1 :], heading, *pair)
+                return *pair, _body(rows[position + 1 :], heading)
     raise InputError(
         "no heading row names the columns. Start with `course,width_mm` or `height_cm,width_cm`"
     )
 
 
-def _body(
-    rows: list[tuple[int, list[str]]], heading: list[str], place: _Column, width: _Column
-) -> list[tuple[int, list[str]]]:
-    """The rows that hold a measurement."""
+def _body(rows: Rows, heading: list[str]) -> Rows:
+    """The rows of data, each as long as the heading."""
     body = []
     for line, row in rows:
         cells = row + [""] * (len(heading) - len(row))
         first = next((cell.lower() for cell in cells if cell), "#")
-        if first.startswith(("#", *_SUMMARIES)) or cells == heading:
+        if _REMARK.match(first) or first.startswith(_SUMMARIES) or cells == heading:
             continue
         if any(cells[len(heading) :]):
             raise InputError(
                 f"line {line}: more cells than headings. With decimal commas, separate the "
                 "columns by semicolons"
             )
-        unmeasured = cells[width.index].lower() in _NO_VALUE
-        if unmeasured and len(row) == 1 and first[0].isdigit() and not first.isdigit():
+        if len(row) == 1 and re.search(r"\d[;,\t| ]+\d", first):
             raise InputError(f"line {line}: `{row[0]}` is one cell. Separate it as the heading is")
-        if not unmeasured:
-            body.append((line, cells))
+        body.append((line, cells))
     return body
+
+
+def _unit_in(cell: str) -> str | None:
+    """The unit that a cell holds alone, as in a row of units under the heading."""
+    unit = cell.lower().strip("()[] ")
+    return unit if unit in _MILLIMETRES else None
 
 
 def _decimal_mark(numbers: list[str]) -> str | None:
@@ -145,13 +151,13 @@ def _number(text: str, decimal: str | None, could_be_thousands: bool) -> float:
             raise ValueError(f"could be either; write {text[0]}{text[2:]} or {text}0")
         return float(text.replace(marks[0], "." if marks[0] == decimal else ""))
     if len(marks) > 1:
-        if not re.fullmatch(_GROUPED % re.escape(marks[0]) + rf"[^\d{marks[0]}]\d*", text):
+        if not _GROUPED.fullmatch(text):
             raise ValueError("is not a number")
         text = text.replace(marks[0], "")
     return float(text.replace(",", "."))
 
 
-def _values(column: _Column, body: list[tuple[int, list[str]]]) -> Floats:
+def _values(column: _Column, body: Rows) -> Floats:
     cells = [cells[column.index] for _, cells in body]
     matches = [_QUANTITY.fullmatch(_without_spacing(cell)) for cell in cells]
     decimal = _decimal_mark([match["number"] for match in matches if match])
@@ -185,12 +191,22 @@ def _value(column: _Column, number: str, unit: str, decimal: str | None) -> floa
     return length
 
 
+def _parse(text: str) -> Tape:
+    place, width, body = _find_table(text)
+    if body and _unit_in(body[0][1][width.index]):
+        _, units = body.pop(0)
+        place, width = (replace(c, unit=_unit_in(units[c.index]) or c.unit) for c in (place, width))
+    measured = [row for row in body if row[1][width.index].lower() not in _NO_VALUE]
+    if not measured:
+        raise InputError("there are no measurements under the heading")
+    lines = [line for line, _ in measured]
+    skipped = sorted({line for line, _ in body} - set(lines))
+    places, widths = _values(place, measured), _values(width, measured)
+    return Tape(place.name == "course", places, widths, lines, skipped)
+
+
 def read_tape(path: str | os.PathLike[str]) -> Tape:
     try:
-        place, width, body = _find_table(_decode(Path(path).read_bytes()).replace("\ufeff", ""))
-        if not body:
-            raise InputError("there are no measurements under the heading")
-        lines = [line for line, _ in body]
-        return Tape(place.name == "course", _values(place, body), _values(width, body), lines)
+        return _parse(_decode(Path(path).read_bytes()).replace("\ufeff", ""))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error

@@ -15,6 +15,7 @@ SAME = {
     "thousands": b'course,width_mm\n10,245.5\n20,"1,250.0"\n',
     "title in Latin-1": "Écru, width by course\n\n".encode("cp1252") + PLAIN.encode(),
     "centimetres": b"Width (cm); Note; Row\n24,55; curled; 10\n125; ; 20\n",
+    "units in a row": b"course,width\n-,[cm]\n10,24.55\n20,125\n",
     "units in the cells": b"course,width\n10,24.55 cm\n20,1.25m\n",
     "gaps, remarks and a total": b",course,width_mm\n,10,245.5\n,,\n# x\n,15,\n,20,1250\n,Mean,7\n",
 }
@@ -30,6 +31,7 @@ REFUSED = {
     "course,width_mm\n10.5,245\n": "not a whole number",
     "course,width_mm\n10,-245\n": "not a positive length",
     "course,width_mm,width_cm\n10,245,24\n": "two columns hold the width",
+    "height_mm,width_mm\n#DIV/0!,245\n": "the height `#DIV/0!` is not a number",
     "PK\x03\x04": "Save it as CSV",
 }
 
@@ -48,3 +50,8 @@ def test_doubtful_table_is_refused_with_its_cause(tmp_path, text):
     (tmp_path / "tape.csv").write_text(text)
     with pytest.raises(InputError, match=f"tape.csv: .*{REFUSED[text]}"):
         read_tape(tmp_path / "tape.csv")
+
+
+def test_rows_without_a_width_are_counted(tmp_path):
+    (tmp_path / "tape.csv").write_text(PLAIN + "30,n/a\n\n40,\n")
+    assert read_tape(tmp_path / "tape.csv").unmeasured_lines == [4, 6]

@@ -1,0 +1,82 @@
+"""`knitsim-post compare`, on a real run and synthetic photographs of it."""
+
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from knitsim_post import Run
+from support.files import read_widths
+from support.photographs import DARK, LIGHT, in_pixels, photograph
+from support.post import post
+
+
+def photograph_run(folder, path, *, degrees=25, growth=1.0):
+    """Returns the scale of the photograph, in which the piece is `growth` times as large."""
+    outline = Run(folder).outline
+    scale = np.ptp(outline, axis=0).max() / 500
+    picture = photograph(in_pixels(growth * outline, degrees, scale), LIGHT, DARK)
+    Image.fromarray(picture).save(path)
+    return scale
+
+
+def test_photograph_of_the_simulation_matches_it(panel, tmp_path):
+    scale = photograph_run(panel, tmp_path / "échantillon.jpg", degrees=155)
+    options = ["--photo", tmp_path / "échantillon.jpg", "--mm-per-pixel", f"{100 * scale}/100"]
+    found = json.loads(post("compare", panel, *options, "--json").stdout)["photo"]
+    assert found["hu_score"] < 0.01
+    assert found["rotation_degrees"] == pytest.approx(155, abs=0.5)
+    assert found["overlap"] > 0.99
+    assert found["mean_distance_mm"] < found["max_distance_mm"] < 0.01 * found["photo_size_mm"][1]
+    assert Image.open(panel / "compare.png").width > 500
+
+
+def test_wrong_size_shows_in_the_overlap_but_not_in_the_score(panel, tmp_path):
+    scale = photograph_run(panel, tmp_path / "large.png", growth=1.1)
+    options = ["compare", panel, "--photo", tmp_path / "large.png"]
+    found = json.loads(post(*options, "--mm-per-pixel", scale, "--json").stdout)["photo"]
+    assert found["hu_score"] < 0.01
+    assert found["overlap"] == pytest.approx(1 / 1.1**2, abs=0.01)
+    assert found["photo_size_mm"] == pytest.approx(1.1 * np.array(found["simulated_size_mm"]), 0.01)
+    assert "need a scale" in post(*options).stdout
+
+
+def test_bad_photographs_are_named(panel, tmp_path):
+    Image.fromarray(photograph(None, DARK, LIGHT)).save(tmp_path / "table.png")
+    (tmp_path / "empty.jpg").touch()
+    for name, cause in [
+        ("table.png", "found no fabric"),
+        ("empty.jpg", "not a picture"),
+        ("absent.jpg", "No such file"),
+    ]:
+        assert (
+            f"{name}: {cause}"
+            in post("compare", panel, "--photo", tmp_path / name, expect=2).stderr
+        )
+    assert not (panel / "compare.png").exists()
+
+
+def test_overlay_never_replaces_the_photograph(panel):
+    photograph_run(panel, panel / "compare.png")
+    before = (panel / "compare.png").read_bytes()
+    assert "-o" in post("compare", panel, "--photo", panel / "compare.png", expect=2).stderr
+    assert (panel / "compare.png").read_bytes() == before
+
+
+@pytest.mark.parametrize("place", ["course", "height_mm"])
+def test_tape_errors_are_simulated_less_measured(panel, tmp_path, place):
+    table = read_widths(panel)
+    rows = [f"{table[place][i]};{table['width_mm'][i] + off}" for i, off in ((4, 1), (14, -3))]
+    text = "\n".join(["Sample 1", f"{place};width_mm", *rows]).replace(".", ",")
+    (tmp_path / "tape.csv").write_text(text, encoding="utf-8-sig")
+    found = json.loads(post("compare", panel, "--widths", tmp_path / "tape.csv", "--json").stdout)
+    assert [row["error_mm"] for row in found["widths"]["rows"]] == pytest.approx([-1, 3])
+    assert found["widths"]["mean_error_mm"] == pytest.approx(2)
+    assert found["widths"]["max_error_mm"] == pytest.approx(3)
+
+
+def test_course_beyond_the_fabric_is_refused(panel, tmp_path):
+    (tmp_path / "tape.csv").write_text("course,width_mm\n10,50\n20,50\n")
+    message = post("compare", panel, "--widths", tmp_path / "tape.csv", expect=2).stderr
+    assert "line 3: 20 lies outside the fabric's 18 courses" in message
