@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-enum { SAMPLES = KS_SAMPLES_ACROSS_PIXEL * KS_SAMPLES_ACROSS_PIXEL, PROBES = 3 };
+enum { SAMPLES = KS_SAMPLES_ACROSS_PIXEL * KS_SAMPLES_ACROSS_PIXEL, MOST_PROBES = 16 };
 
 /* Colours are mixed as light, taken as the square of their bytes. */
 typedef struct light {
@@ -22,12 +22,20 @@ typedef struct probe {
     float nearness; /* one over its distance */
 } probe;
 
+/* Where one sample looks for what shades it. */
+typedef struct lookout {
+    int count;
+    probe probes[MOST_PROBES];
+} lookout;
+
 /* A sunflower spiral, dealt out so that each of a pixel's samples looks in other places. */
-static void place_probes(int reach, probe probes[SAMPLES][PROBES]) {
+static void place_probes(int reach, lookout lookouts[SAMPLES]) {
     const double golden_angle = KS_PI * (3 - sqrt(5));
-    for (int i = 0; i < SAMPLES * PROBES; i++) {
-        double distance = ks_max(reach * sqrt((i + 0.5) / (SAMPLES * PROBES)), 1);
-        probes[i % SAMPLES][i / SAMPLES] =
+    int total = SAMPLES * (int)ks_clamp(reach / 3.0 - 1, 2, MOST_PROBES);
+    for (int i = 0; i < total; i++) {
+        double distance = ks_max(reach * sqrt((i + 0.5) / total), 1);
+        lookout *own = &lookouts[i % SAMPLES];
+        own->probes[own->count++] =
             (probe){(int)lround(distance * cos(i * golden_angle)),
                     (int)lround(distance * sin(i * golden_angle)), (float)(1 / distance)};
     }
@@ -48,15 +56,15 @@ static float positive(float value) {
 
 /* The share of the sky that a sample sees past what rises above its tangent plane. */
 static float openness(const ks_canvas *canvas, int column, int row, const ks_sample *own,
-                      float facing, const probe probes[PROBES]) {
+                      float facing, const lookout *around) {
     float hidden = 0;
-    for (const probe *look = probes; look < probes + PROBES; look++) {
+    for (const probe *look = around->probes; look < around->probes + around->count; look++) {
         const ks_sample *other = sample_at(canvas, column + look->right, row + look->down);
         if (other == NULL || other->depth <= own->depth) {
             continue;
         }
         if (own->depth == -INFINITY) {
-            hidden += 0.7F;
+            hidden += 0.5F;
             continue;
         }
         float height = (other->depth - own->depth) * facing + (float)look->right * own->right +
@@ -64,14 +72,13 @@ static float openness(const ks_canvas *canvas, int column, int row, const ks_sam
         float slope = positive(height * look->nearness);
         hidden += slope / (slope + 0.6F);
     }
-    return 1 - hidden / PROBES;
+    return 1 - hidden / (float)around->count;
 }
 
-static light shade_sample(const ks_canvas *canvas, int column, int row,
-                          const probe probes[PROBES]) {
+static light shade_sample(const ks_canvas *canvas, int column, int row, const lookout *around) {
     const ks_sample *own = sample_at(canvas, column, row);
     float facing = sqrtf(positive(1 - own->right * own->right - own->down * own->down));
-    float open = openness(canvas, column, row, own, facing, probes);
+    float open = openness(canvas, column, row, own, facing, around);
     light shade = BACKDROP;
     if (own->depth == -INFINITY) {
         for (int i = 0; i < 3; i++) {
@@ -80,7 +87,7 @@ static light shade_sample(const ks_canvas *canvas, int column, int row,
         return shade;
     }
     float lit = positive(own->right * LAMP[0] + own->down * LAMP[1] + facing * LAMP[2]);
-    float diffuse = open * (open * 0.68F * lit + 0.14F + 0.20F * facing);
+    float diffuse = open * (open * 0.74F * lit + 0.17F + 0.20F * facing);
     float sheen = positive(own->right * GLINT[0] + own->down * GLINT[1] + facing * GLINT[2]);
     for (int i = 0; i < 4; i++) {
         sheen *= sheen;
@@ -94,13 +101,13 @@ static light shade_sample(const ks_canvas *canvas, int column, int row,
 
 void ks_shade_row(const ks_canvas *canvas, int pixel_row, int reach, uint8_t *pixels) {
     const int across = KS_SAMPLES_ACROSS_PIXEL;
-    probe probes[SAMPLES][PROBES];
-    place_probes(reach, probes);
+    lookout lookouts[SAMPLES] = {{0}};
+    place_probes(reach, lookouts);
     for (int pixel = 0; pixel < canvas->columns / across; pixel++) {
         light total = {{0, 0, 0}};
         for (int k = 0; k < SAMPLES; k++) {
             light shade = shade_sample(canvas, across * pixel + k % across,
-                                       across * pixel_row + k / across, probes[k]);
+                                       across * pixel_row + k / across, &lookouts[k]);
             for (int i = 0; i < 3; i++) {
                 total.channel[i] += shade.channel[i];
             }

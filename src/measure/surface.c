@@ -55,32 +55,49 @@ static bool load_cells(ks_surface *band, ks_result_part *part, ks_error *error) 
     return true;
 }
 
+/* Taken over two wales each way, which spans the furrows of the common ribs. */
 static ks_vec3 course_direction(const ks_surface *band, int wale, int course) {
-    const ks_surface_cell *here = cell_of(band, wale, course);
-    const ks_surface_cell *left = ks_surface_at(band, wale - 1, course);
-    const ks_surface_cell *right = ks_surface_at(band, wale + 1, course);
-    if (left == NULL && right == NULL) {
-        return (ks_vec3){1, 0, 0};
+    int left = wale;
+    int right = wale;
+    while (left > wale - 2 && ks_surface_at(band, left - 1, course) != NULL) {
+        left--;
     }
-    return ks_unit(ks_sub((right ? right : here)->centre, (left ? left : here)->centre));
+    while (right < wale + 2 && ks_surface_at(band, right + 1, course) != NULL) {
+        right++;
+    }
+    return ks_unit(ks_sub(ks_surface_at(band, right, course)->centre,
+                          ks_surface_at(band, left, course)->centre));
 }
 
-/* A loop that ends its wale is bound off, and lies over towards the next. Stand it up again. */
-static void straighten_wale_ends(ks_surface *band) {
-    for (int course = band->first_held; course < band->end_held; course++) {
-        for (int wale = 0; wale < band->result->grid.columns; wale++) {
+static bool ends_wale(const ks_surface *band, int wale, int course) {
+    return wale < band->result->grid.columns && ks_surface_at(band, wale, course) != NULL &&
+           ks_surface_at(band, wale, course - 1) != NULL &&
+           ks_surface_at(band, wale, course + 1) == NULL;
+}
+
+/* How far along the course a wale's last loop lies from where the wale was heading. */
+static double lean_of(const ks_surface *band, int wale, int course) {
+    ks_vec3 below = cell_of(band, wale, course - 1)->centre;
+    ks_vec3 lean = ks_sub(cell_of(band, wale, course)->centre, below);
+    const ks_surface_cell *lower = ks_surface_at(band, wale, course - 2);
+    if (lower != NULL) {
+        lean = ks_sub(lean, ks_sub(below, lower->centre));
+    }
+    return ks_dot(lean, course_direction(band, wale, course - 1));
+}
+
+/* The loops of a bind-off lie over, each towards the next. Slide the chain back by their mean lean,
+ * which keeps its own width. */
+static void straighten_bind_offs(ks_surface *band, int course) {
+    for (int first = 0, end = 0; first < band->result->grid.columns; first = end + 1) {
+        double lean = 0;
+        for (end = first; ends_wale(band, end, course); end++) {
+            lean += lean_of(band, end, course);
+        }
+        for (int wale = first; wale < end; wale++) {
             ks_surface_cell *top = cell_of(band, wale, course);
-            const ks_surface_cell *below = ks_surface_at(band, wale, course - 1);
-            if (!top->present || below == NULL || ks_surface_at(band, wale, course + 1) != NULL) {
-                continue;
-            }
-            ks_vec3 lean = ks_sub(top->centre, below->centre);
-            const ks_surface_cell *lower = ks_surface_at(band, wale, course - 2);
-            if (lower != NULL) {
-                lean = ks_sub(lean, ks_sub(below->centre, lower->centre));
-            }
-            ks_vec3 sideways = course_direction(band, wale, course - 1);
-            top->centre = ks_add_scaled(top->centre, sideways, -ks_dot(lean, sideways));
+            top->centre = ks_add_scaled(top->centre, course_direction(band, wale, course - 1),
+                                        -lean / (end - first));
         }
     }
 }
@@ -139,19 +156,34 @@ static void divide_course(ks_surface *band, int course, ks_line_stitch *line) {
     }
 }
 
+/* What is left of a last loop's lean is no part of the wale's length. */
+static ks_vec3 stray_of(const ks_surface *band, int wale, int course) {
+    if (!ends_wale(band, wale, course)) {
+        return (ks_vec3){0, 0, 0};
+    }
+    return ks_scale(course_direction(band, wale, course - 1), lean_of(band, wale, course));
+}
+
 static void divide_wale(ks_surface *band, int wale, ks_line_stitch *line) {
     int count = band->end_held - band->first_held;
     for (int i = 0; i < count; i++) {
         line[i] = line_stitch(band, wale, band->first_held + i, KS_ALONG_WALE);
+        line[i].centre = ks_sub(line[i].centre, stray_of(band, wale, band->first_held + i));
     }
     ks_line_divide(line, count, (ks_vec3){0, JAMMED_HEIGHT * band->result->diameter, 0});
     for (int i = 0; i < count; i++) {
-        cell_of(band, wale, band->first_held + i)->along[KS_ALONG_WALE] = line[i].span;
+        ks_surface_cell *cell = cell_of(band, wale, band->first_held + i);
+        ks_vec3 stray = ks_sub(cell->centre, line[i].centre);
+        ks_span span = line[i].span;
+        cell->along[KS_ALONG_WALE] =
+            (ks_span){ks_add(span.start, stray), ks_add(span.end, stray), span.size, span.pitch};
     }
 }
 
 static void divide_into_cells(ks_surface *band, ks_line_stitch *line) {
-    straighten_wale_ends(band);
+    for (int course = band->first_held; course < band->end_held; course++) {
+        straighten_bind_offs(band, course);
+    }
     for (int course = band->first_course - 1; course <= band->end_course; course++) {
         if (course >= band->first_held && course < band->end_held) {
             divide_course(band, course, line);

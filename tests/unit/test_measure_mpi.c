@@ -180,6 +180,17 @@ static void displaced_loops_do_not_count(void **state) {
     assert_near(found.size.length, 32, 0.15);
 }
 
+static ks_vec3 flared(double wale, double course) {
+    return on_plane(course == 7 ? 1.1 * wale + 0.5 : wale, course);
+}
+
+static void a_loose_bind_off_is_wider_but_no_longer(void **state) {
+    (void)state;
+    measure((made_up_fabric){.wales = 12, .courses = 8, .place = flared});
+    assert_near(courses[7].width, 66, EXACT);
+    assert_near(found.size.length, 32, EXACT);
+}
+
 static int neck_and_buttonhole(int wale, int course) {
     bool neck = wale >= 6 && wale < 14 && course >= 60;
     bool hole = wale >= 9 && wale < 11 && course >= 10 && course < 13;
@@ -266,6 +277,7 @@ int main(void) {
         cmocka_unit_test(rib_measures_its_lying_width),
         cmocka_unit_test(ridges_add_no_length),
         cmocka_unit_test(displaced_loops_do_not_count),
+        cmocka_unit_test(a_loose_bind_off_is_wider_but_no_longer),
         cmocka_unit_test(gaps_are_not_fabric),
         cmocka_unit_test(one_course_has_a_length),
         cmocka_unit_test(gauge_is_taken_away_from_edges),
