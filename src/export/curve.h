@@ -9,11 +9,19 @@ typedef struct ks_curve {
     ks_vec3 constant, linear, square, cube;
 } ks_curve;
 
+/* Beside a much longer segment, as at a yarn's tip, a full tangent would make the curve double
+ * back. */
+static inline ks_vec3 ks_curve_tangent(ks_vec3 before, ks_vec3 after, ks_vec3 chord) {
+    ks_vec3 span = ks_sub(after, before);
+    bool too_long = ks_dot(span, span) > 16 * ks_dot(chord, chord);
+    return ks_scale(span, too_long ? 2 * ks_norm(chord) / ks_norm(span) : 0.5);
+}
+
 /* From nodes[1] to nodes[2]. */
 static inline ks_curve ks_curve_through(const ks_vec3 nodes[4]) {
     ks_vec3 chord = ks_sub(nodes[2], nodes[1]);
-    ks_vec3 leaving = ks_scale(ks_sub(nodes[2], nodes[0]), 0.5);
-    ks_vec3 arriving = ks_scale(ks_sub(nodes[3], nodes[1]), 0.5);
+    ks_vec3 leaving = ks_curve_tangent(nodes[0], nodes[2], chord);
+    ks_vec3 arriving = ks_curve_tangent(nodes[1], nodes[3], chord);
     ks_vec3 cube = ks_add_scaled(ks_add(leaving, arriving), chord, -2);
     return (ks_curve){nodes[1], leaving, ks_sub(ks_sub(chord, leaving), cube), cube};
 }

@@ -128,17 +128,20 @@ static bool complete_ply(ks_mesh *mesh, ks_error *error) {
     if (ok) {
         put_ply_header(mesh);
     }
-    ks_atomic_discard(&mesh->beside);
     return ok;
 }
 
 bool ks_mesh_commit(ks_mesh *mesh, ks_error *error) {
-    if (mesh->format == KS_MESH_OBJ ? ks_atomic_commit(&mesh->beside, error)
-                                    : complete_ply(mesh, error)) {
-        return ks_atomic_commit(&mesh->file, error);
+    if (mesh->format == KS_MESH_PLY && !complete_ply(mesh, error)) {
+        ks_mesh_discard(mesh);
+        return false;
     }
-    ks_atomic_discard(&mesh->file);
-    return false;
+    bool ok = ks_atomic_commit(&mesh->file, error);
+    if (ok && mesh->format == KS_MESH_OBJ) {
+        return ks_atomic_commit(&mesh->beside, error);
+    }
+    ks_atomic_discard(&mesh->beside);
+    return ok;
 }
 
 void ks_mesh_discard(ks_mesh *mesh) {
