@@ -151,6 +151,16 @@ static void find_holder(const ks_fabric *fabric, ks_stitch *stitch) {
     stitch->head = stitch->type == KS_MISS ? KS_NO_HEAD : KS_KNITTED;
 }
 
+static double crossing_yarn(const ks_fabric *fabric, const ks_stitch *stitch) {
+    double yarn = 0;
+    for (int side = -1; side <= 1 && fabric->bed_gap > 0 && ks_forms_loop(stitch->type); side += 2) {
+        ks_stitch_type type = ks_fabric_type(fabric, side < 0 ? stitch->previous : stitch->next);
+        bool joined = (side < 0 ? stitch->entry : stitch->exit) == KS_SINKER;
+        yarn += joined && ks_forms_loop(type) && type != stitch->type ? fabric->bed_gap / 2 : 0;
+    }
+    return yarn;
+}
+
 ks_stitch ks_fabric_stitch(const ks_fabric *fabric, ks_place place) {
     ks_stitch stitch = {.place = place,
                         .type = ks_fabric_type(fabric, place),
@@ -158,6 +168,7 @@ ks_stitch ks_fabric_stitch(const ks_fabric *fabric, ks_place place) {
     stitch.length = length_of(fabric, place, stitch.type);
     stitch.entry = find_join(fabric, place, -1, &stitch.previous);
     stitch.exit = find_join(fabric, place, 1, &stitch.next);
+    stitch.length += crossing_yarn(fabric, &stitch);
     find_parent(fabric, &stitch);
     find_holder(fabric, &stitch);
     ks_stitch_type bed =

@@ -15,7 +15,8 @@ typedef enum ks_form {
 typedef struct ks_fabric {
     const ks_chart *chart;
     ks_form form;
-    int segments; /* of a plain loop */
+    int segments;   /* of a plain loop */
+    double bed_gap; /* the extra yarn where a course crosses between knit and purl */
 } ks_fabric;
 
 enum {

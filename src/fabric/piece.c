@@ -4,7 +4,11 @@
 
 /* Yarn beyond the plain loops, in stitch lengths. A turn climbs one course and may cross wales. A
  * chain loop lies across a whole wale, which is why knitters bind off loosely. */
-static const double TURN_YARN = 0.2, YARN_PER_WALE = 0.25, TAIL_YARN = 0.55, CHAIN_YARN = 1.35;
+#include "yarn/tune.h"
+#define TURN_YARN TUNE("TURN", 0.2)
+#define CHAIN_YARN TUNE("CHAIN", 1.35)
+#define TAIL_YARN TUNE("TAIL", 0.55)
+static const double YARN_PER_WALE = 0.25;
 
 /* A held loop starts drawn out over the courses it spans, and needs the points to follow that. */
 static const double SEGMENTS_PER_HELD_COURSE = 0.25;

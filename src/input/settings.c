@@ -63,6 +63,11 @@ static const ks_key solver_keys[] = {
     {0},
 };
 
+static const ks_key machine_keys[] = {
+    {"bed_gap", KS_KEY_QUANTITY, 0, CASE(model.bed_gap), "0 mm", .dimension = KS_LENGTH},
+    {0},
+};
+
 static const ks_key parallel_keys[] = {
     {"block", KS_KEY_INTEGER, KS_KEY_AUTO, CASE(block), .low = 2, .high = 64},
     {0},
@@ -156,6 +161,7 @@ static const ks_key case_keys[] = {
      .finish = ks_yarn_finish, .presence = CASE(has_yarn)},
     {"stitches", .kind = KS_KEY_OTHER},
     {"support", KS_KEY_WORD, 0, CASE(support), .words = KS_WORDS("flat", "table", "free", "hanging")},
+    {"machine", KS_KEY_SECTION, 0, .members = machine_keys},
     {"pins", KS_KEY_SECTION, 0, CASE(pins), .members = pin_keys},
     {"model", KS_KEY_SECTION, 0, CASE(model), .members = model_keys},
     {"solver", KS_KEY_SECTION, 0, CASE(solver), .members = solver_keys, .finish = finish_solver},

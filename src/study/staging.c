@@ -10,7 +10,7 @@
 
 ks_fabric ks_fabric_of(const ks_case *the_case) {
     return (ks_fabric){&the_case->chart, the_case->settings.tube ? KS_TUBE : KS_PANEL,
-                       the_case->settings.model.segments};
+                       the_case->settings.model.segments, the_case->settings.model.bed_gap};
 }
 
 /* The most tension that a strand is expected to carry from outside. */
@@ -114,6 +114,9 @@ static void choose_support(ks_staging *stage) {
     } else if (s->support == KS_HANGING) {
         scene->gravity = (ks_vec3){0, -KS_GRAVITY, 0};
     }
+    if (s->pins.edges == 0) {
+        scene->steadied_axes = (ks_vec3){s->support == KS_FREE, s->support == KS_FREE, 1};
+    }
     scene->is_pinned = s->pins.edges != 0 ? is_on_pinned_edge : NULL;
     scene->pin_context = stage;
 }
@@ -129,7 +132,7 @@ bool ks_staging_create(ks_staging *stage, const ks_case *the_case, ks_error *err
     /* The survey is of the structure at rest, with the default physics, which always relaxes. */
     ks_settings plain = *s;
     plain.model =
-        (ks_model_settings){.basis = KS_B_SPLINE, .segments = 12, .spheres = KS_LANES, .grip = 1};
+        (ks_model_settings){.basis = KS_B_SPLINE, .segments = 12, .spheres = KS_LANES, .grip = 1, .bed_gap = s->model.bed_gap};
     plain.yarn.stretching = 0;
     ks_material resting = ks_material_of(&plain, &the_case->chart, 0);
     if (!ks_survey_fabric(&stage->survey, &stage->plan.fabric, &resting, &stage->pool, error)) {

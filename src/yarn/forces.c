@@ -3,7 +3,7 @@
 #include "yarn/mass.h"
 #include "yarn/model.h"
 
-enum { FORCE_SQUARED = KS_ENERGY_TERMS, STITCHES, SUM_X, SUM_XX, SUM_Y, SUM_YY, SUM_COUNT };
+enum { TURN_X = KS_ENERGY_TERMS, TURN_Y, TURN_Z, FORCE_SQUARED, STITCHES, SUM_X, SUM_XX, SUM_Y, SUM_YY, SUM_COUNT };
 
 typedef struct pass {
     ks_yarn *yarn;
@@ -78,6 +78,10 @@ static void evaluate_block(pass *p, int owned) {
     ks_add_supports(material, &yarn->scene, patch, work, energy);
     ks_add_rods(material, patch, work, energy);
     scatter_forces(p, patch);
+    ks_vec3 turn = ks_turn_of_block(yarn, owned, p->position);
+    ks_sum_add(&p->sums[TURN_X], turn.x);
+    ks_sum_add(&p->sums[TURN_Y], turn.y);
+    ks_sum_add(&p->sums[TURN_Z], turn.z);
     if (patch->lattice != NULL) {
         add_pitch_forces(p, patch, energy);
     }
@@ -206,13 +210,15 @@ bool ks_yarn_forces(void *model, double time, const ks_vec3 *position, const ks_
             measure_block(&p, owned);
         }
         double flags[2] = {!p.ok, yarn->fringes_stale};
-        ks_team_reduce(yarn->layout.team, p.sums, evaluation != NULL ? SUM_COUNT : 0, flags, 2);
+        ks_team_reduce(yarn->layout.team, p.sums, evaluation != NULL ? SUM_COUNT : FORCE_SQUARED, flags, 2);
         if (flags[0] > 0) {
             return ks_team_agree(yarn->layout.team, p.ok, error);
         }
         yarn->fringes_stale = flags[1] > 0;
     } while (yarn->fringes_stale);
 
+    ks_vec3 turn = {ks_sum_value(&p.sums[TURN_X]), ks_sum_value(&p.sums[TURN_Y]), ks_sum_value(&p.sums[TURN_Z])};
+    ks_sum_add(&p.sums[KS_EXTERNAL_ENERGY], ks_add_heading_forces(yarn, turn, force));
     if (velocity != NULL) {
         ks_mass_add_product(yarn->mass, velocity, -material->damping / material->linear_density,
                             force);

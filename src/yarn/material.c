@@ -8,10 +8,10 @@ static const double SNUG_LOOP = 17;
 
 /* With no weight, the relaxed shape does not depend on these so long as strain and overlap stay
  * small, and stiffer only costs iterations. Each is in force scales and length scales. */
-#define STRETCHING TUNE("K", 40)
+#define STRETCHING TUNE("K", 30)
 #define HARD_CONTACT TUNE("KC", 8)
 #define GRIP TUNE("KG", 2)
-#define SUPPORT TUNE("KS", 0.3)
+#define SUPPORT TUNE("KS", 1.5)
 static const double TIE = 5, PIN = 10, YIELD_STRAIN = 0.1;
 
 /* The tension that a relaxed loop carries anyway. */

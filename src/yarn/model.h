@@ -28,6 +28,8 @@ struct ks_yarn {
     ks_cell_points *stitches;
     ks_landmarks *marks;
     ks_cell_position *mesh_positions; /* of each point */
+    ks_vec3 *levers;      /* of each stitch at the start, from the middle of them all; or NULL */
+    double heading_stiffness;
     ks_pin *pins;
     size_t pin_count;
 
@@ -61,6 +63,12 @@ static inline ks_vec3 ks_lattice_point(ks_vec3 pitch, double across, double up) 
 
 /* knit.c: lists the stitches and lays their points on the start surface. */
 bool ks_knit_stitches(ks_yarn *yarn, ks_error *error);
+
+/* heading.c: keeps the wales along y. Collective; then a block's share of the fabric's turn, which
+ * the last call takes in total, to add its forces and return its energy. */
+bool ks_prepare_heading(ks_yarn *yarn, ks_error *error);
+ks_vec3 ks_turn_of_block(const ks_yarn *yarn, int owned, const ks_vec3 *position);
+double ks_add_heading_forces(const ks_yarn *yarn, ks_vec3 turn, ks_vec3 *force);
 
 /* patch.c. Collective. Builds every patch with the given fringes, or with none, and their halo. */
 bool ks_build_patches(ks_yarn *yarn, const ks_neighbourhood *fringes, ks_error *error);

@@ -137,13 +137,16 @@ static float half_inverse(const ks_piece *piece) {
 static void tie_end(builder *b, const ks_stitch *stitch, const placed *own, const placed *parent,
                     int sense) {
     const ks_material *m = &b->yarn->material;
+    double knot_length = KNOT * (m->core_diameter + m->diameter) / 2;
     int side = sense * stitch->direction < 0 ? KS_LEFT : KS_RIGHT;
     int32_t end = own->first + (sense < 0 ? 1 : own->piece.point_count - 2);
     int32_t anchor = parent != NULL ? parent->marks.shoulder[side] : own->marks.neck[side];
     if (sense > 0 && stitch->head == KS_FASTENED) {
+        int32_t foot = own->first + own->piece.lead + own->piece.loop_segments;
+        append(b, &b->ties, &(ks_tie){{foot, anchor}, knot_length}, sizeof(ks_tie));
         anchor = own->marks.apex;
     }
-    ks_tie knot = {{end, anchor}, KNOT * (m->core_diameter + m->diameter) / 2};
+    ks_tie knot = {{end, anchor}, knot_length};
     /* The point beyond the last segment would otherwise be almost free to slide along it. */
     ks_tie stub = {{end, end + sense}, 0.5 / half_inverse(&own->piece)};
     append(b, &b->ties, &knot, sizeof knot);

@@ -16,11 +16,11 @@ bool ks_prepare_preconditioner(ks_yarn *yarn, ks_error *error) {
                           .rows_wrap = yarn->fabric.form == KS_ENDLESS,
                           .force_scale = yarn->material.force_scale};
     G_local = (float)TUNE("LOC", 0.02);
-    G_s1 = (float)TUNE("S1", 0);
+    G_s1 = (float)TUNE("S1", 0.4);
     G_s2 = (float)TUNE("S2", 0);
     for (int level = 0; level < KS_MAX_LEVELS; level++) {
-        double in_plane = (level == 0 ? TUNE("H0", 0.02) : TUNE("H", 0.02)) * compliance_unit(yarn);
-        double normal = (level == 0 ? TUNE("Z0", 0.05) : TUNE("Z", 0.05)) * compliance_unit(yarn) *
+        double in_plane = (level == 0 ? TUNE("H0", 0.002) : TUNE("H", 0.002)) * compliance_unit(yarn);
+        double normal = (level == 0 ? TUNE("Z0", 0.004) : TUNE("Z", 0.004)) * compliance_unit(yarn) *
                         (yarn->scene.gap > 0 ? pow(TUNE("ZD", 0.5), level) : 1);
         lattice.compliance[level] = (ks_vec3){in_plane, in_plane, normal};
     }
@@ -51,7 +51,7 @@ void ks_yarn_precondition(void *model, float *vector) {
     }
     for (int k = 0; yarn->fabric.form == KS_ENDLESS && k < 3; k++) {
         vector[3 * ks_pitch_point(yarn) + k] *=
-            (float)(TUNE("PITCH", 0.05) * compliance_unit(yarn) / (double)yarn->stitch_count);
+            (float)(TUNE("PITCH", 0.02) * compliance_unit(yarn) / (double)yarn->stitch_count);
     }
 }
 

@@ -28,6 +28,9 @@ typedef struct ks_scene {
     int obstacle_count;
     bool confined; /* to a plane, so that distant parts cannot meet */
 
+    /* 1 for each axis about which nothing else keeps the fabric from turning as a whole. */
+    ks_vec3 steadied_axes;
+
     /* Whether a stitch is held where it starts; or NULL. */
     bool (*is_pinned)(const void *context, ks_place place);
     const void *pin_context;
