@@ -1,0 +1,241 @@
+#include "input/table.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "input/csv.h"
+
+enum { WORDS_SIZE = 128 };
+
+static const char DIGITS[] = "0123456789";
+
+typedef struct reader {
+    const char *path;
+    const ks_column *columns;
+    int column_count;
+    ks_csv csv;
+    ks_csv_record heading;
+    int places[KS_MAX_TABLE_COLUMNS]; /* in a record, or -1 */
+    char units[KS_MAX_TABLE_COLUMNS][WORDS_SIZE];
+} reader;
+
+/* If the heading is the column's name and perhaps a unit, returns true with the unit. */
+static bool is_heading_of(const ks_column *column, const char *heading, char unit[WORDS_SIZE]) {
+    static const char gaps[] = " _-\n";
+    for (const char *c = column->name; *c != '\0'; c++) {
+        heading += strspn(heading, gaps);
+        if (*c != '_' && tolower((unsigned char)*heading++) != *c) {
+            return false;
+        }
+    }
+    heading += strspn(heading, " _-\n([/,");
+    heading += strncasecmp(heading, "in ", 3) == 0 ? 3 : 0;
+    (void)snprintf(unit, WORDS_SIZE, "%.*s", (int)strcspn(heading, ")]"), heading);
+    for (char *c = unit; column->dimension == KS_LENGTH && *c != '\0'; c++) {
+        *c = (char)tolower((unsigned char)*c);
+    }
+    char sample[2 * WORDS_SIZE] = "1 ";
+    ks_append(sample, sizeof sample, "%s", unit);
+    double value;
+    ks_error ignored;
+    return unit[0] == '\0' ||
+           (!column->is_text && ks_quantity_parse(sample, column->dimension, &value, &ignored));
+}
+
+/* Whether the record in `heading` names every column that is needed. */
+static bool place_columns(reader *r, const char **doubled) {
+    bool complete = r->heading.cells[0][0] != '#';
+    bool any = false;
+    *doubled = NULL;
+    for (int column = 0; column < r->column_count; column++) {
+        r->places[column] = -1;
+        for (int place = 0; place < r->heading.count; place++) {
+            char unit[WORDS_SIZE];
+            if (is_heading_of(&r->columns[column], r->heading.cells[place], unit)) {
+                *doubled = r->places[column] >= 0 ? r->columns[column].name : *doubled;
+                r->places[column] = place;
+                memcpy(r->units[column], unit, sizeof unit);
+                any = true;
+            }
+        }
+        complete = complete && (r->places[column] >= 0 || r->columns[column].optional);
+    }
+    return complete && any;
+}
+
+/* The delimiter is the one that splits some line into the wanted headings. */
+static bool find_heading(reader *r, const char *text, char *copy, ks_error *error) {
+    for (const char *delimiter = ",;\t| "; *delimiter != '\0'; delimiter++) {
+        r->csv = (ks_csv){memcpy(copy, text, strlen(text) + 1), *delimiter, 0};
+        for (const char *doubled; ks_csv_next(&r->csv, &r->heading);) {
+            if (place_columns(r, &doubled)) {
+                return doubled == NULL ||
+                       ks_fail(error, KS_BAD_INPUT, "%s:%d: two columns hold the %s. Keep one",
+                               r->path, r->heading.line, doubled);
+            }
+        }
+    }
+    char example[KS_MESSAGE_SIZE / 2] = "";
+    for (const ks_column *column = r->columns; column->name != NULL; column++) {
+        if (!column->optional) {
+            ks_append(example, sizeof example, "%s%s%s", example[0] != '\0' ? "," : "",
+                      column->name, column->dimension == KS_LENGTH ? "_mm" : "");
+        }
+    }
+    return ks_fail(error, KS_BAD_INPUT, "%s: no row names the columns. Start the table with `%s`",
+                   r->path, example);
+}
+
+static bool is_one_of(const char *text, const char *const *words) {
+    while (*words != NULL && strcasecmp(text, *words) != 0) {
+        words++;
+    }
+    return *words != NULL;
+}
+
+/* Not an empty row, a comment, a sum, or the heading again. */
+static bool holds_data(const reader *r, const ks_csv_record *record) {
+    static const char *const sums[] = {"total", "sum", "mean", "average", NULL};
+    int first = 0;
+    while (first < record->count && record->cells[first][0] == '\0') {
+        first++;
+    }
+    return first < record->count && record->cells[first][0] != '#' &&
+           !is_one_of(record->cells[first], sums) &&
+           (first >= r->heading.count ||
+            strcmp(record->cells[first], r->heading.cells[first]) != 0);
+}
+
+static bool take_row(const reader *r, const ks_csv_record *record, ks_table_row *row,
+                     ks_error *error) {
+    static const char *const blanks[] = {"-", "\u2013", "na", "n/a", "#n/a", "nan", "null", NULL};
+    for (int place = r->heading.count; place < record->count; place++) {
+        if (record->cells[place][0] != '\0') {
+            return ks_fail(error, KS_BAD_INPUT,
+                           "%s:%d: more cells than headings. With decimal commas, separate the "
+                           "columns by semicolons",
+                           r->path, record->line);
+        }
+    }
+    row->line = record->line;
+    for (int column = 0; column < r->column_count; column++) {
+        int place = r->places[column];
+        const char *text = place >= 0 && place < record->count ? record->cells[place] : "";
+        row->texts[column] = is_one_of(text, blanks) ? "" : text;
+        row->values[column] = NAN;
+        if (row->texts[column][0] == '\0' && !r->columns[column].optional) {
+            return ks_fail(error, KS_BAD_INPUT,
+                           "%s:%d: the %s is missing. Fill it in, or start the line with #",
+                           r->path, record->line, r->columns[column].name);
+        }
+    }
+    return true;
+}
+
+static bool is_thousands(const char *mark) {
+    return strspn(mark + 1, DIGITS) == 3;
+}
+
+/* As in 1.200, which is 1200 to some and 1.2 to others. */
+static bool is_ambiguous(const char *text) {
+    return text[0] >= '1' && text[0] <= '9' && (text[1] == '.' || text[1] == ',') &&
+           is_thousands(text + 1) && strpbrk(text + 2, ".,") == NULL;
+}
+
+static const char *last_mark(const char *text) {
+    const char *last = NULL;
+    for (; *text != '\0' && !isalpha((unsigned char)*text); text++) {
+        last = *text == '.' || *text == ',' ? text : last;
+    }
+    return last;
+}
+
+/* The decimal mark that the column's other numbers, or else the delimiter, show; or 0. */
+static char decimal_mark(const reader *r, const ks_table *table, int column) {
+    for (int row = 0; row < table->row_count; row++) {
+        const char *text = table->rows[row].texts[column];
+        if (last_mark(text) != NULL && !is_ambiguous(text)) {
+            return *last_mark(text);
+        }
+    }
+    return r->csv.delimiter == ',' ? '.' : '\0';
+}
+
+/* With a decimal point, no grouping, and the heading's unit unless it has its own. */
+static void spell_plainly(const char *text, char decimal, const char *unit, char *plain) {
+    const char *mark = last_mark(text);
+    mark = mark != NULL && is_ambiguous(text) && *mark != decimal ? NULL : mark;
+    const char *c = text;
+    for (; *c != '\0' && strchr("0123456789+-.,' eE", *c) != NULL; c++) {
+        bool groups = strchr(".,' ", *c) != NULL && c != mark && is_thousands(c) &&
+                      (mark == NULL || *c != *mark);
+        ks_append(plain, WORDS_SIZE, "%.*s", !groups, c == mark ? "." : c);
+    }
+    ks_append(plain, WORDS_SIZE, "%s%s", *c == '\0' ? " " : "", *c == '\0' ? unit : c);
+}
+
+static bool convert_column(const reader *r, ks_table *table, int column, ks_error *error) {
+    const ks_column *wanted = &r->columns[column];
+    char decimal = decimal_mark(r, table, column);
+    for (ks_table_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        const char *text = row->texts[column];
+        if (text[0] == '\0') {
+            continue;
+        }
+        if (decimal == '\0' && is_ambiguous(text)) {
+            return ks_fail(error, KS_BAD_INPUT,
+                           "%s:%d: the %s `%.60s` can be read in two ways. Write %c%.3s or %.5s0",
+                           r->path, row->line, wanted->name, text, text[0], text + 2, text);
+        }
+        char plain[WORDS_SIZE] = "";
+        spell_plainly(text, decimal, r->units[column], plain);
+        if (!ks_quantity_parse(plain, wanted->dimension, &row->values[column], error)) {
+            bool unitless = wanted->dimension == KS_LENGTH && r->units[column][0] == '\0';
+            return ks_fail(error, KS_BAD_INPUT, "%s:%d: the %s %s%s", r->path, row->line,
+                           wanted->name, error->message,
+                           unitless ? ", or end its heading with a unit, as in _mm" : "");
+        }
+    }
+    return true;
+}
+
+static bool take_rows(reader *r, ks_pool *pool, ks_table *table, ks_error *error) {
+    size_t capacity = 0;
+    for (ks_csv_record record; ks_csv_next(&r->csv, &record);) {
+        if (!holds_data(r, &record)) {
+            continue;
+        }
+        table->rows = ks_pool_reserve(pool, table->rows, &capacity, (size_t)table->row_count + 1,
+                                      sizeof *table->rows);
+        if (!ks_pool_check(pool, error) ||
+            !take_row(r, &record, &table->rows[table->row_count++], error)) {
+            return false;
+        }
+    }
+    return table->row_count > 0 ||
+           ks_fail(error, KS_BAD_INPUT, "%s:%d: no rows follow the heading. Add the measurements",
+                   r->path, r->heading.line);
+}
+
+bool ks_table_read(const char *path, const ks_column *columns, ks_pool *pool, ks_table *table,
+                   ks_error *error) {
+    *table = (ks_table){0};
+    reader r = {.path = path, .columns = columns};
+    while (columns[r.column_count].name != NULL) {
+        r.column_count++;
+    }
+    char *text = NULL;
+    if (!ks_csv_load(path, pool, &text, error)) {
+        return false;
+    }
+    char *copy = KS_NEW(pool, char, strlen(text) + 1);
+    bool ok = ks_pool_check(pool, error) && find_heading(&r, text, copy, error) &&
+              take_rows(&r, pool, table, error);
+    for (int column = 0; ok && column < r.column_count; column++) {
+        ok = columns[column].is_text || convert_column(&r, table, column, error);
+    }
+    return ok;
+}
