@@ -128,18 +128,21 @@ static double relative_speed(dynamics *self) {
     return speed;
 }
 
-static double choose_step(dynamics *self) {
+static double automatic_step(dynamics *self) {
+    ks_step_control *control = &self->control;
     const ks_dynamics_options *options = &self->options;
     double length = self->system.length_scale;
-    double step = options->time_step;
-    if (step == 0) {
-        step = ks_control_step(&self->control, options, length,
-                               sqrt(3) * self->control.extremes.speed);
-        if (self->system.relative_motion != NULL &&
-            step < ks_control_step(&self->control, options, length, 0)) {
-            step = ks_control_step(&self->control, options, length, relative_speed(self));
-        }
+    double step = ks_control_step(control, options, length, sqrt(3) * control->extremes.speed);
+    if (self->system.relative_motion != NULL &&
+        step < ks_control_step(control, options, length, 0)) {
+        step = ks_control_step(control, options, length, relative_speed(self));
     }
+    return self->stepper->estimates_error ? step : ks_control_steady(control, step);
+}
+
+static double choose_step(dynamics *self) {
+    const ks_dynamics_options *options = &self->options;
+    double step = options->time_step > 0 ? options->time_step : automatic_step(self);
     double remaining = options->end_time - self->motion.time;
     if (!(remaining > 0 && remaining < 2 * step)) {
         return step;

@@ -3,8 +3,11 @@
 
 static bool advance(ks_motion *motion, double step, ks_error *error) {
     (void)error;
+    /* The velocity in effect belongs between two steps. Kicking it by the new step alone would pump
+     * energy in whenever the step follows the motion. */
+    double kick = motion->last_step > 0 ? (motion->last_step + step) / 2 : step;
     for (size_t i = 0; i < motion->count; i++) {
-        motion->velocity[i] += step * motion->acceleration[i];
+        motion->velocity[i] += kick * motion->acceleration[i];
         motion->position[i] += step * motion->velocity[i];
     }
     return true;

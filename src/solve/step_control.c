@@ -2,7 +2,7 @@
 
 #include "solve/stability.h"
 
-enum { STEPS_BETWEEN_MEASURINGS = 500 };
+enum { STEPS_BETWEEN_MEASURINGS = 500, STEPS_BETWEEN_LENGTHENINGS = 64 };
 
 static const double MARGIN = 0.8;         /* on the stable step, for what stiffens unseen */
 static const double LEAST_SURPRISE = 1.2; /* that brings a measuring forward; within the margin */
@@ -63,6 +63,16 @@ double ks_control_step(const ks_step_control *control, const ks_dynamics_options
         step = limited(step, time_to_cover(options->max_motion, closing_speed, acceleration));
     }
     return step;
+}
+
+double ks_control_steady(ks_step_control *control, double limit) {
+    control->steady_step = limited(limit, control->steady_step);
+    control->shortest_lately = limited(limit, control->shortest_lately);
+    if (++control->steps_lately >= STEPS_BETWEEN_LENGTHENINGS) {
+        control->steady_step = control->shortest_lately;
+        control->shortest_lately = control->steps_lately = 0;
+    }
+    return control->steady_step;
 }
 
 bool ks_control_accept(ks_step_control *control, double step, double error_over_tolerance) {

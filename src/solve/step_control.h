@@ -17,6 +17,7 @@ typedef struct ks_step_control {
     ks_extremes extremes;
     double stable_step;   /* with no margin */
     double accurate_step; /* that the error estimate asks for, or 0 */
+    double steady_step, shortest_lately, steps_lately;
     double steps_until_measuring;
     double surprise, tolerated_surprise; /* change in acceleration, over what the spectrum allows */
 } ks_step_control;
@@ -34,6 +35,10 @@ void ks_control_take_extremes(ks_step_control *control, ks_extremes extremes, do
 /* The longest step that is safe and accurate, if points close on each other at `closing_speed`. */
 double ks_control_step(const ks_step_control *control, const ks_dynamics_options *options,
                        double length_scale, double closing_speed);
+
+/* Steps that lengthen and shorten in time with a vibration feed it. Given each step's limit, this
+ * returns the shortest limit of the recent past. */
+double ks_control_steady(ks_step_control *control, double limit);
 
 /* Whether a step with this error stands. Either way it sets the next. */
 bool ks_control_accept(ks_step_control *control, double step, double error_over_tolerance);

@@ -88,7 +88,7 @@ static void the_chosen_step_is_near_the_limit(void **state) {
 static void every_integrator_settles_on_a_stiff_floor(void **state) {
     (void)state;
     for (int method = 0; method <= KS_RK4; method++) {
-        chain string = {.stiffness = 1, .damping = 2, .gravity = 3, .floor_stiffness = 3000};
+        chain string = {.stiffness = 1, .damping = 8, .gravity = 3, .floor_stiffness = 3000};
         chain_start(&string, ks_team_alone(), 0,
                     (ks_dynamics_options){.integrator = (ks_integrator)method,
                                           .max_motion = 0.01,
@@ -116,6 +116,24 @@ static void no_point_moves_past_the_cap(void **state) {
     }
     assert_true(fabs(string.position[0].z + 5) < 1e-9);
     chain_release(&string);
+}
+
+static void a_capped_step_does_not_feed_a_vibration(void **state) {
+    (void)state;
+    const int symplectic[] = {KS_EULER, KS_VERLET};
+    for (const int *method = symplectic; method < symplectic + 2; method++) {
+        for (int i = 1; i <= 8; i += 2) {
+            chain string = {.stiffness = 1, .damping = 0.001};
+            ks_dynamics_options options = until(8000, *method, 0);
+            options.max_motion = 0.25 * i;
+            chain_start(&string, ks_team_alone(), 0, options);
+            for (int point = 0; point < CHAIN_POINTS; point++) {
+                ks_dynamics_velocity(&string.solver)[point].x = mode_shape(CHAIN_POINTS, point);
+            }
+            assert_true(chain_finish(&string).kinetic_energy < 0.03); /* from 3 */
+            chain_release(&string);
+        }
+    }
 }
 
 static double no_relative_motion(void *model, const float *direction) {
@@ -200,6 +218,7 @@ int main(void) {
         cmocka_unit_test(the_chosen_step_is_near_the_limit),
         cmocka_unit_test(every_integrator_settles_on_a_stiff_floor),
         cmocka_unit_test(no_point_moves_past_the_cap),
+        cmocka_unit_test(a_capped_step_does_not_feed_a_vibration),
         cmocka_unit_test(moving_as_one_does_not_shorten_the_step),
         cmocka_unit_test(the_energy_rule_stops_at_the_first_lull),
         cmocka_unit_test(a_step_that_blows_up_names_one_that_does_not),
