@@ -1,4 +1,3 @@
-find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 file(STRINGS mpi.env test_environment)
 if(KNITSIM_SANITIZE)
   list(APPEND test_environment UBSAN_OPTIONS=print_stacktrace=1
