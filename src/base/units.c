@@ -271,6 +271,10 @@ static bool convert(char *plain, ks_dimension dimension, double *value, const ch
         *fault = "has a comma: use a decimal point and no thousands separator";
         return false;
     }
+    if (dimension == KS_LINEAR_DENSITY && *rest == '/') {
+        *fault = "needs its system: Nm, Ne or NeW";
+        return false;
+    }
     if (!parse_unit(rest, &given) || !parse_unit(DIMENSIONS[dimension].usual_unit, &wanted)) {
         *fault = "has an unknown unit";
         return false;

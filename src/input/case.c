@@ -31,6 +31,11 @@ static void resolve_zone(const ks_node *root, char *path, size_t size) {
         ks_append(member, sizeof member, "%s", dot);
         *dot = '\0';
     }
+    size_t length = strlen(zone);
+    if (length > 2 && zone[0] == '"' && zone[length - 1] == '"') { /* as the file has it */
+        memmove(zone, zone + 1, length - 2);
+        zone[length - 2] = '\0';
+    }
     const char *key = ks_zones_find_key(ks_node_member(root, "stitches"), zone);
     if (key != NULL) {
         *zone = '\0';

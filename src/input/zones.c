@@ -33,7 +33,14 @@ static bool finish_zone(const ks_section *section, ks_error *error) {
 static bool read_zone(const ks_node *entry, ks_chart *chart, ks_error *error) {
     static const ks_key zone_key = {.members = zone_keys, .finish = finish_zone};
     ks_zone *zone = &chart->zones[chart->zone_count];
-    if (!ks_colour_parse(entry->key, &zone->colour)) {
+    bool is_colour = ks_colour_parse(entry->key, &zone->colour);
+    if (!is_colour && entry->line == 0) {
+        return ks_node_fail(entry, error,
+                            "`%s` is neither a colour nor the name of just one zone. `knitsim "
+                            "check CASE` lists the zones",
+                            entry->key);
+    }
+    if (!is_colour) {
         return ks_node_fail(entry, error,
                             "stitches: `%s` is not a colour. Write \"#rrggbb\" in quotes, or "
                             "transparent; `knitsim chart IMAGE` lists them",

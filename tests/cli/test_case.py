@@ -112,7 +112,7 @@ def test_input_past_the_limits_is_refused(knitsim, case):
 def test_an_override_finds_a_zone_by_name_or_colour(knitsim, case):
     before = knitsim.json("check", case)["yarn_length_mm"]
     by_name = knitsim.json("check", case, "--set", "stitches.écru.length=25mm")
-    assert by_name == knitsim.json("check", case, "--set=stitches.#8B5A2B.length=2.5 cm")
+    assert by_name == knitsim.json("check", case, '--set=stitches."#8B5A2B".length=2.5 cm')
     assert by_name["yarn_length_mm"] > before + 10 * 5 - 1e-9
 
 
@@ -123,6 +123,8 @@ def test_an_override_finds_a_zone_by_name_or_colour(knitsim, case):
         ("solver.method", "KEY=VALUE"),
         ("yarn.diameter=2", "needs a unit"),
         ("yarn.diameter.x=2", "a single value"),
+        ("yarn.count=2/28", "needs its system"),
+        ("stitches.green.length=2cm", "nor the name of just one zone"),
         ("output.every=often", "no interval"),
     ],
 )
