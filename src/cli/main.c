@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/cli.h"
@@ -18,13 +19,24 @@ static bool started_by_launcher(void) {
     return false;
 }
 
+/* Spares a lone process Open MPI's daemon. All such processes would then share a session folder,
+ * which one may remove as another starts, so each names its own. Open MPI makes and removes it. */
+static void isolate_lone_process(void) {
+    const char *base = getenv("TMPDIR");
+    char folder[4096];
+    (void)snprintf(folder, sizeof folder, "%s/ompi.knitsim.%ld.%ld",
+                   base != NULL && *base != '\0' ? base : "/tmp", (long)getuid(), (long)getpid());
+    (void)setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    (void)setenv("OMPI_MCA_orte_top_session_dir", folder, 0);
+}
+
 /* The user's own settings win, and other MPI libraries ignore these. */
 static void start_mpi(void) {
     /* Open MPI's shared file pointers, which we never use, abort on long paths and can hang on the
      * semaphore of a killed run. */
     (void)setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);
     if (!started_by_launcher()) {
-        (void)setenv("OMPI_MCA_ess_singleton_isolated", "1", 0); /* no daemon */
+        isolate_lone_process();
     }
     MPI_Init(NULL, NULL);
 }
