@@ -55,6 +55,7 @@ void ks_cloth_material_override(ks_cloth_material *material, const ks_sheet_sett
     material->density = given_or(settings->density, material->density);
     for (int axis = 0; axis < 2; axis++) {
         material->stiffness[axis] = given_or(settings->stiffness, material->stiffness[axis]);
+        material->stiffening[axis] *= settings->stiffness == 0;
         material->rigidity[axis] = given_or(settings->rigidity, material->rigidity[axis]);
     }
     double softer = ks_min(material->stiffness[KS_ACROSS], material->stiffness[KS_UP]);

@@ -15,6 +15,7 @@ enum { KS_ACROSS, KS_UP };
 typedef struct ks_cloth_material {
     double cell[2]; /* a cell's width and height at rest */
     double density, stiffness[2], shear, rigidity[2];
+    double stiffening[2]; /* stretched by e, the stiffness grows by this times e^2 */
 } ks_cloth_material;
 
 typedef struct ks_cloth {

@@ -1,32 +1,67 @@
 #include "sheet/forces.h"
 
-#include <string.h>
-
 static const double AIR_DENSITY = 1.2e-12;
 static const double PRESSURE_DRAG = 1.2; /* of a flat plate */
 static const double SKIN_DRAG = 0.1;     /* of both faces together */
+
+/* Spare lanes are zeroed, and pull on nothing. */
+typedef struct ks_spring_batch {
+    ks_index first[KS_LANES], second[KS_LANES];
+    ks_wide rest, stiffness, stiffening;
+} spring_batch;
 
 /* Only the method `springs` has any. */
 static size_t spring_count(const ks_sheet *sheet) {
     return sheet->settings->method == KS_SPRINGS ? sheet->first_link[KS_LINK_COLOURS] : 0;
 }
 
-static void add_springs(const ks_sheet *sheet, ks_vec3 *restrict force) {
-    const ks_vec3 *points = sheet->points;
-    const ks_link *end = sheet->links + spring_count(sheet);
-    for (const ks_link *link = sheet->links; link < end; link++) {
-        ks_vec3 span = ks_sub(points[link->second], points[link->first]);
-        double length = ks_max(ks_norm(span), 1e-30);
-        ks_vec3 pull = ks_scale(span, link->stiffness * (1 - link->rest / length));
-        force[link->first] = ks_add(force[link->first], pull);
-        force[link->second] = ks_sub(force[link->second], pull);
+bool ks_sheet_forces_create(ks_sheet_forces *forces, const ks_sheet *sheet, ks_pool *pool,
+                            ks_error *error) {
+    forces->batch_count = (spring_count(sheet) + KS_LANES - 1) / KS_LANES;
+    forces->batches = KS_NEW(pool, spring_batch, forces->batch_count);
+    forces->points = KS_NEW(pool, ks_double_quad, sheet->count);
+    forces->sums = KS_NEW(pool, ks_quad, sheet->count);
+    if (!ks_pool_check(pool, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < spring_count(sheet); i++) {
+        const ks_link *link = &sheet->links[i];
+        spring_batch *batch = &forces->batches[i / KS_LANES];
+        batch->first[i % KS_LANES] = link->first;
+        batch->second[i % KS_LANES] = link->second;
+        batch->rest[i % KS_LANES] = (float)link->rest;
+        batch->stiffness[i % KS_LANES] = link->stiffness;
+        batch->stiffening[i % KS_LANES] = link->stiffening;
+    }
+    return true;
+}
+
+static void add_springs(const spring_batch *batch, const ks_double_quad *points,
+                        ks_quad *restrict sums) {
+    ks_quad spans[KS_LANES];
+    for (int i = 0; i < KS_LANES; i++) {
+        spans[i] = ks_narrow(points[batch->second[i]] - points[batch->first[i]]);
+    }
+    const ks_wide3 span = ks_from_quads(spans);
+    const ks_wide length = ks_wide_sqrt(ks_wide3_dot(span, span) + 1e-30F);
+    const ks_wide stretch = length - batch->rest;
+    const ks_wide taut = ks_wide_max(stretch, ks_splat(0));
+    const ks_wide factor = (batch->stiffness + batch->stiffening * taut * taut) * stretch / length;
+    for (int i = 0; i < KS_LANES; i++) {
+        sums[batch->first[i]] += spans[i] * factor[i];
+        sums[batch->second[i]] -= spans[i] * factor[i];
     }
 }
 
-static void add_hinges(const ks_sheet *sheet, ks_vec3 *restrict force) {
-    for (size_t i = 0; i < sheet->hinge_count; i++) {
-        ks_hinge_straighten(&sheet->hinges[i], sheet->points, sheet->hinges[i].stiffness, force);
-    }
+static void add_hinge(const ks_hinge *hinge, const ks_double_quad *points, ks_quad *restrict sums) {
+    const ks_double_quad before = points[hinge->before];
+    const ks_quad pull =
+        ks_narrow(points[hinge->middle] - before - (points[hinge->after] - before) * hinge->share) *
+        hinge->stiffness;
+    const ks_quad on_after = pull * hinge->share;
+    sums[hinge->middle] -= pull;
+    sums[hinge->before] += pull - on_after;
+    sums[hinge->after] += on_after;
 }
 
 /* Gusts are two waves that travel with the wind and swing it from side to side. */
@@ -57,17 +92,28 @@ static void add_wind(const ks_sheet *sheet, double time, const ks_vec3 *velocity
     }
 }
 
-void ks_sheet_forces(const ks_sheet *sheet, double time, const ks_vec3 *velocity, ks_vec3 *force) {
+void ks_sheet_forces_find(const ks_sheet_forces *forces, const ks_sheet *sheet, double time,
+                          const ks_vec3 *velocity, ks_vec3 *force) {
+    for (ks_index i = 0; i < sheet->count; i++) {
+        const ks_vec3 p = sheet->points[i];
+        forces->points[i] = (ks_double_quad){p.x, p.y, p.z, 0};
+        forces->sums[i] = (ks_quad){0};
+    }
+    for (size_t i = 0; i < forces->batch_count; i++) {
+        add_springs(&forces->batches[i], forces->points, forces->sums);
+    }
+    for (size_t i = 0; i < sheet->hinge_count; i++) {
+        add_hinge(&sheet->hinges[i], forces->points, forces->sums);
+    }
     const ks_vec3 gravity = sheet->settings->gravity;
     const double damping = sheet->settings->sheet.damping;
     for (ks_index i = 0; i < sheet->owned; i++) {
-        force[i] =
-            ks_scale(velocity == NULL ? gravity : ks_add_scaled(gravity, velocity[i], -damping),
-                     sheet->mass[i]);
+        const ks_quad sum = forces->sums[i];
+        force[i] = ks_add_scaled((ks_vec3){sum[0], sum[1], sum[2]},
+                                 velocity == NULL ? gravity
+                                                  : ks_add_scaled(gravity, velocity[i], -damping),
+                                 sheet->mass[i]);
     }
-    memset(force + sheet->owned, 0, (size_t)(sheet->count - sheet->owned) * sizeof *force);
-    add_springs(sheet, force);
-    add_hinges(sheet, force);
     if (velocity != NULL && ks_norm(sheet->settings->wind) > 0) {
         add_wind(sheet, time, velocity, force);
     }
@@ -80,9 +126,11 @@ ks_evaluation ks_sheet_evaluate(const ks_sheet *sheet) {
         const ks_link *link = &sheet->links[i];
         if (link->first < sheet->owned) {
             double stretch = ks_distance(points[link->first], points[link->second]) - link->rest;
+            double taut = ks_max(stretch, 0);
             bool bends = i >= sheet->first_link[KS_EDGE_AND_SHEAR_COLOURS];
             ks_sum_add(&energy[bends ? KS_BEND_ENERGY : KS_STRETCH_ENERGY],
-                       link->stiffness * stretch * stretch / 2);
+                       (link->stiffness / 2 + link->stiffening * taut * taut / 4) * stretch *
+                           stretch);
         }
     }
     for (size_t i = 0; i < sheet->hinge_count; i++) {

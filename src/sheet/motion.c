@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "sheet/forces.h"
 #include "sheet/sweeps.h"
 
 enum { MOST_ROUNDS = 200, SWEEPS_A_ROUND = 4 };
@@ -34,10 +33,10 @@ double ks_sheet_longest_step(const ks_sheet *sheet) {
 static bool forces(void *model, double time, const ks_vec3 *position, const ks_vec3 *velocity,
                    ks_vec3 *force, ks_evaluation *evaluation, ks_error *error) {
     (void)error;
-    ks_sheet *sheet = ((ks_sheet_motion *)model)->sheet;
+    const ks_sheet_motion *motion = model;
+    ks_sheet *sheet = motion->sheet;
     ks_sheet_share(sheet, position);
-    ks_sheet_forces(sheet, time, velocity, sheet->sums);
-    memcpy(force, sheet->sums, (size_t)sheet->owned * sizeof *force);
+    ks_sheet_forces_find(&motion->forces, sheet, time, velocity, force);
     if (evaluation != NULL) {
         *evaluation = ks_sheet_evaluate(sheet);
     }

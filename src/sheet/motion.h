@@ -2,14 +2,16 @@
 #ifndef KS_SHEET_MOTION_H
 #define KS_SHEET_MOTION_H
 
+#include "sheet/forces.h"
 #include "sheet/self_contact.h"
 #include "solve/system.h"
 
-/* Zero it, and set the sheet. Release its contact at the end. */
+/* Zero it, set the sheet and create the forces. Release its contact at the end. */
 typedef struct ks_sheet_motion {
     ks_sheet *sheet;
     double time;        /* at the start of the coming step; the caller keeps it */
     double peak_strain; /* of an edge or a diagonal after any step, where the limit is on */
+    ks_sheet_forces forces;
     ks_self_contact contact;
 } ks_sheet_motion;
 

@@ -3,8 +3,8 @@
 
 /* What the cells on the two sides give the edge that leaves a site along an axis. */
 typedef struct edge {
-    double length;              /* 0 if there is no such edge */
-    double stiffness, rigidity; /* of its whole breadth */
+    double length;                          /* 0 if there is no such edge */
+    double stiffness, stiffening, rigidity; /* of its whole breadth */
 } edge;
 
 static ks_site along(ks_site site, int axis, int steps) {
@@ -24,6 +24,7 @@ static edge edge_from(const ks_sheet *sheet, ks_site site, int axis) {
             double stiffness = material->stiffness[axis];
             found.length += material->cell[axis];
             found.stiffness += breadth * ks_max(stiffness - of_diagonals, stiffness / 10);
+            found.stiffening += breadth * stiffness * material->stiffening[axis];
             found.rigidity += breadth * material->rigidity[axis];
             sides++;
         }
@@ -31,17 +32,20 @@ static edge edge_from(const ks_sheet *sheet, ks_site site, int axis) {
     if (sides > 0) {
         found.length /= sides;
         /* Two bending springs span the edge, and each stretches twice as far. */
-        found.stiffness /= found.length * (1 + 4 * sheet->settings->sheet.bending);
+        double shared = found.length * (1 + 4 * sheet->settings->sheet.bending);
+        found.stiffness /= shared;
+        found.stiffening /= shared;
     }
     return found;
 }
 
-static void add_link(ks_sheet *sheet, int colour, ks_site from, ks_site to, double rest,
-                     double stiffness) {
+static void add_link(ks_sheet *sheet, int colour, ks_site from, ks_site to, edge spring) {
     ks_index first = ks_sheet_index(sheet, from);
     ks_index second = ks_sheet_index(sheet, to);
     if (first >= 0 && second >= 0 && (first < sheet->owned || second < sheet->owned)) {
-        sheet->links[sheet->first_link[colour + 1]++] = (ks_link){first, second, rest, stiffness};
+        sheet->links[sheet->first_link[colour + 1]++] =
+            (ks_link){first, second, spring.length, (float)spring.stiffness,
+                      (float)(spring.stiffening / (spring.length * spring.length))};
     }
 }
 
@@ -51,9 +55,10 @@ static void add_diagonal(ks_sheet *sheet, int colour, ks_site cell, int from_cor
         double width = material->cell[KS_ACROSS];
         double height = material->cell[KS_UP];
         double squared = width * width + height * height;
+        edge spring = {.length = sqrt(squared),
+                       .stiffness = material->shear * squared / (2 * width * height)};
         add_link(sheet, colour, ks_cell_corner(cell, from_corner),
-                 ks_cell_corner(cell, 3 - from_corner), sqrt(squared),
-                 material->shear * squared / (2 * width * height));
+                 ks_cell_corner(cell, 3 - from_corner), spring);
     }
 }
 
@@ -65,7 +70,7 @@ static void add_link_of_colour(ks_sheet *sheet, int colour, ks_site site) {
     const edge near = edge_from(sheet, site, axis);
     if (colour < KS_EDGE_COLOURS) {
         if (place % 2 == parity && near.length > 0) {
-            add_link(sheet, colour, site, along(site, axis, 1), near.length, near.stiffness);
+            add_link(sheet, colour, site, along(site, axis, 1), near);
         }
     } else if (colour < KS_EDGE_AND_SHEAR_COLOURS) {
         if (site.row % 2 == parity) {
@@ -74,8 +79,10 @@ static void add_link_of_colour(ks_sheet *sheet, int colour, ks_site site) {
     } else if (place / 2 % 2 == parity && near.length > 0) {
         const edge far = edge_from(sheet, along(site, axis, 1), axis);
         if (far.length > 0) {
-            add_link(sheet, colour, site, along(site, axis, 2), near.length + far.length,
-                     sheet->settings->sheet.bending * (near.stiffness + far.stiffness) / 2);
+            const double share = sheet->settings->sheet.bending / 2;
+            add_link(sheet, colour, site, along(site, axis, 2),
+                     (edge){near.length + far.length, share * (near.stiffness + far.stiffness),
+                            share * (near.stiffening + far.stiffening), 0});
         }
     }
 }
@@ -93,8 +100,8 @@ static void add_hinge(ks_sheet *sheet, ks_index middle, int axis) {
     double span = a.length + b.length;
     double product = a.length * b.length;
     sheet->hinges[sheet->hinge_count++] =
-        (ks_hinge){before, middle, after, a.length / span,
-                   (a.rigidity + b.rigidity) * span / (product * product)};
+        (ks_hinge){before, middle, after, (float)(a.length / span),
+                   (float)((a.rigidity + b.rigidity) * span / (product * product))};
 }
 
 bool ks_sheet_connect(ks_sheet *sheet, const ks_index *by_id, ks_error *error) {
@@ -109,9 +116,14 @@ bool ks_sheet_connect(ks_sheet *sheet, const ks_index *by_id, ks_error *error) {
             add_link_of_colour(sheet, colour, sheet->sites[by_id[i]]);
         }
     }
-    for (ks_index i = 0; i < sheet->count; i++) {
-        add_hinge(sheet, by_id[i], KS_ACROSS);
-        add_hinge(sheet, by_id[i], KS_UP);
+    /* Hinges that follow each other share no particle, so none waits for the last one's sums. */
+    for (int turn = 0; turn < 2 * 3; turn++) {
+        for (ks_index i = 0; i < sheet->count; i++) {
+            const ks_site site = sheet->sites[by_id[i]];
+            if ((turn / 3 == KS_ACROSS ? site.column : site.row) % 3 == turn % 3) {
+                add_hinge(sheet, by_id[i], turn / 3);
+            }
+        }
     }
     return true;
 }

@@ -10,27 +10,20 @@
 /* A spring, or a distance to restore. */
 typedef struct ks_link {
     ks_index first, second;
-    double rest, stiffness;
+    double rest;
+    float stiffness, stiffening; /* stretched by d, it pulls with stiffness d + stiffening d^3 */
 } ks_link;
 
 /* Resists the middle one of three particles in a line leaving the chord of the other two. */
 typedef struct ks_hinge {
     ks_index before, middle, after;
-    double share; /* of the chord, where the middle belongs */
-    double stiffness;
+    float share; /* of the chord, where the middle belongs */
+    float stiffness;
 } ks_hinge;
 
 static inline ks_vec3 ks_hinge_offset(const ks_hinge *hinge, const ks_vec3 *points) {
     return ks_sub(points[hinge->middle],
                   ks_lerp(points[hinge->before], points[hinge->after], hinge->share));
-}
-
-static inline void ks_hinge_straighten(const ks_hinge *hinge, const ks_vec3 *points,
-                                       double stiffness, ks_vec3 *restrict sums) {
-    ks_vec3 pull = ks_scale(ks_hinge_offset(hinge, points), stiffness);
-    sums[hinge->middle] = ks_sub(sums[hinge->middle], pull);
-    sums[hinge->before] = ks_add_scaled(sums[hinge->before], pull, 1 - hinge->share);
-    sums[hinge->after] = ks_add_scaled(sums[hinge->after], pull, hinge->share);
 }
 
 /* No two links of one colour share a particle. The colours come in these groups, in this order. */
@@ -49,7 +42,7 @@ typedef struct ks_sheet {
     ks_site *sites;
     double *mass, *mobility; /* mobility is 1 / mass, or 0 where pinned */
     ks_vec3 *points;         /* room for positions with their ghosts */
-    ks_vec3 *sums;           /* and for forces or moves */
+    ks_vec3 *sums;           /* and for the moves of a Jacobi sweep */
 
     /* [owned] */
     ks_index (*corners)[4]; /* of the cell at each particle, where there is one */

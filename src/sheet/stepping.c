@@ -115,7 +115,8 @@ bool ks_sheet_stepping_create(ks_solver *solver, ks_sheet *sheet,
     stepping *self = KS_NEW(&made.pool, stepping, 1);
     made.position = KS_NEW(&made.pool, ks_vec3, sheet->owned);
     made.spell_began_at = KS_NEW(&made.pool, ks_vec3, sheet->owned);
-    if (!ks_team_agree(sheet->layout.team, ks_pool_check(&made.pool, error), error)) {
+    bool ok = ks_sheet_forces_create(&made.motion.forces, sheet, &made.pool, error);
+    if (!ks_team_agree(sheet->layout.team, ok, error)) {
         ks_pool_release(&made.pool);
         return false;
     }

@@ -42,7 +42,12 @@ void ks_sheet_restore_lengths(ks_sheet *sheet, double diagonal_share) {
 void ks_sheet_smooth(ks_sheet *sheet) {
     memset(sheet->sums, 0, (size_t)sheet->count * sizeof *sheet->sums);
     for (size_t i = 0; i < sheet->hinge_count; i++) {
-        ks_hinge_straighten(&sheet->hinges[i], sheet->points, SMOOTHING, sheet->sums);
+        const ks_hinge *hinge = &sheet->hinges[i];
+        ks_vec3 *sums = sheet->sums;
+        ks_vec3 pull = ks_scale(ks_hinge_offset(hinge, sheet->points), SMOOTHING);
+        sums[hinge->middle] = ks_sub(sums[hinge->middle], pull);
+        sums[hinge->before] = ks_add_scaled(sums[hinge->before], pull, 1 - hinge->share);
+        sums[hinge->after] = ks_add_scaled(sums[hinge->after], pull, hinge->share);
     }
     for (ks_index i = 0; i < sheet->owned; i++) {
         sheet->points[i] = ks_add_scaled(sheet->points[i], sheet->sums[i], sheet->mobility[i] > 0);

@@ -11,12 +11,13 @@ static const double SHEAR_SHARE = 0.2; /* of the softer stiffness: a repeat cann
 
 /* The least load on a loop that stretches it measurably, in bending / its length^2. */
 static const double LEAST_LOAD = 3;
+static const double HEAVY_LOAD = 3.5; /* times the light one */
 
 /* One structure, pulled along each axis. */
 typedef struct sample {
     ks_texture texture;
     ks_motif motif;
-    double stiffness[2]; /* 0 until it is needed */
+    double stiffness[2], stiffening[2]; /* 0 until they are needed */
 } sample;
 
 typedef struct knit {
@@ -63,7 +64,8 @@ static sample *nearest_sample(knit *k, const ks_texture *texture, double within)
 /* A motif cut across the edge of a zone is larger than one from within, so the least is kept. When
  * there is no room for another, a small motif displaces the largest. */
 static void offer_sample(knit *k, ks_cell_range range) {
-    const sample offered = {ks_texture_of(&k->fabric, range), ks_motif_at(&k->fabric, range), {0}};
+    const sample offered = {
+        ks_texture_of(&k->fabric, range), ks_motif_at(&k->fabric, range), {0}, {0}};
     if (offered.texture.filled == 0) {
         return;
     }
@@ -85,39 +87,54 @@ static void offer_sample(knit *k, ks_cell_range range) {
     }
 }
 
-/* A knit stiffens as it stretches, so it is pulled as hard as its own weight typically will: as by
- * a quarter of its length. */
+/* Fits tension = stiffness (e + stiffening e^3) to the strains e under a light and a heavy load. */
+static bool pull_along(ks_cell *cell, ks_pitch rest, int axis, double light_load, sample *s,
+                       ks_error *error) {
+    double squared[2];
+    double secant[2];
+    for (int i = 0; i < 2; i++) {
+        ks_cell_load pull[2] = {0};
+        pull[axis].force = i == 0 ? light_load : HEAVY_LOAD * light_load;
+        ks_cell_state pulled;
+        if (!ks_cell_relax(cell, pull, MOST_ITERATIONS, &pulled, error)) {
+            return false;
+        }
+        double ratio =
+            axis == KS_ACROSS ? pulled.pitch.wale / rest.wale : pulled.pitch.course / rest.course;
+        double strain = ks_max(ratio - 1, 1e-3);
+        squared[i] = strain * strain;
+        secant[i] = pull[axis].force / (axis == KS_ACROSS ? rest.course : rest.wale) / strain;
+    }
+    double slope = (secant[1] - secant[0]) / ks_max(squared[1] - squared[0], 1e-9);
+    s->stiffness[axis] = ks_clamp(secant[0] - slope * squared[0], secant[1] / 20, secant[1]);
+    s->stiffening[axis] = (secant[1] / s->stiffness[axis] - 1) / squared[1];
+    return true;
+}
+
+/* The heavy load is about what the fabric's own weight puts on it when it is hung by its middle. */
 static bool pull_sample(const knit *k, sample *s, ks_error *error) {
     const ks_settings *settings = &k->the_case->settings;
     const double loop = s->texture.loop_length;
     const double weight = settings->yarn.linear_density * loop * ks_norm(settings->drape.gravity);
     const double least = LEAST_LOAD * settings->yarn.bending / (loop * loop);
-    const double loads[2] = {ks_max(weight * k->fabric.chart->wales / 4, least),
-                             ks_max(weight * k->fabric.chart->courses / 4, least)};
+    const double light[2] = {ks_max(weight * k->fabric.chart->wales / 8, least),
+                             ks_max(weight * k->fabric.chart->courses / 8, least)};
     ks_zone zones[KS_NONE];
     ks_chart chart = ks_motif_chart(&s->motif, loop, zones);
-    if (!ks_fabric_check(&(ks_fabric){&chart, KS_ENDLESS, settings->model.segments}, error)) {
+    if (!ks_fabric_check(&(ks_fabric){&chart, KS_ENDLESS, .segments = settings->model.segments},
+                         error)) {
         s->motif = (ks_motif){.wales = 1, .courses = 1}; /* it cannot be joined to itself */
         chart = ks_motif_chart(&s->motif, loop, zones);
     }
-    const ks_material material = ks_material_of(settings, &chart, ks_max(loads[0], loads[1]));
-    ks_cell cell;
-    ks_cell_state rest;
-    ks_cell_state pulled[2];
-    bool ok = ks_cell_create(&cell, &chart, &material, 1, error) &&
-              ks_cell_relax(&cell, NULL, MOST_ITERATIONS, &rest, error);
+    bool ok = true;
     for (int axis = 0; ok && axis < 2; axis++) {
-        ks_cell_load pull[2] = {0};
-        pull[axis].force = loads[axis];
-        ok = ks_cell_relax(&cell, pull, MOST_ITERATIONS, &pulled[axis], error);
-    }
-    ks_cell_release(&cell);
-    if (ok) {
-        const double least_strain = 1e-3;
-        s->stiffness[KS_ACROSS] = loads[KS_ACROSS] / rest.pitch.course /
-                                  ks_max(pulled[0].pitch.wale / rest.pitch.wale - 1, least_strain);
-        s->stiffness[KS_UP] = loads[KS_UP] / rest.pitch.wale /
-                              ks_max(pulled[1].pitch.course / rest.pitch.course - 1, least_strain);
+        const ks_material material = ks_material_of(settings, &chart, HEAVY_LOAD * light[axis] / 2);
+        ks_cell cell;
+        ks_cell_state rest;
+        ok = ks_cell_create(&cell, &chart, &material, 1, error) &&
+             ks_cell_relax(&cell, NULL, MOST_ITERATIONS, &rest, error) &&
+             pull_along(&cell, rest.pitch, axis, light[axis], s, error);
+        ks_cell_release(&cell);
     }
     return ok;
 }
@@ -142,6 +159,7 @@ static bool describe_part(knit *k, const ks_cloth *cloth, ks_cell_range range,
                  pitch.course * cloth->courses / (cloth->rows - 1)},
         .density = settings->yarn.linear_density * yarn / (pitch.wale * pitch.course),
         .stiffness = {s->stiffness[KS_ACROSS], s->stiffness[KS_UP]},
+        .stiffening = {s->stiffening[KS_ACROSS], s->stiffening[KS_UP]},
         .shear = SHEAR_SHARE * ks_min(s->stiffness[KS_ACROSS], s->stiffness[KS_UP]),
         .rigidity = {coil * pitch.wale / pitch.course, 4 * coil * pitch.course / pitch.wale}};
     ks_cloth_material_override(material, &settings->drape.sheet);

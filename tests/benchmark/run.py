@@ -16,7 +16,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from benchmark import projection, race, size
+from benchmark import drape, projection, race, size
 from benchmark.bench import Bench, Row
 from support import BUILD
 
@@ -28,6 +28,7 @@ PARTS: dict[str, tuple[str, Callable[[Bench], list[Row]]]] = {
     "memory": ("Memory", size.memory),
     "industrial": ("Industrial sizes", size.industrial),
     "cluster": ("Many ranks", projection.many_ranks),
+    "drape": ("The particle sheet", drape.measure),
 }
 
 

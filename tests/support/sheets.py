@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import h5py
 import numpy as np
 import yaml
+from scipy.interpolate import RegularGridInterpolator
 from scipy.spatial import cKDTree
 
 from support import ROOT
@@ -102,3 +103,19 @@ def count_inside(points, folder):
         paraboloid = squared - along**2 + 2 * radius * along
         count += np.count_nonzero((plane, sphere, cylinder, paraboloid)[int(row[0])] < 0)
     return count
+
+
+def stitch_drift(sheet_folder, yarn_folder):
+    """How far each stitch's centre lies from where the sheet put it."""
+    sheet = read_sheet(sheet_folder)
+    with h5py.File(yarn_folder / "result.h5") as file:
+        stitches = {name: file["stitches"][name][:] for name in ("wale", "course", "centre")}
+    lines = [np.linspace(0, 1, count) for count in sheet.grid.shape[:2]]
+    places = np.column_stack(
+        [
+            (stitches["course"] + 0.5) / sheet.attributes["courses"],
+            (stitches["wale"] + 0.5) / sheet.attributes["wales"],
+        ]
+    )
+    on_sheet = RegularGridInterpolator(lines, sheet.grid)(places)
+    return stitches["centre"] - on_sheet

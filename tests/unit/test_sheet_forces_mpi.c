@@ -35,8 +35,10 @@ static void take_positions(fixture *f) {
 static int set_up(void **state) {
     fixture *f = *state = calloc(1, sizeof *f);
     f->team = ks_team_of(MPI_COMM_WORLD);
-    f->materials[0] = (ks_cloth_material){{10, 9}, 2e-10, {0.05, 0.1}, 0.004, {0.003, 0.01}};
-    f->materials[1] = (ks_cloth_material){{8, 11}, 3e-10, {0.02, 0.2}, 0.002, {0.02, 0.005}};
+    f->materials[0] =
+        (ks_cloth_material){{10, 9}, 2e-10, {0.05, 0.1}, 0.004, {0.003, 0.01}, {0, 0}};
+    f->materials[1] =
+        (ks_cloth_material){{8, 11}, 3e-10, {0.02, 0.2}, 0.002, {0.02, 0.005}, {3, 8}};
     uint64_t seed = 7;
     for (int i = 0; i < CELLS; i++) {
         f->cells[i] = (int16_t)(next_random(&seed) < 0.15 ? -1 : i > CELLS / 2);
@@ -76,14 +78,17 @@ static double energy_moved(fixture *f, int site, ks_vec3 move) {
 
 static void forces_are_the_slope_of_the_energy(void **state) {
     fixture *f = *state;
-    ks_sheet_forces(&f->sheet, 0, NULL, f->sheet.sums);
+    ks_sheet_forces forces;
+    ks_error error;
+    assert_true(ks_sheet_forces_create(&forces, &f->sheet, &f->sheet.pool, &error));
+    ks_sheet_forces_find(&forces, &f->sheet, 0, NULL, f->sheet.sums);
     uint64_t seed = 1;
     for (int site = 0; site < SITES; site++) {
         const ks_vec3 move = random_vector(&seed, 1e-4);
         double work = (energy_moved(f, site, ks_scale(move, -1)) - energy_moved(f, site, move)) / 2;
         ks_index i = ks_sheet_index(&f->sheet, (ks_site){site % COLUMNS, site / COLUMNS});
         if (i >= 0 && i < f->sheet.owned) {
-            assert_true(fabs(ks_dot(f->sheet.sums[i], move) - work) < 1e-12);
+            assert_true(fabs(ks_dot(f->sheet.sums[i], move) - work) < 2e-11 + 1e-5 * fabs(work));
         }
     }
 }
