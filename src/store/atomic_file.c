@@ -23,7 +23,7 @@ static const char *remedy_for(int number) {
     case ENAMETOOLONG:
         return "Check the path";
     default:
-        return "Check the disk";
+        return "Check whether the disk is full or failing";
     }
 }
 
@@ -61,22 +61,27 @@ const char *ks_path_split(char folder[KS_PATH_SIZE], const char *path) {
     return slash + 1;
 }
 
-bool ks_path_publish(const char *partial, const char *path, ks_error *error) {
+bool ks_path_sync(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    bool ok = descriptor >= 0 && fsync(descriptor) == 0;
+    return descriptor >= 0 && close(descriptor) == 0 && ok;
+}
+
+bool ks_path_publish(const char *partial, const char *path, bool synced, ks_error *error) {
     if (rename(partial, path) != 0) {
         return ks_fail_io(error, "write", path, errno);
     }
-    char folder[KS_PATH_SIZE];
-    (void)ks_path_split(folder, path);
-    int descriptor = open(folder, O_RDONLY | O_CLOEXEC);
-    if (descriptor >= 0) {
-        (void)fsync(descriptor); /* some file systems cannot sync a folder */
-        (void)close(descriptor);
+    if (synced) {
+        char folder[KS_PATH_SIZE];
+        (void)ks_path_split(folder, path);
+        (void)ks_path_sync(folder); /* some file systems cannot sync a folder */
     }
     return true;
 }
 
 bool ks_atomic_open(ks_atomic_file *file, const char *path, ks_error *error) {
     file->stream = NULL;
+    file->unsynced = false;
     if (!ks_path_partial(file->partial, path, error)) {
         return false;
     }
@@ -92,14 +97,14 @@ bool ks_atomic_open_in(ks_atomic_file *file, const char *folder, const char *nam
 }
 
 bool ks_atomic_commit(ks_atomic_file *file, ks_error *error) {
-    bool ok =
-        (fflush(file->stream) == 0 && !ferror(file->stream) && fsync(fileno(file->stream)) == 0) ||
-        ks_fail_io(error, "write", file->path, errno);
+    bool ok = (fflush(file->stream) == 0 && !ferror(file->stream) &&
+               (file->unsynced || fsync(fileno(file->stream)) == 0)) ||
+              ks_fail_io(error, "write", file->path, errno);
     if (fclose(file->stream) != 0 && ok) {
         ok = ks_fail_io(error, "write", file->path, errno);
     }
     file->stream = NULL;
-    ok = ok && ks_path_publish(file->partial, file->path, error);
+    ok = ok && ks_path_publish(file->partial, file->path, !file->unsynced, error);
     if (!ok) {
         (void)unlink(file->partial);
     }

@@ -12,7 +12,8 @@ enum { KS_PATH_SIZE = 4096 };
 #define KS_PARTIAL_SUFFIX ".part"
 
 typedef struct ks_atomic_file {
-    FILE *stream; /* write to it unchecked: the commit sees any failure */
+    FILE *stream;  /* write to it unchecked: the commit sees any failure */
+    bool unsynced; /* set it for a file that need not outlive a crash of the machine */
     char path[KS_PATH_SIZE], partial[KS_PATH_SIZE];
 } ks_atomic_file;
 
@@ -30,8 +31,11 @@ bool ks_path_partial(char partial[KS_PATH_SIZE], const char *path, ks_error *err
 /* The folder that holds `path`; returns the rest. */
 const char *ks_path_split(char folder[KS_PATH_SIZE], const char *path);
 
-/* Renames, and syncs the folder so that the new name outlives a crash. */
-bool ks_path_publish(const char *partial, const char *path, ks_error *error);
+/* Renames. If `synced`, the new name outlives a crash. */
+bool ks_path_publish(const char *partial, const char *path, bool synced, ks_error *error);
+
+/* Sends a file, or a folder's names, to the disk. False, with errno set, on failure. */
+bool ks_path_sync(const char *path);
 
 /* KS_IO_FAILURE: "cannot <action> <path>", the reason for `number` (an errno), and a remedy. */
 void ks_error_set_io(ks_error *error, const char *action, const char *path, int number);

@@ -17,8 +17,8 @@ static const struct {
 
 /* The index goes before the frames that it lists. */
 static const char *const outputs[] = {KS_SUMMARY_FILE, KS_SERIES_FILE, KS_HISTORY_FILE,
-                                      KS_MESH_FILE,    "result.h5",    "sheet.h5",
-                                      "widths.csv",    "outline.svg",  "preview.png"};
+                                      KS_MESH_FILE,    "result.h5",    "widths.csv",
+                                      "outline.svg",   "preview.png"};
 enum { OUTPUT_COUNT = sizeof outputs / sizeof *outputs };
 
 void ks_numbered_name(char name[KS_NUMBERED_NAME_SIZE], ks_numbered kind, int64_t number) {

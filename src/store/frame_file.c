@@ -145,6 +145,7 @@ bool ks_mesh_write(const ks_frame *frame, const char *path, ks_mesh_size *size, 
     bool ok = ks_team_agree(team, ks_pool_check(&pool, error), error) &&
               ks_slab_create(&writer, team, path, "knitsim-mesh", FORMAT_VERSION, error);
     if (ok) {
+        ks_slab_skip_sync(writer);
         *size = frame->faces.corners > 0 ? write_faces(writer, frame, first_row)
                                          : write_yarn(writer, frame, first_row);
         ok = ks_slab_commit(writer, error);
@@ -183,6 +184,7 @@ bool ks_frame_write(const ks_frame *frame, const char *path, const ks_progress *
                         error)) {
         return false;
     }
+    ks_slab_skip_sync(writer);
     ks_slab_set_integer(writer, "iteration", progress->iterations);
     ks_slab_set_real(writer, "time", progress->time);
     write_positions(writer, frame);

@@ -1,5 +1,5 @@
 /* The two kinds of HDF5 file in frames/: the mesh that all frames share, and one for each frame.
- * Both calls are collective, and a failure is agreed. */
+ * Both calls are collective, and a failure is agreed. Neither waits for the disk. */
 #ifndef KS_STORE_FRAME_FILE_H
 #define KS_STORE_FRAME_FILE_H
 

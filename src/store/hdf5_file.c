@@ -37,6 +37,7 @@ hid_t ks_hdf5_create(ks_team *team, const char *path) {
     hid_t access = ks_hdf5_access();
     (void)H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
     (void)H5Pset_alignment(access, 0, 8); /* the checksum works on whole words */
+    (void)H5Pset_meta_block_size(access, KS_METADATA_ROOM * 3 / 4);
     if (team->size > 1) {
         /* We use no shared file pointer, and one that a killed run left can hang Open MPI. */
         (void)setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);
@@ -48,10 +49,14 @@ hid_t ks_hdf5_create(ks_team *team, const char *path) {
     return file;
 }
 
-bool ks_reserve_space(int descriptor, uint64_t begin, uint64_t end) {
-    int outcome;
-    do { /* not posix_fallocate, whose fallback writes the whole range from this one rank */
-        outcome = fallocate(descriptor, 0, (off_t)begin, (off_t)(end - begin));
-    } while (outcome != 0 && errno == EINTR);
-    return outcome == 0 || errno == EOPNOTSUPP || errno == ENOSYS || errno == EINVAL;
+bool ks_reserve_space(int descriptor, uint64_t begin, uint64_t metadata, uint64_t data) {
+    int failure;
+    do {
+        failure = fallocate(descriptor, 0, (off_t)begin, (off_t)(metadata + data)) == 0 ? 0 : errno;
+    } while (failure == EINTR);
+    if (failure == EOPNOTSUPP || failure == ENOSYS || failure == EINVAL) {
+        failure = posix_fallocate(descriptor, (off_t)begin, (off_t)metadata); /* by writing to it */
+    }
+    errno = failure;
+    return failure == 0 || failure == EOPNOTSUPP || failure == EINVAL;
 }

@@ -9,8 +9,12 @@
 /* Collective. Negative on failure. The file starts with room for a seal (store/seal.h). */
 hid_t ks_hdf5_create(ks_team *team, const char *path);
 
-/* Claims disk space for a range of a file, where the file system can. A disk that is full then
- * fails here, and not inside the library, which can hang or crash. False with errno set. */
-bool ks_reserve_space(int descriptor, uint64_t begin, uint64_t end);
+/* More than the library adds to a file for one more dataset. */
+enum { KS_METADATA_ROOM = 1 << 14 };
+
+/* Claims disk space from `begin` on, so that a full disk fails here: the library hangs or crashes
+ * if it cannot write its metadata. Space for the data is claimed only where that is cheap. False
+ * with errno set. */
+bool ks_reserve_space(int descriptor, uint64_t begin, uint64_t metadata, uint64_t data);
 
 #endif

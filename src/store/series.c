@@ -1,5 +1,6 @@
 #include "store/series.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -80,6 +81,7 @@ static bool write_index(const ks_series *series, ks_error *error) {
     if (!ks_atomic_open_in(&file, series->folder, KS_SERIES_FILE, error)) {
         return false;
     }
+    file.unsynced = true; /* a resumed run writes it, and the mesh, again */
     fputs("<?xml version=\"1.0\"?>\n<Xdmf Version=\"3.0\"><Domain>\n", file.stream);
     if (series->sample.faces.corners == 0) {
         print_yarn(file.stream, series->the_case);
@@ -127,7 +129,7 @@ static void forget_missing_frames(ks_series *series, ks_error *error) {
     }
     ks_team_broadcast(series->team, &kept, sizeof kept);
     ks_team_broadcast(series->team, series->marks, kept * sizeof *series->marks);
-    series->count = kept;
+    series->count = series->synced = kept;
 }
 
 bool ks_series_begin(ks_series *series, const ks_frame *frame, ks_error *error) {
@@ -162,6 +164,17 @@ bool ks_series_add(ks_series *series, const ks_frame *frame, const ks_progress *
     series->marks[series->count++] = mark;
     return (series->count - series->indexed) * INDEX_LAG < series->count ||
            ks_series_flush(series, error);
+}
+
+bool ks_series_sync(ks_series *series, ks_error *error) {
+    char path[KS_PATH_SIZE];
+    bool ok = true;
+    for (; ok && series->synced < series->count; series->synced++) {
+        int64_t number = (int64_t)series->marks[series->synced].number;
+        ok = ks_numbered_path(path, series->folder, KS_FRAMES, number, error) &&
+             (ks_path_sync(path) || errno == ENOENT || ks_fail_io(error, "write", path, errno));
+    }
+    return ks_team_agree(series->team, ok, error);
 }
 
 void ks_series_release(ks_series *series) {

@@ -19,6 +19,7 @@ typedef struct ks_series {
     ks_frame_mark *marks;
     size_t count, capacity;
     size_t indexed;  /* frames that series.xdmf lists */
+    size_t synced;   /* frames known to be on the disk */
     ks_frame sample; /* for its shape; its arrays are gone */
     ks_mesh_size mesh;
     ks_pool pool;
@@ -36,6 +37,9 @@ bool ks_series_add(ks_series *series, const ks_frame *frame, const ks_progress *
 
 /* In a long series the index lags a little, until this call. */
 bool ks_series_flush(ks_series *series, ks_error *error);
+
+/* Waits until the frames are on the disk, as they must be before a checkpoint lists them. */
+bool ks_series_sync(ks_series *series, ks_error *error);
 
 void ks_series_release(ks_series *series);
 

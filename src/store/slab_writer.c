@@ -14,7 +14,7 @@
 #include "store/state_hash.h"
 
 enum {
-    METADATA_ROOM = 1 << 14,
+    ATTRIBUTE_OVERHEAD = 128,
     MAX_DATASETS = 256,
     LARGEST_WRITE = 1 << 26, /* MPI counts bytes in an int */
     ROUNDED_AT_ONCE = 1 << 14,
@@ -29,7 +29,8 @@ struct ks_slab_writer {
     char path[KS_PATH_SIZE], partial[KS_PATH_SIZE];
     int descriptor; /* this rank's own, beside the library's */
     hid_t file;
-    uint64_t reserved;
+    uint64_t attribute_bytes;
+    bool unsynced;
 
     hid_t dataset; /* the one last added */
     ks_number_type type;
@@ -59,13 +60,10 @@ static bool all_ok(ks_slab_writer *writer) {
 /* Precedes each collective call of the library, so that all ranks make it or none does. */
 static bool make_room(ks_slab_writer *writer, uint64_t bytes) {
     if (writer->ok && writer->team->rank == 0) {
-        hsize_t size = 0;
-        (void)H5Fget_filesize(writer->file, &size);
-        uint64_t needed = size + bytes + METADATA_ROOM;
-        if (needed > writer->reserved) {
-            expect(writer, ks_reserve_space(writer->descriptor, writer->reserved, needed));
-            writer->reserved = needed;
-        }
+        /* An upper bound, since the library cannot tell the size of a file that is open to MPI. */
+        uint64_t end = writer->extent_count > 0 ? writer->extents[writer->extent_count - 1].end : 0;
+        uint64_t metadata = 2 * writer->attribute_bytes + KS_METADATA_ROOM;
+        expect(writer, ks_reserve_space(writer->descriptor, end, metadata, bytes));
     }
     return all_ok(writer);
 }
@@ -74,8 +72,9 @@ static void open_descriptor(ks_slab_writer *writer) {
     if (writer->team->rank == 0) {
         (void)unlink(writer->partial); /* ranks of a killed run may still hold it open */
         writer->descriptor = open(writer->partial, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-        expect(writer, writer->descriptor >= 0 &&
-                           ks_reserve_space(writer->descriptor, 0, 2 * (uint64_t)METADATA_ROOM));
+        expect(writer,
+               writer->descriptor >= 0 &&
+                   ks_reserve_space(writer->descriptor, 0, 2 * (uint64_t)KS_METADATA_ROOM, 0));
     }
     if (all_ok(writer) && writer->team->rank != 0) {
         writer->descriptor = open(writer->partial, O_RDWR | O_CLOEXEC);
@@ -116,8 +115,13 @@ bool ks_slab_create(ks_slab_writer **created, ks_team *team, const char *path, c
     return true;
 }
 
+void ks_slab_skip_sync(ks_slab_writer *writer) {
+    writer->unsynced = true;
+}
+
 static void set_attribute(ks_slab_writer *writer, const char *name, hid_t type, const void *value) {
-    if (make_room(writer, H5Tget_size(type))) {
+    writer->attribute_bytes += H5Tget_size(type) + ATTRIBUTE_OVERHEAD;
+    if (make_room(writer, 0)) {
         hid_t scalar = H5Screate(H5S_SCALAR);
         hid_t attribute = H5Acreate2(writer->file, name, type, scalar, H5P_DEFAULT, H5P_DEFAULT);
         expect(writer, H5Awrite(attribute, type, value) >= 0);
@@ -195,6 +199,7 @@ void ks_slab_put(ks_slab_writer *writer, int64_t first_row, int64_t rows, const 
         const char *bytes = (const char *)data + (size_t)done * row_size;
         ks_hdf5_slab slab =
             ks_hdf5_slab_select(writer->dataset, first_row + done, count, writer->width);
+        errno = 0; /* Open MPI does not always set it */
         expect(writer, H5Dwrite(writer->dataset, ks_hdf5_type(writer->type), slab.in_memory,
                                 slab.in_file, H5P_DEFAULT, bytes) >= 0);
         ks_hdf5_slab_release(slab);
@@ -224,32 +229,6 @@ void ks_slab_write_shared(ks_slab_writer *writer, const char *name, ks_number_ty
     ks_slab_put(writer, 0, writer->team->rank == 0 ? rows : 0, data);
 }
 
-void ks_slab_write_points(ks_slab_writer *writer, const char *name, const ks_layout *layout,
-                          ks_number_type type, int width, const void *data) {
-    ks_slab_write_blocks(writer, name, layout, layout->first_id, type, width, data);
-}
-
-void ks_slab_write_blocks(ks_slab_writer *writer, const char *name, const ks_layout *layout,
-                          const int64_t *first_row, ks_number_type type, int width,
-                          const void *data) {
-    ks_slab_add(writer, name, type, first_row[layout->block_count], width);
-    const char *next = data;
-    for (int k = 0, end; k < layout->owned_count; k = end) {
-        end = ks_owned_run_end(layout, k);
-        int64_t first = first_row[layout->owned[k]];
-        int64_t rows = first_row[layout->owned[end - 1] + 1] - first;
-        ks_slab_put(writer, first, rows, next);
-        next += (size_t)rows * (size_t)width * ks_number_size(type);
-    }
-}
-
-void ks_slab_number_rows(const ks_layout *layout, int64_t *first_row) {
-    ks_team_add_integers(layout->team, first_row, (size_t)layout->block_count + 1);
-    for (int block = 0; block < layout->block_count; block++) {
-        first_row[block + 1] += first_row[block];
-    }
-}
-
 /* The rows were hashed in memory. What lies between them is the library's, and is read here. */
 static bool write_seal(const ks_slab_writer *writer, uint64_t hash) {
     struct stat status;
@@ -261,17 +240,19 @@ static bool write_seal(const ks_slab_writer *writer, uint64_t hash) {
         begin = writer->extents[i].end;
     }
     ok = ok && ks_seal_hash_range(descriptor, begin, (uint64_t)status.st_size, &hash) &&
-         ks_seal_write(descriptor, (uint64_t)status.st_size, hash) && fsync(descriptor) == 0;
+         ks_seal_write(descriptor, (uint64_t)status.st_size, hash);
     return descriptor >= 0 && close(descriptor) == 0 && ok;
 }
 
 static void seal_and_verify(ks_slab_writer *writer) {
-    expect(writer, fsync(writer->descriptor) == 0);
     uint64_t hash = ks_hash_total(writer->team, writer->hash);
     if (writer->team->rank == 0) {
         expect(writer, write_seal(writer, hash));
     }
-    (void)posix_fadvise(writer->descriptor, 0, 0, POSIX_FADV_DONTNEED); /* to read the disk */
+    if (!writer->unsynced) {
+        expect(writer, fsync(writer->descriptor) == 0);
+        (void)posix_fadvise(writer->descriptor, 0, 0, POSIX_FADV_DONTNEED); /* to read the disk */
+    }
     if (all_ok(writer) && !ks_seal_check(writer->team, writer->partial, &writer->error)) {
         writer->ok = ks_fail(&writer->error, KS_IO_FAILURE,
                              "cannot write %s: it does not read back as written (%s). Check "
@@ -292,7 +273,8 @@ bool ks_slab_commit(ks_slab_writer *writer, ks_error *error) {
         (void)close(writer->descriptor);
     }
     if (writer->team->rank == 0) {
-        writer->ok = writer->ok && ks_path_publish(writer->partial, writer->path, &writer->error);
+        writer->ok = writer->ok && ks_path_publish(writer->partial, writer->path, !writer->unsynced,
+                                                   &writer->error);
         (void)unlink(writer->partial);
     }
     bool ok = all_ok(writer);

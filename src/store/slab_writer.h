@@ -19,6 +19,9 @@ bool ks_slab_create(ks_slab_writer **writer, ks_team *team, const char *path, co
                     int version, ks_error *error);
 bool ks_slab_commit(ks_slab_writer *writer, ks_error *error);
 
+/* Leaves it to the caller to sync the file (ks_path_sync), if it must outlive a crash. */
+void ks_slab_skip_sync(ks_slab_writer *writer);
+
 /* Attributes of the root group. */
 void ks_slab_set_integer(ks_slab_writer *writer, const char *name, int64_t value);
 void ks_slab_set_real(ks_slab_writer *writer, const char *name, double value);

@@ -101,7 +101,7 @@ static bool write_checkpoint(ks_session *session, ks_error *error) {
     ks_ledger_enter(&session->ledger, KS_CHECKPOINT_PHASE);
     ks_pace_read(&session->pace, session->team);
     bool ok =
-        flush_history(session, true, error) &&
+        flush_history(session, true, error) && ks_series_sync(&session->series, error) &&
         ks_checkpoint_write(session->solver, &session->series, session->folder.physics, error);
     session->last_checkpoint = resume_solving(session);
     session->checkpoint_seconds = session->pace.gap;
