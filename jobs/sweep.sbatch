@@ -27,6 +27,10 @@ if ((task >= $#)); then
 fi
 
 # SLURM runs a copy of this script, so ask it where the original and its neighbours are.
-original=$(squeue --noheader --jobs="${SLURM_ARRAY_JOB_ID}_$task" --format=%o)
-exec bash "${KNITSIM_JOBS:-$(dirname "$original")}/relax.sbatch" "$case_file" "$folder/$task" \
-    --set "$key=${values[task]}"
+submitted=$(squeue --noheader --jobs="${SLURM_ARRAY_JOB_ID}_$task" --format=%o)
+relax=${KNITSIM_JOBS:-$(dirname "${submitted%%.sbatch*}")}/relax.sbatch
+if [[ ! -f $relax ]]; then
+    echo "cannot find $relax. Set KNITSIM_JOBS to the folder that holds relax.sbatch" >&2
+    exit 2
+fi
+exec bash "$relax" "$case_file" "$folder/$task" --set "$key=${values[task]}"

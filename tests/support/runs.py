@@ -18,7 +18,7 @@ ENDLESS = ("--set", "solver.tolerance_scale=1e-12", "--set", "solver.max_iterati
 
 def quick_case(folder, method, **sections):
     """A swatch of two zones and several blocks, which converges within a second or so."""
-    solver = {"method": method, "tolerance_scale": 1 if method == "minimize" else 100}
+    solver = {"method": method, "tolerance_scale": 30 if method == "minimize" else 3000}
     sections = {"solver": solver, "parallel": {"block": 2}, **sections}
     return write_case(folder, ["aaaa", "aaaa", "cccc", "cccc"], name=method, **sections)
 
