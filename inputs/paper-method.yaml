@@ -7,6 +7,7 @@ yarn:
   count: 0.006 g/cm
   stretching: 9000 dyn
   bending: 0.003 dyn cm^2
+  set: 0
 stitches:
   "#8b5a2b": {name: a, length: 2.51 cm}
   "#ffd700": {name: b, length: 2.03 cm}

@@ -135,6 +135,16 @@ KS_KERNEL void ks_to_quads(ks_wide3 a, ks_quad quads[KS_LANES]) {
     }
 }
 
+/* The sum of each one's lanes, then 0. */
+KS_KERNEL ks_quad ks_lane_sums(ks_wide a, ks_wide b, ks_wide c) {
+    ks_wide halves = _mm256_hadd_ps(_mm256_hadd_ps(a, b), _mm256_hadd_ps(c, ks_splat(0)));
+    return _mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1);
+}
+
+KS_KERNEL ks_quad ks_quad_sqrt(ks_quad a) {
+    return _mm_sqrt_ps(a);
+}
+
 KS_KERNEL ks_double_quad ks_widen(ks_quad a) {
     return _mm256_cvtps_pd(a);
 }
@@ -198,6 +208,14 @@ KS_KERNEL void ks_to_quads(ks_wide3 a, ks_quad quads[KS_LANES]) {
     for (int i = 0; i < KS_LANES; i++) {
         quads[i] = (ks_quad){a.x[i], a.y[i], a.z[i], 0};
     }
+}
+
+KS_KERNEL ks_quad ks_lane_sums(ks_wide a, ks_wide b, ks_wide c) {
+    return (ks_quad){ks_lane_sum(a), ks_lane_sum(b), ks_lane_sum(c), 0};
+}
+
+KS_KERNEL ks_quad ks_quad_sqrt(ks_quad a) {
+    return (ks_quad){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
 }
 
 KS_KERNEL ks_double_quad ks_widen(ks_quad a) {

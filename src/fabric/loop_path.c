@@ -1,15 +1,12 @@
 /* Spreads a piece's nodes evenly along its route. */
 #include "fabric/route.h"
 
-/* Diameters in a wale and in a course of the loop that the waypoints were drawn for. */
-static const ks_vec3 CELL = {4.2, 3.25, 1};
-
 /* The long straight legs of a held loop count for less, so that its bends keep their nodes. */
 static const double STRAIGHT_FROM = 2.4, STRAIGHT_WEIGHT = 0.4;
 
 static double span_between(ks_vec3 a, ks_vec3 b) {
     ks_vec3 d = ks_sub(b, a);
-    double span = ks_norm((ks_vec3){d.x * CELL.x, d.y * CELL.y, d.z * CELL.z});
+    double span = ks_norm(ks_drawn_point(d));
     bool straight = span > STRAIGHT_FROM && fabs(d.x) < 0.1;
     return straight ? STRAIGHT_FROM + STRAIGHT_WEIGHT * (span - STRAIGHT_FROM) : span;
 }

@@ -4,11 +4,7 @@
 
 /* Yarn beyond the plain loops, in stitch lengths. A turn climbs one course and may cross wales. A
  * chain loop lies across a whole wale, which is why knitters bind off loosely. */
-#include "yarn/tune.h"
-#define TURN_YARN TUNE("TURN", 0.2)
-#define CHAIN_YARN TUNE("CHAIN", 1.35)
-#define TAIL_YARN TUNE("TAIL", 0.55)
-static const double YARN_PER_WALE = 0.25;
+static const double TURN_YARN = 0.15, YARN_PER_WALE = 0.25, TAIL_YARN = 0.45, CHAIN_YARN = 1.35;
 
 /* A held loop starts drawn out over the courses it spans, and needs the points to follow that. */
 static const double SEGMENTS_PER_HELD_COURSE = 0.25;
@@ -17,6 +13,23 @@ enum { MIN_FLOAT_SEGMENTS = 3 }; /* a segment then never feels three pieces */
 
 static int segments_for(const ks_fabric *fabric, double loops) {
     return (int)(fabric->segments * loops + 0.6);
+}
+
+/* A held loop is stretched, and draws this share of each tuck's yarn from it. */
+static const double ROBBED = 0.4;
+
+static double robbed_yarn(const ks_fabric *fabric, const ks_stitch *stitch) {
+    if (stitch->type == KS_TUCK) {
+        return -ROBBED * stitch->length;
+    }
+    double yarn = 0;
+    ks_place above = {stitch->place.wale, stitch->place.course + 1};
+    for (; above.course < stitch->holder.course; above.course++) {
+        if (ks_fabric_type(fabric, above) == KS_TUCK) {
+            yarn += ROBBED * ks_fabric_stitch(fabric, above).length;
+        }
+    }
+    return yarn;
 }
 
 ks_piece ks_piece_of(const ks_fabric *fabric, const ks_stitch *stitch) {
@@ -28,6 +41,8 @@ ks_piece ks_piece_of(const ks_fabric *fabric, const ks_stitch *stitch) {
         loops = CHAIN_YARN;
         piece.loop_length *= CHAIN_YARN;
     } else if (stitch->head == KS_KNITTED) {
+        piece.loop_length += robbed_yarn(fabric, stitch);
+        loops = stitch->type == KS_TUCK ? 1 - ROBBED : 1;
         loops += SEGMENTS_PER_HELD_COURSE * (stitch->holder.course - stitch->place.course - 1);
     }
     piece.loop_segments = segments_for(fabric, loops);

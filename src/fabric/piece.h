@@ -39,6 +39,11 @@ typedef struct ks_loop_path {
     ks_landmarks marks;
 } ks_loop_path;
 
+/* Mesh coordinates as diameters, in the cell of the loop that the model was drawn from. */
+static inline ks_vec3 ks_drawn_point(ks_vec3 mesh) {
+    return (ks_vec3){4.2 * mesh.x, 3.25 * mesh.y, mesh.z};
+}
+
 void ks_loop_path_of(const ks_fabric *fabric, const ks_stitch *stitch, ks_loop_path *path);
 
 #endif

@@ -13,7 +13,7 @@ enum { PAIRS = KS_MINIMIZER_PAIRS, SLOTS = PAIRS + 1, MAX_TRIALS = 12 };
 static const double MAX_RELATIVE_MOTION = 0.45;
 static const double SUFFICIENT_DECREASE = 1e-4;
 
-/* Of the energy. The kernels round to floats, so a smaller rise may be no rise at all. */
+/* The kernels round to floats, so a rise by this share of the energy may be no rise at all. */
 static const double ENERGY_NOISE = 3e-7;
 
 /* Iterate k lives in slot k % SLOTS, with force f, pull h = H f and the direction d it left by. */
@@ -164,11 +164,19 @@ static double longest_safe_step(minimizer *m, const float *direction) {
     return ks_min(1, MAX_RELATIVE_MOTION * m->system.length_scale / motion);
 }
 
+static double rounding_of_energy(const minimizer *m) {
+    const ks_layout *layout = m->system.layout;
+    const ks_evaluation *now = &m->state.evaluation;
+    double points = (double)layout->first_id[layout->block_count];
+    return ENERGY_NOISE * (fabs(now->total_energy - now->energy[KS_EXTERNAL_ENERGY]) +
+                           sqrt(points) * m->system.force_scale * m->system.length_scale);
+}
+
 static bool search_line(minimizer *m, double descent, ks_error *error) {
     state *s = &m->state;
     const float *direction = direction_of(m, 0);
     double before = s->evaluation.total_energy;
-    double noise = ENERGY_NOISE * (before - s->evaluation.energy[KS_EXTERNAL_ENERGY]);
+    double noise = rounding_of_energy(m);
     double taken = 0;
     double step = longest_safe_step(m, direction);
     for (int trial = 0; trial < MAX_TRIALS; trial++) {

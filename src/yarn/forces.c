@@ -76,6 +76,9 @@ static void evaluate_block(pass *p, int owned) {
     ks_add_contacts(material, patch, p->velocity != NULL, work, energy);
     ks_add_grips_and_ties(material, patch, work, energy);
     ks_add_supports(material, &yarn->scene, patch, work, energy);
+    if (yarn->set_loops != NULL) {
+        ks_add_set(yarn->set_loops + yarn->first_stitch[owned], patch, work, energy);
+    }
     ks_add_rods(material, patch, work, energy);
     scatter_forces(p, patch);
     ks_vec3 turn = ks_turn_of_block(yarn, owned, p->position);

@@ -5,6 +5,8 @@
  * the sum resists only the transport of yarn through the stitch. */
 #include "yarn/kernels.h"
 
+static const float TINY = 1e-12F;
+
 static float dot(ks_quad a, ks_quad b) {
     ks_quad product = a * b;
     return product[0] + product[1] + product[2];
@@ -40,9 +42,32 @@ static float add_grip(const ks_grip *grip, float stiffness, ks_workspace *work) 
     return energy;
 }
 
+/* A set loop resists twisting its head against its feet, and leaning sideways. Both vanish in a
+ * symmetric loop, so they steady a fabric without moving its gauge. */
+static float add_posture(const ks_posture *p, float stiffness, ks_workspace *work) {
+    ks_quad feet = between(work, p->neck[0], p->neck[1]);
+    ks_quad head = between(work, p->shoulder[0], p->shoulder[1]);
+    ks_quad rise = 2 * between(work, p->neck[0], p->shoulder[0]) + (head - feet);
+    ks_quad inverse = 1 / ks_quad_sqrt((ks_quad){dot(feet, feet), dot(head, head), dot(rise, rise), 1} + TINY);
+    feet *= inverse[0];
+    head *= inverse[1];
+    rise *= inverse[2];
+    float aligned = dot(feet, head);
+    float lean = dot(rise, head);
+    inverse *= stiffness;
+    ks_quad on_feet = (head - feet * aligned) * inverse[0];
+    ks_quad on_head = ((feet - head * aligned) - (rise - head * lean) * lean) * inverse[1];
+    ks_quad on_rise = (rise * lean - head) * (lean * inverse[2]);
+    work->force[p->neck[1]] += on_feet - on_rise;
+    work->force[p->neck[0]] -= on_feet + on_rise;
+    work->force[p->shoulder[1]] += on_head + on_rise;
+    work->force[p->shoulder[0]] -= on_head - on_rise;
+    return 0.5F * stiffness * (dot(feet - head, feet - head) + lean * lean);
+}
+
 static float add_tie(const ks_tie *tie, float stiffness, ks_workspace *work) {
     ks_quad apart = between(work, tie->slots[0], tie->slots[1]);
-    float distance = sqrtf(dot(apart, apart) + 1e-12F);
+    float distance = sqrtf(dot(apart, apart) + TINY);
     float extension = distance - (float)tie->length;
     ks_quad pull = apart * (stiffness * extension / distance);
     work->force[tie->slots[0]] += pull;
@@ -55,6 +80,9 @@ void ks_add_grips_and_ties(const ks_material *material, const ks_patch *patch, k
     double total = 0;
     for (int32_t i = 0; i < patch->grip_count && material->grip_stiffness > 0; i++) {
         total += add_grip(&patch->grips[i], (float)material->grip_stiffness, work);
+    }
+    for (int32_t i = 0; i < patch->posture_count && material->posture_stiffness > 0; i++) {
+        total += add_posture(&patch->postures[i], (float)material->posture_stiffness, work);
     }
     for (int32_t i = 0; i < patch->tie_count; i++) {
         total += add_tie(&patch->ties[i], (float)material->tie_stiffness, work);

@@ -20,6 +20,9 @@ void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool mo
 /* The least squared distance, in reaches, between the spheres of two segments. */
 float ks_closest_spheres(const ks_material *material, const ks_workspace *work, ks_pair pair);
 
+/* `loops` has an entry for each of the patch's own spans. */
+void ks_add_set(const ks_set_loop *loops, const ks_patch *patch, ks_workspace *work, double *energy);
+
 /* Stretching and bending. It also spreads the spheres' forces to the control points. */
 void ks_add_rods(const ks_material *material, const ks_patch *patch, ks_workspace *work,
                  double *energy);
@@ -30,5 +33,22 @@ void ks_add_grips_and_ties(const ks_material *material, const ks_patch *patch, k
 /* Weight, plates and obstacles. */
 void ks_add_supports(const ks_material *material, const ks_scene *scene, const ks_patch *patch,
                      ks_workspace *work, double *energy);
+
+/* Moves `value` one slot on, with `carry` holding what spills from one group into the next. */
+KS_KERNEL ks_wide3 ks_to_next_slot(ks_wide3 value, ks_wide3 *carry) {
+    ks_wide3 shifted = {ks_shift_in(carry->x, value.x), ks_shift_in(carry->y, value.y),
+                        ks_shift_in(carry->z, value.z)};
+    *carry = value;
+    return shifted;
+}
+
+KS_KERNEL void ks_add_to_slots(ks_workspace *work, int32_t slot, ks_wide3 force) {
+    ks_quad quads[KS_LANES];
+    ks_to_quads(force, quads);
+#pragma GCC unroll 8
+    for (int lane = 0; lane < KS_LANES; lane++) {
+        work->force[slot + lane] += quads[lane];
+    }
+}
 
 #endif

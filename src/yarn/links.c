@@ -1,6 +1,5 @@
 /* Checks the interlooping from the geometry alone. A loop is closed and spanned by a fan of
- * triangles. It is linked if each half of its holder crosses that surface once, on balance, one
- * going in and the other coming out. */
+ * triangles. It is linked if its holder goes in through that surface and comes out again. */
 #include "yarn/model.h"
 #include "yarn/tune.h"
 
@@ -24,10 +23,7 @@ static ks_vec3 control_point(const checker *c, ks_place place, ks_index index) {
     if (yarn->fabric.form != KS_ENDLESS) {
         return index < owned ? c->position[index] : c->ghosts[index - owned];
     }
-    ks_cell_position within = yarn->mesh_positions[index];
-    return ks_add(c->position[index], ks_lattice_point(c->position[ks_pitch_point(yarn)],
-                                                       place.wale + (double)within.across,
-                                                       place.course + (double)within.up));
+    return ks_endless_point(yarn, c->position, place, index);
 }
 
 static void append_points(const checker *c, ks_place place, int from, int count, polyline *line) {
@@ -84,21 +80,32 @@ static int crossing(ks_vec3 p, ks_vec3 q, ks_vec3 a, ks_vec3 b, ks_vec3 c, ks_ve
     return starts_above ? -1 : 1;
 }
 
-static bool is_threaded(const ks_vec3 *ring, int count, const polyline *holder, int apex) {
+static bool is_threaded(const polyline *ring, int first, int last, const polyline *holder) {
     ks_vec3 hub = {0};
-    for (int i = 0; i < count; i++) {
-        hub = ks_add_scaled(hub, ring[i], 1.0 / count);
+    for (int i = first; i <= last; i++) {
+        hub = ks_add_scaled(hub, ring->points[i], 1.0 / (last + 1 - first));
     }
-    int crossings[2] = {0, 0};
-    for (int i = 0; i < count; i++) {
-        ks_vec3 next = ring[(i + 1) % count];
-        ks_vec3 normal = ks_cross(ks_sub(ring[i], hub), ks_sub(next, hub));
+    int crossings[KS_MAX_PIECE_POINTS + 2 * BEYOND];
+    memset(crossings, 0, (size_t)holder->count * sizeof *crossings);
+    for (int i = first; i <= last; i++) {
+        ks_vec3 here = ring->points[i];
+        ks_vec3 next = ring->points[i < last ? i + 1 : first];
+        ks_vec3 normal = ks_cross(ks_sub(here, hub), ks_sub(next, hub));
         for (int k = 0; k + 1 < holder->count; k++) {
-            crossings[k >= apex] +=
-                crossing(holder->points[k], holder->points[k + 1], hub, ring[i], next, normal);
+            crossings[k] += crossing(holder->points[k], holder->points[k + 1], hub, here, next, normal);
         }
     }
-    return crossings[0] * crossings[1] == -1;
+    /* A graze does not count: a good part of the holder must be through. */
+    int least_through = (holder->loop_end - holder->loop_start + 3) / 4;
+    for (int k = 0, entry = -1; k + 1 < holder->count; k++) {
+        if (crossings[k] != 0) {
+            if (entry >= 0 && crossings[k] == -crossings[entry] && k - entry >= least_through) {
+                return true;
+            }
+            entry = k;
+        }
+    }
+    return false;
 }
 
 static bool has_link(const ks_stitch *stitch) {
@@ -112,20 +119,24 @@ static bool link_holds(const checker *c, size_t number, const ks_stitch *stitch)
     polyline holder;
     trace(c, stitch, &ring);
     trace(c, &above, &holder);
-    int first = ring.loop_start;
-    int last = ring.loop_end;
-    if (stitch->head == KS_PASSED_OVER) {
-        const int *necks = c->yarn->marks[number].neck;
-        first = ring.piece_start + necks[necks[KS_RIGHT] < necks[KS_LEFT]];
-        last = ring.piece_start + necks[necks[KS_RIGHT] >= necks[KS_LEFT]];
-    } else if (stitch->type == KS_TUCK) {
-        /* A tuck may pull almost straight, so it is closed through the foot of the loop it lies on. */
-        polyline held;
-        ks_stitch parent = ks_fabric_stitch(fabric, stitch->parent);
-        trace(c, &parent, &held);
-        ring.points[++last] = ks_lerp(held.points[held.loop_start], held.points[held.loop_end], 0.5);
+    /* A distorted loop can hide its holder behind one closure, but hardly behind all. */
+    const int *necks = c->yarn->marks[number].neck;
+    int first_neck = ring.piece_start + necks[necks[KS_RIGHT] < necks[KS_LEFT]];
+    int last_neck = ring.piece_start + necks[necks[KS_RIGHT] >= necks[KS_LEFT]];
+    if (is_threaded(&ring, first_neck, last_neck, &holder) ||
+        is_threaded(&ring, ring.loop_start, ring.loop_end, &holder) ||
+        is_threaded(&ring, 0, ring.count - 1, &holder)) {
+        return true;
     }
-    return is_threaded(ring.points + first, last + 1 - first, &holder, (holder.loop_start + holder.loop_end) / 2);
+    if (stitch->type != KS_TUCK) {
+        return false;
+    }
+    /* A tuck may pull almost straight, so it is closed through the foot of the loop it lies on. */
+    polyline held;
+    ks_stitch parent = ks_fabric_stitch(fabric, stitch->parent);
+    trace(c, &parent, &held);
+    ring.points[ring.loop_end + 1] = ks_lerp(held.points[held.loop_start], held.points[held.loop_end], 0.5);
+    return is_threaded(&ring, ring.loop_start, ring.loop_end + 1, &holder);
 }
 
 typedef struct wish_list {

@@ -8,11 +8,11 @@ static const double SNUG_LOOP = 17;
 
 /* With no weight, the relaxed shape does not depend on these so long as strain and overlap stay
  * small, and stiffer only costs iterations. Each is in force scales and length scales. */
-#define STRETCHING TUNE("K", 30)
-#define HARD_CONTACT TUNE("KC", 8)
+#define STRETCHING TUNE("K", 40)
+#define HARD_CONTACT TUNE("KC", 14)
 #define GRIP TUNE("KG", 2)
-#define SUPPORT TUNE("KS", 1.5)
-static const double TIE = 5, PIN = 10, YIELD_STRAIN = 0.1;
+#define SUPPORT TUNE("KS", 0.7)
+static const double POSTURE = 2, TIE = 5, PIN = 10, YIELD_STRAIN = 0.1;
 
 /* The tension that a relaxed loop carries anyway. */
 static const double RELAXED_TENSION = 0.4;
@@ -131,7 +131,7 @@ ks_material ks_material_of(const ks_settings *settings, const ks_chart *chart, d
                      .core_diameter = yarn->core_diameter,
                      .linear_density = yarn->linear_density,
                      .length_scale = ks_max(yarn->core_diameter, loop / SNUG_LOOP),
-                     .bending = yarn->bending};
+                     .bending = yarn->bending, .set = yarn->set};
     double scale = m.length_scale;
     double relaxed_force = m.bending / (scale * scale);
     m.force_scale = ks_max(relaxed_force, load / RELAXED_TENSION);
@@ -144,6 +144,7 @@ ks_material ks_material_of(const ks_settings *settings, const ks_chart *chart, d
 
     double stiffness = m.force_scale / scale;
     m.grip_stiffness = GRIP * settings->model.grip * stiffness;
+    m.posture_stiffness = POSTURE * m.set * m.bending / scale;
     m.tie_stiffness = TIE * stiffness;
     m.pin_stiffness = PIN * stiffness;
     m.support_stiffness = SUPPORT * stiffness / scale;

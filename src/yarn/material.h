@@ -20,7 +20,7 @@ typedef struct ks_material {
     double length_scale; /* the core, or what it would be for the shortest loop to be snug */
     double force_scale;  /* bending / length_scale^2, raised under a load */
 
-    double stretching, bending;
+    double stretching, bending, set;
     double yield_strain; /* beyond it the tension stays level; only a poor start gets there */
 
     double reach;                      /* the distance between centres at which contact begins */
@@ -30,7 +30,7 @@ typedef struct ks_material {
     double slowest_frequency; /* of the whole fabric, roughly, in rad/s */
     double damping;           /* by default, critical for that */
 
-    double grip_stiffness, tie_stiffness, pin_stiffness;
+    double grip_stiffness, posture_stiffness, tie_stiffness, pin_stiffness;
     double support_stiffness; /* for a unit length of yarn */
 
     int quadrature_count;

@@ -30,6 +30,7 @@ struct ks_yarn {
     ks_cell_position *mesh_positions; /* of each point */
     ks_vec3 *levers;      /* of each stitch at the start, from the middle of them all; or NULL */
     double heading_stiffness;
+    ks_set_loop *set_loops; /* or NULL, for unset yarn */
     ks_pin *pins;
     size_t pin_count;
 
@@ -61,8 +62,17 @@ static inline ks_vec3 ks_lattice_point(ks_vec3 pitch, double across, double up) 
     return (ks_vec3){across * pitch.x + up * pitch.z, up * pitch.y, 0};
 }
 
+/* Where point `index` of an endless fabric is, in the image of its stitch at `place`. */
+static inline ks_vec3 ks_endless_point(const ks_yarn *yarn, const ks_vec3 *position, ks_place place, ks_index index) {
+    ks_cell_position within = yarn->mesh_positions[index];
+    return ks_add(position[index], ks_lattice_point(position[ks_pitch_point(yarn)], place.wale + (double)within.across, place.course + (double)within.up));
+}
+
 /* knit.c: lists the stitches and lays their points on the start surface. */
 bool ks_knit_stitches(ks_yarn *yarn, ks_error *error);
+
+/* set.c */
+bool ks_prepare_set(ks_yarn *yarn, ks_error *error);
 
 /* heading.c: keeps the wales along y. Collective; then a block's share of the fabric's turn, which
  * the last call takes in total, to add its forces and return its energy. */

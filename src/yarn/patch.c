@@ -17,7 +17,7 @@ typedef struct slot {
 
 typedef struct builder {
     ks_yarn *yarn;
-    list slots, spans, grips, ties, wanted;
+    list slots, spans, grips, postures, ties, wanted;
     ks_place strand_next; /* the piece that would continue the last strand of slots */
     bool strand_open;
     ks_cell_range cells;
@@ -111,7 +111,7 @@ static placed locate(builder *b, int owned, const ks_stitch *stitch) {
     placed found = {.piece = ks_piece_of(&yarn->fabric, stitch)};
     int across = stitch->place.wale - b->cells.column;
     int up = stitch->place.course - b->cells.row;
-    if (up >= 0) {
+    if (up >= 0 && across >= 0 && across < b->cells.columns) {
         int32_t number = b->stitch_at[up * b->cells.columns + across];
         found.marks = yarn->marks[yarn->first_stitch[owned] + (size_t)number];
         found.first = ((ks_span *)b->spans.items)[number].first_slot + 1 - found.piece.lead;
@@ -133,24 +133,33 @@ static float half_inverse(const ks_piece *piece) {
     return (float)(0.5 * piece->loop_segments / piece->loop_length);
 }
 
+static double knot_length(const builder *b) {
+    return KNOT * (b->yarn->material.core_diameter + b->yarn->material.diameter) / 2;
+}
+
+static void tie(builder *b, int32_t from, int32_t to, double length) {
+    append(b, &b->ties, &(ks_tie){{from, to}, length}, sizeof(ks_tie));
+}
+
 /* `sense` is -1 for the end where the yarn starts. `parent` is NULL for a cast-on loop. */
-static void tie_end(builder *b, const ks_stitch *stitch, const placed *own, const placed *parent,
-                    int sense) {
-    const ks_material *m = &b->yarn->material;
-    double knot_length = KNOT * (m->core_diameter + m->diameter) / 2;
+static void tie_end(builder *b, const ks_stitch *stitch, const placed *own, const placed *parent, int sense) {
     int side = sense * stitch->direction < 0 ? KS_LEFT : KS_RIGHT;
-    int32_t end = own->first + (sense < 0 ? 1 : own->piece.point_count - 2);
-    int32_t anchor = parent != NULL ? parent->marks.shoulder[side] : own->marks.neck[side];
-    if (sense > 0 && stitch->head == KS_FASTENED) {
-        int32_t foot = own->first + own->piece.lead + own->piece.loop_segments;
-        append(b, &b->ties, &(ks_tie){{foot, anchor}, knot_length}, sizeof(ks_tie));
-        anchor = own->marks.apex;
+    int32_t sinker = own->first + own->piece.lead + (sense < 0 ? 0 : own->piece.loop_segments);
+    int32_t end = sense < 0 ? sinker : sinker + own->piece.extra_segments;
+    tie(b, sinker, parent != NULL ? parent->marks.shoulder[side] : own->marks.neck[side], knot_length(b));
+    if (end != sinker) {
+        tie(b, end, own->marks.apex, knot_length(b));
     }
-    ks_tie knot = {{end, anchor}, knot_length};
     /* The point beyond the last segment would otherwise be almost free to slide along it. */
-    ks_tie stub = {{end, end + sense}, 0.5 / half_inverse(&own->piece)};
-    append(b, &b->ties, &knot, sizeof knot);
-    append(b, &b->ties, &stub, sizeof stub);
+    tie(b, end, end + sense, ks_piece_rest_length(&own->piece, end - own->first - (sense > 0)));
+}
+
+/* Nothing above the last loop keeps the chain from riding up off it, so the knot takes that in too. */
+static void tie_chain(builder *b, int owned, const ks_stitch *stitch, const placed *own) {
+    ks_stitch chain = ks_fabric_stitch(&b->yarn->fabric, stitch->previous);
+    int outer = stitch->direction > 0 ? KS_RIGHT : KS_LEFT;
+    int32_t leg = (own->marks.neck[outer] + own->marks.shoulder[outer]) / 2;
+    tie(b, locate(b, owned, &chain).marks.apex, leg, knot_length(b));
 }
 
 static void fasten_stitch(builder *b, int owned, const ks_stitch *stitch) {
@@ -166,8 +175,15 @@ static void fasten_stitch(builder *b, int owned, const ks_stitch *stitch) {
                         {half_inverse(&own.piece), half_inverse(&parent.piece)}};
         append(b, &b->grips, &grip, sizeof grip);
     }
+    if (stitch->head == KS_KNITTED) {
+        ks_posture posture = {{own.marks.neck[KS_LEFT], own.marks.neck[KS_RIGHT]}, {own.marks.shoulder[KS_LEFT], own.marks.shoulder[KS_RIGHT]}};
+        append(b, &b->postures, &posture, sizeof posture);
+    }
     if (stitch->entry == KS_TIED_END) {
         tie_end(b, stitch, &own, stitch->cast_on ? NULL : &parent, -1);
+    }
+    if (stitch->head == KS_FASTENED && stitch->entry == KS_SINKER) {
+        tie_chain(b, owned, stitch, &own);
     }
     if (stitch->exit == KS_TIED_END) {
         tie_end(b, stitch, &own, stitch->cast_on ? NULL : &parent, 1);
@@ -184,6 +200,8 @@ static bool copy_out(const builder *b, ks_patch *patch, ks_error *error) {
     patch->slot_count = (int32_t)b->slots.count;
     patch->span_count = (int32_t)b->spans.count;
     patch->grip_count = (int32_t)b->grips.count;
+    patch->posture_count = (int32_t)b->postures.count;
+    patch->postures = copy_of(pool, &b->postures, sizeof(ks_posture));
     patch->tie_count = (int32_t)b->ties.count;
     patch->spans = copy_of(pool, &b->spans, sizeof(ks_span));
     patch->grips = copy_of(pool, &b->grips, sizeof(ks_grip));
@@ -218,7 +236,7 @@ static bool build_patch(builder *b, int owned, const ks_item *fringe, size_t fri
     *patch = (ks_patch){.own_spans =
                             (int32_t)(yarn->first_stitch[owned + 1] - yarn->first_stitch[owned])};
     b->cells = ks_grid_block_cells(&yarn->layout.grid, yarn->layout.owned[owned]);
-    b->slots.count = b->spans.count = b->grips.count = b->ties.count = 0;
+    b->slots.count = b->spans.count = b->grips.count = b->postures.count = b->ties.count = 0;
 
     for (int32_t i = 0; i < patch->own_spans; i++) {
         ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, ks_place_of(stitches[i]));

@@ -24,11 +24,28 @@ typedef struct ks_grip {
     float half_inverse[2]; /* turns the chord across a slot into that strand's tangent */
 } ks_grip;
 
+/* A loop's own necks and shoulders, each left then right. */
+typedef struct ks_posture {
+    int32_t neck[2], shoulder[2];
+} ks_posture;
+
 /* A spring between two slots, which knots an end of the yarn. */
 typedef struct ks_tie {
     int32_t slots[2];
     double length;
 } ks_tie;
+
+/* The turn of the set yarn at a loop's nodes, as weights for integrating against the present turn. */
+typedef struct ks_rest_shape {
+    int groups;
+    float square; /* its integral against itself */
+    ks_wide3 weights[];
+} ks_rest_shape;
+
+typedef struct ks_set_loop {
+    const ks_rest_shape *shape;
+    float stiffness;
+} ks_set_loop;
 
 typedef struct ks_patch {
     int32_t slot_count, own_slots; /* both whole numbers of lanes */
@@ -37,9 +54,10 @@ typedef struct ks_patch {
     ks_cell_position *lattice;     /* of each slot, in an endless fabric; else NULL */
     bool has_ghosts;
 
-    int32_t span_count, own_spans, grip_count, tie_count;
+    int32_t span_count, own_spans, grip_count, posture_count, tie_count;
     ks_span *spans;
     ks_grip *grips;
+    ks_posture *postures;
     ks_tie *ties;
 
     /* Segments that may touch before any has moved a skin against another. */
@@ -80,6 +98,7 @@ typedef struct ks_workspace {
     ks_wide3 *offsets;      /* from the first slot */
     ks_wide3 *spheres;      /* by slot, then group: from the slot's point, in reaches */
     ks_wide3 *sphere_force; /* zero between uses */
+    ks_rows turn, rest_turn;
     ks_rows box[4];
     ks_box *span_boxes;
     ks_box_pairs span_pairs;

@@ -24,6 +24,7 @@ void ks_prepare_patch(const ks_patch *patch, ks_workspace *work) {
         work->offsets[slot / KS_LANES] = ks_from_quads(offsets);
     }
     ks_rows_store(work->difference, patch->slot_count, ks_wide3_zero());
+    ks_rows_store(work->difference, patch->slot_count + KS_LANES, ks_wide3_zero());
     memset(work->force, 0, (size_t)patch->slot_count * sizeof *work->force);
 }
 
@@ -130,14 +131,6 @@ KS_KERNEL void collect_sphere_forces(const ks_material *m, ks_workspace *work, i
     }
 }
 
-/* Moves `value` one slot on, with `carry` holding what spills from one group into the next. */
-KS_KERNEL ks_wide3 to_next_slot(ks_wide3 value, ks_wide3 *carry) {
-    ks_wide3 shifted = {ks_shift_in(carry->x, value.x), ks_shift_in(carry->y, value.y),
-                        ks_shift_in(carry->z, value.z)};
-    *carry = value;
-    return shifted;
-}
-
 KS_KERNEL void add_rods(const ks_material *m, int quadrature_count, const ks_patch *patch,
                         ks_workspace *work, double *energy) {
     ks_wide3 carry[3] = {ks_wide3_zero(), ks_wide3_zero(), ks_wide3_zero()};
@@ -157,16 +150,11 @@ KS_KERNEL void add_rods(const ks_material *m, int quadrature_count, const ks_pat
 
         /* Each difference pulls its far point and pushes its near one. */
         ks_wide3 on_step =
-            ks_wide3_add(f.on_difference[1], to_next_slot(f.on_difference[2], &carry[2]));
-        on_step = ks_wide3_add(f.on_difference[0], to_next_slot(on_step, &carry[1]));
+            ks_wide3_add(f.on_difference[1], ks_to_next_slot(f.on_difference[2], &carry[2]));
+        on_step = ks_wide3_add(f.on_difference[0], ks_to_next_slot(on_step, &carry[1]));
         ks_wide3 on_point =
-            ks_wide3_add(f.total, ks_wide3_sub(to_next_slot(on_step, &carry[0]), on_step));
-        ks_quad quads[KS_LANES];
-        ks_to_quads(on_point, quads);
-#pragma GCC unroll 8
-        for (int lane = 0; lane < KS_LANES; lane++) {
-            work->force[slot + lane] += quads[lane];
-        }
+            ks_wide3_add(f.total, ks_wide3_sub(ks_to_next_slot(on_step, &carry[0]), on_step));
+        ks_add_to_slots(work, slot, on_point);
     }
 }
 

@@ -8,6 +8,7 @@
 enum {
     MOST_REGIONS = 2500,
     MOST_MOTIFS = 64,
+    SMALL_REPEAT = 36, /* stitches */
     MOST_ITERATIONS = 400,
     /* The stitches of all the motifs that are relaxed: this many, and a tenth of the fabric's. */
     FREE_STITCHES = 200,
@@ -15,6 +16,10 @@ enum {
 };
 
 static const double TOLERANCE_SCALE = 5;
+
+/* In stitch lengths. Left free, broad areas of knit and purl would curl into rolls, where a knitter
+ * smooths them flat; the folds of a small repeat, such as a rib or a welt, are its own. */
+static const double DEEPEST_REPEAT = 0.5, DEEPEST_PICTURE = 0.28;
 
 typedef struct kind {
     ks_texture texture;
@@ -84,14 +89,18 @@ static bool relax_kind(kind *k, const ks_material *material, double *thickness, 
     }
     ks_cell cell;
     ks_cell_state state;
-    bool ok = ks_cell_create(&cell, &chart, material, TOLERANCE_SCALE, error) &&
-              ks_cell_relax(&cell, NULL, MOST_ITERATIONS, &state, error);
+    double gap = k->texture.loop_length * (area_of(&k->motif) <= SMALL_REPEAT ? DEEPEST_REPEAT : DEEPEST_PICTURE);
+    bool ok = ks_cell_create(&cell, &chart, material, TOLERANCE_SCALE, error);
+    if (ok) {
+        ks_yarn_scene(cell.yarn)->gap = gap = ks_max(gap, 2.5 * material->diameter);
+        ok = ks_cell_relax(&cell, NULL, MOST_ITERATIONS, &state, error);
+    }
     ks_cell_release(&cell);
     if (ok) {
         k->relaxed = true;
         k->pitch = (ks_pitch){state.pitch.wale / k->texture.loop_length,
                               state.pitch.course / k->texture.loop_length};
-        *thickness = ks_max(*thickness, state.checks.thickness);
+        *thickness = ks_max(*thickness, ks_min(state.checks.thickness, gap));
         if (getenv("T_VERBOSE"))
             fprintf(stderr, "motif %dx%d regions %g kw %.3f kc %.3f thick %.2f evals %ld\n",
                     k->motif.wales, k->motif.courses, k->regions, 1 / k->pitch.wale,

@@ -20,6 +20,8 @@ bool ks_workspace_reserve(ks_workspace *work, int32_t slots, int groups, ks_erro
     work->velocity = KS_NEW(pool, ks_quad, padded);
     work->force = KS_NEW(pool, ks_quad, padded);
     work->difference = new_rows(pool, padded);
+    work->turn = new_rows(pool, padded);
+    work->rest_turn = new_rows(pool, padded);
     work->offsets = KS_NEW(pool, ks_wide3, padded / KS_LANES);
     work->spheres = KS_NEW(pool, ks_wide3, padded * (size_t)groups);
     work->sphere_force = KS_NEW(pool, ks_wide3, padded * (size_t)groups);
