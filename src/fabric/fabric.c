@@ -153,7 +153,8 @@ static void find_holder(const ks_fabric *fabric, ks_stitch *stitch) {
 
 static double crossing_yarn(const ks_fabric *fabric, const ks_stitch *stitch) {
     double yarn = 0;
-    for (int side = -1; side <= 1 && fabric->bed_gap > 0 && ks_forms_loop(stitch->type); side += 2) {
+    for (int side = -1; side <= 1 && fabric->bed_gap > 0 && ks_forms_loop(stitch->type);
+         side += 2) {
         ks_stitch_type type = ks_fabric_type(fabric, side < 0 ? stitch->previous : stitch->next);
         bool joined = (side < 0 ? stitch->entry : stitch->exit) == KS_SINKER;
         yarn += joined && ks_forms_loop(type) && type != stitch->type ? fabric->bed_gap / 2 : 0;

@@ -24,7 +24,7 @@ const ks_key ks_yarn_keys[] = {
     {"stretching", KS_KEY_QUANTITY, KS_KEY_AUTO | KS_KEY_POSITIVE, YARN(stretching),
      .dimension = KS_FORCE, .high = 1e9},
     {"friction", KS_KEY_QUANTITY, 0, YARN(friction), .high = 2},
-    {"set", KS_KEY_QUANTITY, 0, YARN(set), .high = 0.95},
+    {"set", KS_KEY_QUANTITY, 0, YARN(set), .high = 0.8},
     {0},
 };
 /* clang-format on */

@@ -8,13 +8,26 @@
  *           stitch by stitch", use for their acrylic. It is assumed for cotton and wool.
  * friction  Assumed: 0.3 is a common order for yarn on yarn. */
 static const ks_yarn_defaults PRESETS[] = {
-    [KS_NO_PRESET] = {.diameter = 1.2, .bending = 0.045, .core_share = 1, .firmness = 1},
-    [KS_ACRYLIC] =
-        {.diameter = 1.2, .bending = 0.045, .core_share = 1, .firmness = 1, .friction = 0.3},
-    [KS_COTTON] =
-        {.diameter = 1.05, .bending = 0.045, .core_share = 1, .firmness = 1, .friction = 0.3},
-    [KS_WOOL] =
-        {.diameter = 1.13, .bending = 0.045, .core_share = 1, .firmness = 1, .friction = 0.3},
+    [KS_NO_PRESET] =
+        {.diameter = 1.2, .bending = 0.045, .core_share = 1, .firmness = 1, .set = 0.5},
+    [KS_ACRYLIC] = {.diameter = 1.2,
+                    .bending = 0.045,
+                    .core_share = 1,
+                    .firmness = 1,
+                    .set = 0.5,
+                    .friction = 0.3},
+    [KS_COTTON] = {.diameter = 1.05,
+                   .bending = 0.045,
+                   .core_share = 1,
+                   .firmness = 1,
+                   .set = 0.5,
+                   .friction = 0.3},
+    [KS_WOOL] = {.diameter = 1.13,
+                 .bending = 0.045,
+                 .core_share = 1,
+                 .firmness = 1,
+                 .set = 0.5,
+                 .friction = 0.3},
 };
 
 const ks_yarn_defaults *ks_yarn_defaults_of(ks_yarn_preset preset) {

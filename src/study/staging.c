@@ -131,8 +131,11 @@ bool ks_staging_create(ks_staging *stage, const ks_case *the_case, ks_error *err
                  .has_mass = s->solver.method == KS_DYNAMIC}};
     /* The survey is of the structure at rest, with the default physics, which always relaxes. */
     ks_settings plain = *s;
-    plain.model =
-        (ks_model_settings){.basis = KS_B_SPLINE, .segments = 12, .spheres = KS_LANES, .grip = 1, .bed_gap = s->model.bed_gap};
+    plain.model = (ks_model_settings){.basis = KS_B_SPLINE,
+                                      .segments = 12,
+                                      .spheres = KS_LANES,
+                                      .grip = 1,
+                                      .bed_gap = s->model.bed_gap};
     plain.yarn.stretching = 0;
     ks_material resting = ks_material_of(&plain, &the_case->chart, 0);
     if (!ks_survey_fabric(&stage->survey, &stage->plan.fabric, &resting, &stage->pool, error)) {

@@ -3,7 +3,18 @@
 #include "yarn/mass.h"
 #include "yarn/model.h"
 
-enum { TURN_X = KS_ENERGY_TERMS, TURN_Y, TURN_Z, FORCE_SQUARED, STITCHES, SUM_X, SUM_XX, SUM_Y, SUM_YY, SUM_COUNT };
+enum {
+    TURN_X = KS_ENERGY_TERMS,
+    TURN_Y,
+    TURN_Z,
+    FORCE_SQUARED,
+    STITCHES,
+    SUM_X,
+    SUM_XX,
+    SUM_Y,
+    SUM_YY,
+    SUM_COUNT
+};
 
 typedef struct pass {
     ks_yarn *yarn;
@@ -213,14 +224,16 @@ bool ks_yarn_forces(void *model, double time, const ks_vec3 *position, const ks_
             measure_block(&p, owned);
         }
         double flags[2] = {!p.ok, yarn->fringes_stale};
-        ks_team_reduce(yarn->layout.team, p.sums, evaluation != NULL ? SUM_COUNT : FORCE_SQUARED, flags, 2);
+        ks_team_reduce(yarn->layout.team, p.sums, evaluation != NULL ? SUM_COUNT : FORCE_SQUARED,
+                       flags, 2);
         if (flags[0] > 0) {
             return ks_team_agree(yarn->layout.team, p.ok, error);
         }
         yarn->fringes_stale = flags[1] > 0;
     } while (yarn->fringes_stale);
 
-    ks_vec3 turn = {ks_sum_value(&p.sums[TURN_X]), ks_sum_value(&p.sums[TURN_Y]), ks_sum_value(&p.sums[TURN_Z])};
+    ks_vec3 turn = {ks_sum_value(&p.sums[TURN_X]), ks_sum_value(&p.sums[TURN_Y]),
+                    ks_sum_value(&p.sums[TURN_Z])};
     ks_sum_add(&p.sums[KS_EXTERNAL_ENERGY], ks_add_heading_forces(yarn, turn, force));
     if (velocity != NULL) {
         ks_mass_add_product(yarn->mass, velocity, -material->damping / material->linear_density,

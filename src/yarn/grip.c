@@ -48,7 +48,8 @@ static float add_posture(const ks_posture *p, float stiffness, ks_workspace *wor
     ks_quad feet = between(work, p->neck[0], p->neck[1]);
     ks_quad head = between(work, p->shoulder[0], p->shoulder[1]);
     ks_quad rise = 2 * between(work, p->neck[0], p->shoulder[0]) + (head - feet);
-    ks_quad inverse = 1 / ks_quad_sqrt((ks_quad){dot(feet, feet), dot(head, head), dot(rise, rise), 1} + TINY);
+    ks_quad inverse =
+        1 / ks_quad_sqrt((ks_quad){dot(feet, feet), dot(head, head), dot(rise, rise), 1} + TINY);
     feet *= inverse[0];
     head *= inverse[1];
     rise *= inverse[2];

@@ -1,5 +1,6 @@
-/* Nothing in the yarn's energy says which way the fabric faces, and a minimiser lets it drift round.
- * A weak spring on its mean turn from the start keeps the wales along y. At rest it bears no force. */
+/* Nothing in the yarn's energy says which way the fabric faces, and a minimiser lets it drift
+ * round. A weak spring on its mean turn from the start keeps the wales along y. At rest it bears no
+ * force. */
 #include "yarn/model.h"
 
 /* For each stitch, in force scales and length scales: about as stiff as the fabric is in shear. */
@@ -29,19 +30,24 @@ bool ks_prepare_heading(ks_yarn *yarn, ks_error *error) {
     }
     ks_team_reduce(team, sums, SUMS, NULL, 0);
     double count = ks_sum_value(&sums[COUNT]);
-    ks_vec3 middle = ks_scale((ks_vec3){ks_sum_value(&sums[X]), ks_sum_value(&sums[Y]), ks_sum_value(&sums[Z])}, 1 / count);
+    ks_vec3 middle =
+        ks_scale((ks_vec3){ks_sum_value(&sums[X]), ks_sum_value(&sums[Y]), ks_sum_value(&sums[Z])},
+                 1 / count);
     for (size_t i = 0; i < yarn->stitch_count; i++) {
         yarn->levers[i] = ks_sub(yarn->levers[i], middle);
     }
     const ks_material *m = &yarn->material;
-    double spread = ks_sum_value(&sums[SQUARES]) - count * ks_dot(middle, middle) + m->length_scale * m->length_scale;
-    yarn->heading_stiffness = STIFFNESS * m->force_scale * m->length_scale * count / (spread * spread);
+    double spread = ks_sum_value(&sums[SQUARES]) - count * ks_dot(middle, middle) +
+                    m->length_scale * m->length_scale;
+    yarn->heading_stiffness =
+        STIFFNESS * m->force_scale * m->length_scale * count / (spread * spread);
     return true;
 }
 
 ks_vec3 ks_turn_of_block(const ks_yarn *yarn, int owned, const ks_vec3 *position) {
     ks_vec3 turn = {0};
-    for (size_t i = yarn->first_stitch[owned]; yarn->levers != NULL && i < yarn->first_stitch[owned + 1]; i++) {
+    for (size_t i = yarn->first_stitch[owned];
+         yarn->levers != NULL && i < yarn->first_stitch[owned + 1]; i++) {
         turn = ks_add(turn, ks_cross(yarn->levers[i], position[middle_point(yarn->stitches[i])]));
     }
     ks_vec3 axes = yarn->scene.steadied_axes;

@@ -21,7 +21,8 @@ void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool mo
 float ks_closest_spheres(const ks_material *material, const ks_workspace *work, ks_pair pair);
 
 /* `loops` has an entry for each of the patch's own spans. */
-void ks_add_set(const ks_set_loop *loops, const ks_patch *patch, ks_workspace *work, double *energy);
+void ks_add_set(const ks_set_loop *loops, const ks_patch *patch, ks_workspace *work,
+                double *energy);
 
 /* Stretching and bending. It also spreads the spheres' forces to the control points. */
 void ks_add_rods(const ks_material *material, const ks_patch *patch, ks_workspace *work,

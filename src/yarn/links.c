@@ -27,7 +27,8 @@ static ks_vec3 control_point(const checker *c, ks_place place, ks_index index) {
 }
 
 static void append_points(const checker *c, ks_place place, int from, int count, polyline *line) {
-    ks_index first = ks_halo_index_of(c->halo, ks_numbering_first_point(&c->yarn->numbering, place));
+    ks_index first =
+        ks_halo_index_of(c->halo, ks_numbering_first_point(&c->yarn->numbering, place));
     for (int i = from; i < from + count; i++) {
         line->points[line->count++] = control_point(c, place, first + i);
     }
@@ -44,7 +45,8 @@ static void trace(const checker *c, const ks_stitch *stitch, polyline *line) {
     ks_piece piece = ks_piece_of(fabric, stitch);
     line->count = 0;
     if (stitch->entry != KS_TIED_END) {
-        append_points(c, stitch->previous, points_of(fabric, stitch->previous) - BEYOND, BEYOND, line);
+        append_points(c, stitch->previous, points_of(fabric, stitch->previous) - BEYOND, BEYOND,
+                      line);
     }
     line->piece_start = line->count;
     line->loop_start = line->count + piece.lead;
@@ -92,7 +94,8 @@ static bool is_threaded(const polyline *ring, int first, int last, const polylin
         ks_vec3 next = ring->points[i < last ? i + 1 : first];
         ks_vec3 normal = ks_cross(ks_sub(here, hub), ks_sub(next, hub));
         for (int k = 0; k + 1 < holder->count; k++) {
-            crossings[k] += crossing(holder->points[k], holder->points[k + 1], hub, here, next, normal);
+            crossings[k] +=
+                crossing(holder->points[k], holder->points[k + 1], hub, here, next, normal);
         }
     }
     /* A graze does not count: a good part of the holder must be through. */
@@ -135,7 +138,8 @@ static bool link_holds(const checker *c, size_t number, const ks_stitch *stitch)
     polyline held;
     ks_stitch parent = ks_fabric_stitch(fabric, stitch->parent);
     trace(c, &parent, &held);
-    ring.points[ring.loop_end + 1] = ks_lerp(held.points[held.loop_start], held.points[held.loop_end], 0.5);
+    ring.points[ring.loop_end + 1] =
+        ks_lerp(held.points[held.loop_start], held.points[held.loop_end], 0.5);
     return is_threaded(&ring, ring.loop_start, ring.loop_end + 1, &holder);
 }
 
@@ -151,7 +155,8 @@ static void want_piece(ks_yarn *yarn, ks_place place, wish_list *wanted) {
         return;
     }
     int points = points_of(&yarn->fabric, place);
-    ks_id *ids = ks_pool_reserve(wanted->pool, wanted->ids, &wanted->capacity, wanted->count + (size_t)points, sizeof *ids);
+    ks_id *ids = ks_pool_reserve(wanted->pool, wanted->ids, &wanted->capacity,
+                                 wanted->count + (size_t)points, sizeof *ids);
     for (int i = 0; ids != NULL && i < points; i++) {
         wanted->ids = ids;
         ids[wanted->count++] = first + i;

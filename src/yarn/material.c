@@ -131,7 +131,8 @@ ks_material ks_material_of(const ks_settings *settings, const ks_chart *chart, d
                      .core_diameter = yarn->core_diameter,
                      .linear_density = yarn->linear_density,
                      .length_scale = ks_max(yarn->core_diameter, loop / SNUG_LOOP),
-                     .bending = yarn->bending, .set = yarn->set};
+                     .bending = yarn->bending,
+                     .set = yarn->set};
     double scale = m.length_scale;
     double relaxed_force = m.bending / (scale * scale);
     m.force_scale = ks_max(relaxed_force, load / RELAXED_TENSION);

@@ -28,7 +28,7 @@ struct ks_yarn {
     ks_cell_points *stitches;
     ks_landmarks *marks;
     ks_cell_position *mesh_positions; /* of each point */
-    ks_vec3 *levers;      /* of each stitch at the start, from the middle of them all; or NULL */
+    ks_vec3 *levers; /* of each stitch at the start, from the middle of them all; or NULL */
     double heading_stiffness;
     ks_set_loop *set_loops; /* or NULL, for unset yarn */
     ks_pin *pins;
@@ -63,9 +63,12 @@ static inline ks_vec3 ks_lattice_point(ks_vec3 pitch, double across, double up) 
 }
 
 /* Where point `index` of an endless fabric is, in the image of its stitch at `place`. */
-static inline ks_vec3 ks_endless_point(const ks_yarn *yarn, const ks_vec3 *position, ks_place place, ks_index index) {
+static inline ks_vec3 ks_endless_point(const ks_yarn *yarn, const ks_vec3 *position, ks_place place,
+                                       ks_index index) {
     ks_cell_position within = yarn->mesh_positions[index];
-    return ks_add(position[index], ks_lattice_point(position[ks_pitch_point(yarn)], place.wale + (double)within.across, place.course + (double)within.up));
+    return ks_add(position[index], ks_lattice_point(position[ks_pitch_point(yarn)],
+                                                    place.wale + (double)within.across,
+                                                    place.course + (double)within.up));
 }
 
 /* knit.c: lists the stitches and lays their points on the start surface. */

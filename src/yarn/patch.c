@@ -142,11 +142,13 @@ static void tie(builder *b, int32_t from, int32_t to, double length) {
 }
 
 /* `sense` is -1 for the end where the yarn starts. `parent` is NULL for a cast-on loop. */
-static void tie_end(builder *b, const ks_stitch *stitch, const placed *own, const placed *parent, int sense) {
+static void tie_end(builder *b, const ks_stitch *stitch, const placed *own, const placed *parent,
+                    int sense) {
     int side = sense * stitch->direction < 0 ? KS_LEFT : KS_RIGHT;
     int32_t sinker = own->first + own->piece.lead + (sense < 0 ? 0 : own->piece.loop_segments);
     int32_t end = sense < 0 ? sinker : sinker + own->piece.extra_segments;
-    tie(b, sinker, parent != NULL ? parent->marks.shoulder[side] : own->marks.neck[side], knot_length(b));
+    tie(b, sinker, parent != NULL ? parent->marks.shoulder[side] : own->marks.neck[side],
+        knot_length(b));
     if (end != sinker) {
         tie(b, end, own->marks.apex, knot_length(b));
     }
@@ -154,7 +156,8 @@ static void tie_end(builder *b, const ks_stitch *stitch, const placed *own, cons
     tie(b, end, end + sense, ks_piece_rest_length(&own->piece, end - own->first - (sense > 0)));
 }
 
-/* Nothing above the last loop keeps the chain from riding up off it, so the knot takes that in too. */
+/* Nothing above the last loop keeps the chain from riding up off it, so the knot takes that in too.
+ */
 static void tie_chain(builder *b, int owned, const ks_stitch *stitch, const placed *own) {
     ks_stitch chain = ks_fabric_stitch(&b->yarn->fabric, stitch->previous);
     int outer = stitch->direction > 0 ? KS_RIGHT : KS_LEFT;
@@ -176,7 +179,8 @@ static void fasten_stitch(builder *b, int owned, const ks_stitch *stitch) {
         append(b, &b->grips, &grip, sizeof grip);
     }
     if (stitch->head == KS_KNITTED) {
-        ks_posture posture = {{own.marks.neck[KS_LEFT], own.marks.neck[KS_RIGHT]}, {own.marks.shoulder[KS_LEFT], own.marks.shoulder[KS_RIGHT]}};
+        ks_posture posture = {{own.marks.neck[KS_LEFT], own.marks.neck[KS_RIGHT]},
+                              {own.marks.shoulder[KS_LEFT], own.marks.shoulder[KS_RIGHT]}};
         append(b, &b->postures, &posture, sizeof posture);
     }
     if (stitch->entry == KS_TIED_END) {

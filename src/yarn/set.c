@@ -17,11 +17,12 @@ static void find_turns(const ks_vec3 *corners, int count, ks_vec3 *turns) {
     }
 }
 
-/* `turns` are at a loop's nodes, both sinkers included. A corner of angle a has the turn 2 tan(a / 2),
- * and the weights allow for that, so that at rest they balance the rod kernel's a^2 / 2. */
+/* `turns` are at a loop's nodes, both sinkers included. A corner of angle a has the turn 2 tan(a /
+ * 2), and the weights allow for that, so that at rest they balance the rod kernel's a^2 / 2. */
 static const ks_rest_shape *make_shape(ks_pool *pool, const ks_vec3 *turns, int segments) {
     int groups = segments / KS_LANES + 1;
-    ks_rest_shape *shape = ks_pool_alloc(pool, 1, sizeof *shape + (size_t)groups * sizeof(ks_wide3));
+    ks_rest_shape *shape =
+        ks_pool_alloc(pool, 1, sizeof *shape + (size_t)groups * sizeof(ks_wide3));
     if (shape == NULL) {
         return NULL;
     }
@@ -37,13 +38,15 @@ static const ks_rest_shape *make_shape(ks_pool *pool, const ks_vec3 *turns, int 
         weights->x[node % KS_LANES] += (float)weight.x;
         weights->y[node % KS_LANES] += (float)weight.y;
         weights->z[node % KS_LANES] += (float)weight.z;
-        shape->square += (float)ks_dot(ks_add_scaled(ks_scale(weight, 2), angle, -0.5 * atan(tangent) / tangent), turns[node]);
+        shape->square += (float)ks_dot(
+            ks_add_scaled(ks_scale(weight, 2), angle, -0.5 * atan(tangent) / tangent), turns[node]);
     }
     return shape;
 }
 
 static bool relax_plain_loop(const ks_yarn *yarn, double length, ks_vec3 *turns, ks_error *error) {
-    ks_chart repeat = {1, 1, 1, 1, (uint8_t[]){0}, 1, &(ks_zone){.type = KS_KNIT, .length = length}};
+    ks_chart repeat = {
+        1, 1, 1, 1, (uint8_t[]){0}, 1, &(ks_zone){.type = KS_KNIT, .length = length}};
     ks_material unset = yarn->material;
     unset.set = unset.posture_stiffness = 0;
     ks_cell cell;
@@ -54,7 +57,8 @@ static bool relax_plain_loop(const ks_yarn *yarn, double length, ks_vec3 *turns,
         ks_vec3 corners[KS_MAX_PIECE_POINTS];
         for (int i = -1; i <= segments + 1; i++) {
             corners[i + 1] = ks_endless_point(cell.yarn, cell.solver.position,
-                                              (ks_place){(i + segments) / segments - 1, 0}, (i + segments) % segments);
+                                              (ks_place){(i + segments) / segments - 1, 0},
+                                              (i + segments) % segments);
         }
         find_turns(corners, segments + 1, turns);
     }
@@ -69,7 +73,8 @@ static void flatten(ks_vec3 *turns, int segments) {
     }
 }
 
-static const ks_rest_shape *drawn_shape(ks_yarn *yarn, const ks_stitch *stitch, const ks_piece *piece) {
+static const ks_rest_shape *drawn_shape(ks_yarn *yarn, const ks_stitch *stitch,
+                                        const ks_piece *piece) {
     ks_loop_path path;
     ks_loop_path_of(&yarn->fabric, stitch, &path);
     ks_vec3 *nodes = path.nodes + piece->lead;
@@ -105,7 +110,8 @@ bool ks_prepare_set(ks_yarn *yarn, ks_error *error) {
         if (!is_plain(&stitch)) {
             /* Edges and held loops have no neighbours to hold their form, which friction does in a
              * real fabric. So they take the set twice over. */
-            yarn->set_loops[i] = (ks_set_loop){drawn_shape(yarn, &stitch, &piece), (float)(set * (2 - set) * rigidity)};
+            yarn->set_loops[i] = (ks_set_loop){drawn_shape(yarn, &stitch, &piece),
+                                               (float)(set * (2 - set) * rigidity)};
             continue;
         }
         int zone = ks_chart_zone_at(fabric->chart, stitch.place.wale, stitch.place.course);

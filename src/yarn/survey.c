@@ -84,12 +84,14 @@ static void classify_region(surveyor *s, int region) {
 static bool relax_kind(kind *k, const ks_material *material, double *thickness, ks_error *error) {
     ks_zone zones[KS_NONE];
     ks_chart chart = ks_motif_chart(&k->motif, k->texture.loop_length, zones);
-    if (!ks_fabric_check(&(ks_fabric){&chart, KS_ENDLESS, .segments = material->model.segments}, error)) {
+    if (!ks_fabric_check(&(ks_fabric){&chart, KS_ENDLESS, .segments = material->model.segments},
+                         error)) {
         return true; /* cut from the chart and joined to itself, it holds a loop too long */
     }
     ks_cell cell;
     ks_cell_state state;
-    double gap = k->texture.loop_length * (area_of(&k->motif) <= SMALL_REPEAT ? DEEPEST_REPEAT : DEEPEST_PICTURE);
+    double gap = k->texture.loop_length *
+                 (area_of(&k->motif) <= SMALL_REPEAT ? DEEPEST_REPEAT : DEEPEST_PICTURE);
     bool ok = ks_cell_create(&cell, &chart, material, TOLERANCE_SCALE, error);
     if (ok) {
         ks_yarn_scene(cell.yarn)->gap = gap = ks_max(gap, 2.5 * material->diameter);
