@@ -15,8 +15,10 @@ endfunction()
 
 function(add_labelled_test test label)
   add_test(NAME ${test} COMMAND ${ARGN})
-  set_tests_properties(${test} PROPERTIES
-    LABELS ${label} ENVIRONMENT "${test_environment}" TIMEOUT 600)
+  # Tests that start together must not share Open MPI's session folder, which each one removes.
+  string(MD5 session ${CMAKE_CURRENT_BINARY_DIR}/${test})
+  set_tests_properties(${test} PROPERTIES LABELS ${label} TIMEOUT 600
+    ENVIRONMENT "${test_environment};OMPI_MCA_orte_top_session_dir=/tmp/ompi.${session}")
 endfunction()
 
 # unit/test_NAME.c runs alone; unit/test_NAME_mpi.c runs on three ranks as well.

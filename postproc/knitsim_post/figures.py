@@ -22,6 +22,7 @@ _STYLE = {
     "font.size": 10,
     "grid.color": "#e4e7eb",
     "legend.frameon": False,
+    "savefig.bbox": "tight",
     "savefig.dpi": 150,
     "svg.fonttype": "none",
     "svg.hashsalt": "knitsim",

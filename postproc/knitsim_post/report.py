@@ -65,11 +65,12 @@ def _plot(description: str, size: tuple[float, float], *painters: Callable[[Axes
 
 def _headline(run: Run) -> Markup:
     summary = run.summary
+    state = " at rest" if "particles" in summary else ""
     items = [
         (label, f"{summary[key] * scale:,.{digits}f} {unit}")
         for label, key, scale, digits, unit in (
-            ("Width", "width_mm", 1, 1, "mm"),
-            ("Length", "length_mm", 1, 1, "mm"),
+            (f"Width{state}", "width_mm", 1, 1, "mm"),
+            (f"Length{state}", "length_mm", 1, 1, "mm"),
             ("Yarn", "yarn_length_mm", 1e-3, 2, "m"),
             ("Particles", "particles", 1, 0, ""),
         )
@@ -168,9 +169,8 @@ def _facts(summary: dict[str, Any], prefix: str = "") -> Iterable[list[str]]:
 
 def _inputs(run: Run) -> Markup:
     parts = [_tag("pre", (run.folder / "case.yaml").read_text("utf-8", errors="replace"))]
-    name = run.case.get("chart", {}).get("image", "")
-    if "/" not in name and run.has(name):
-        data = (run.folder / name).read_bytes()
+    if run.chart_file:
+        data = run.chart_file.read_bytes()
         parts.append(
             _image(data, "bmp" if data[:2] == b"BM" else "png", "The chart", class_="chart")
         )

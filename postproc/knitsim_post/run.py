@@ -95,6 +95,12 @@ class Run:
         with self._reading("case.yaml") as path:
             return {**yaml.load(path.read_bytes(), yaml.BaseLoader)}
 
+    @property
+    def chart_file(self) -> Path | None:
+        """The folder's copy of the chart. A drape may have none."""
+        name = self.case.get("chart", {}).get("image", "")
+        return self.folder / name if "/" not in name and self.has(name) else None
+
     @cached_property
     def outlines(self) -> list[Floats]:
         """The polygons of the silhouette from above, islands and holes alike, largest first."""

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -50,10 +51,18 @@ def _flatten(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, s
         if isinstance(value, list) and not all(isinstance(item, str) for item in value):
             value = {str(index + 1): item for index, item in enumerate(value)}
         if isinstance(value, dict):
-            name = value.get("name", key) if prefix == "stitches." else key
-            yield from _flatten(value, f"{prefix}{name}.")
+            members = dict(value)
+            name = members.pop("name", key) if prefix == "stitches." else key
+            yield from _flatten(members, f"{prefix}{name}.")
         else:
             yield prefix + key, f"[{', '.join(value)}]" if isinstance(value, list) else value
+
+
+def _settings(run: Run) -> dict[str, str]:
+    settings = dict(_flatten(run.case))
+    if run.chart_file:  # every run's copy has the same name
+        settings["chart.image"] = f"crc-{zlib.crc32(run.chart_file.read_bytes()):08x}"
+    return settings
 
 
 def _results(run: Run) -> Row:
@@ -109,11 +118,15 @@ class Sweep:
         return text.getvalue()
 
     def _lines(self, rows: list[Row]) -> dict[str, list[int]]:
-        """The rows of each curve, told apart by the keys that do not follow from the x axis."""
-        places = len({row.get(self.by) for row in rows})
-        others = [
-            k for k in self.varied if len({(r.get(self.by), r.get(k)) for r in rows}) > places
-        ]
+        """The rows of each curve, told apart by keys that do not follow from the ones before."""
+
+        def combinations(*keys: str) -> int:
+            return len({tuple(row.get(key) for key in (self.by, *keys)) for row in rows})
+
+        others: list[str] = []
+        for key in self.varied:
+            if combinations(*others, key) > combinations(*others):
+                others.append(key)
         lines = defaultdict(list)
         for index, row in enumerate(rows):
             lines[", ".join(f"{key} = {row.get(key, '–')}" for key in others)].append(index)
@@ -145,8 +158,9 @@ class Sweep:
         with figures.panels(len(plotted) or 1, (4, 3.8)) as (figure, panels):
             for result, axes in zip(plotted or ["iterations"], panels, strict=True):
                 self._draw_one(axes, [row for row in self.rows if row.get(result)], result)
-            if 0 < len(panels[0].get_legend_handles_labels()[0]) <= _MOST_LINES:
-                panels[0].legend(fontsize="small")
+            handles, labels = panels[0].get_legend_handles_labels()
+            if 0 < len(labels) <= _MOST_LINES:
+                figure.legend(handles, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2)
             figures.save(figure, path)
 
 
@@ -156,7 +170,7 @@ def gather(paths: list[Path], by: str | None, warn: Callable[[str], None]) -> Sw
     for folder in _folders(paths):
         try:
             run = Run(folder)
-            results[folder], cases[folder] = _results(run), dict(_flatten(run.case))
+            results[folder], cases[folder] = _results(run), _settings(run)
         except InputError as error:
             warn(str(error))
             results[folder] = {"status": "no result"}

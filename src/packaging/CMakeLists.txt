@@ -56,9 +56,10 @@ install(FILES ${built}/knitsim.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES ${built}/knitsim.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(PROGRAMS ${built}/knitsim-post TYPE BIN)
 install(DIRECTORY ${project}/include/knitsim TYPE INCLUDE)
-install(DIRECTORY ${project}/inputs ${project}/postproc ${project}/docs/example ${project}/jobs
-  DESTINATION ${share} USE_SOURCE_PERMISSIONS ${no_litter}
-  REGEX "/jobs/(local\\.sh|prepare\\.sh|spack_repo)$" EXCLUDE) # these need the source tree
+install(DIRECTORY ${project}/inputs ${project}/postproc ${project}/docs/example
+  DESTINATION ${share} ${no_litter})
+file(GLOB slurm_scripts CONFIGURE_DEPENDS ${project}/jobs/*.sbatch)
+install(PROGRAMS ${slurm_scripts} DESTINATION ${share}/jobs)
 install(DIRECTORY ${project}/docs TYPE DOC ${no_litter})
 install(FILES ${project}/README.md TYPE DOC OPTIONAL)
 

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from knitsim_post.sweep import Sweep
 from support.files import read_summary, write_case
 from support.post import HOSTILE_NAME, post
 
@@ -62,3 +63,14 @@ def test_unknown_axis_lists_the_keys_that_vary(array, tmp_path):
 
 def test_no_finished_run_is_an_error(array, tmp_path):
     assert "none of these" in post("sweep", array / "run-11", "-o", tmp_path, expect=2).stderr
+
+
+def test_curves_are_named_by_the_keys_that_were_set_and_not_those_derived(tmp_path):
+    rows = [
+        {"length": length, "diameter": d, "count": f"{d}00", "status": "converged", "width_mm": 50}
+        for length in ("19 mm", "21 mm")
+        for d in ("1", "2")
+    ]
+    Sweep(rows, ["diameter", "count", "length"], by="length").draw(tmp_path / "plot.svg")
+    texts = ElementTree.parse(tmp_path / "plot.svg").getroot().itertext()
+    assert [text for text in texts if " = " in text] == ["diameter = 1", "diameter = 2"]

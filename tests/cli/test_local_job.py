@@ -1,0 +1,24 @@
+"""jobs/local.sh, on the build that is already there."""
+
+from support import BUILD, ROOT
+from support.files import read_summary, write_case
+from support.program import run
+
+
+def local(folder, *arguments, **options):
+    script = ROOT / "jobs/local.sh"
+    return run(script, *arguments, cwd=folder, env={"KNITSIM_BUILD": BUILD}, **options)
+
+
+def test_second_run_keeps_the_first_and_resume_finds_the_last(tmp_path):
+    case = write_case(tmp_path, name="my panel")
+    local(tmp_path, case)
+    local(tmp_path, case, "-n", 2, "--set", "solver.max_iterations=3", expect=3)
+    first, second = (read_summary(tmp_path / "runs" / name) for name in ("my panel", "my panel-2"))
+    assert (first["ranks"], second["ranks"], second["status"]) == (1, 2, "not-converged")
+    local(tmp_path, "--resume", case)
+    assert read_summary(tmp_path / "runs/my panel-2")["state_hash"] == first["state_hash"]
+
+
+def test_missing_case_is_named(tmp_path):
+    assert "absent.yaml: no such file" in local(tmp_path, "absent.yaml", expect=2).stderr
