@@ -21,7 +21,7 @@ bool ks_prepare_preconditioner(ks_yarn *yarn, ks_error *error) {
     for (int level = 0; level < KS_MAX_LEVELS; level++) {
         double in_plane =
             (level == 0 ? TUNE("H0", 0.002) : TUNE("H", 0.002)) * compliance_unit(yarn);
-        double normal = (level == 0 ? TUNE("Z0", 0.004) : TUNE("Z", 0.004)) *
+        double normal = (level == 0 ? TUNE("Z0", 0.003) : TUNE("Z", 0.002)) *
                         compliance_unit(yarn) *
                         (yarn->scene.gap > 0 ? pow(TUNE("ZD", 0.5), level) : 1);
         lattice.compliance[level] = (ks_vec3){in_plane, in_plane, normal};
