@@ -151,15 +151,16 @@ static void find_holder(const ks_fabric *fabric, ks_stitch *stitch) {
     stitch->head = stitch->type == KS_MISS ? KS_NO_HEAD : KS_KNITTED;
 }
 
-static double crossing_yarn(const ks_fabric *fabric, const ks_stitch *stitch) {
-    double yarn = 0;
-    for (int side = -1; side <= 1 && fabric->bed_gap > 0 && ks_forms_loop(stitch->type);
+/* On how many sides the course crosses to the other face. */
+static int count_crossings(const ks_fabric *fabric, const ks_stitch *stitch) {
+    int crossings = 0;
+    for (int side = -1; side <= 1 && ks_forms_loop(stitch->type);
          side += 2) {
         ks_stitch_type type = ks_fabric_type(fabric, side < 0 ? stitch->previous : stitch->next);
         bool joined = (side < 0 ? stitch->entry : stitch->exit) == KS_SINKER;
-        yarn += joined && ks_forms_loop(type) && type != stitch->type ? fabric->bed_gap / 2 : 0;
+        crossings += joined && ks_forms_loop(type) && type != stitch->type;
     }
-    return yarn;
+    return crossings;
 }
 
 ks_stitch ks_fabric_stitch(const ks_fabric *fabric, ks_place place) {
@@ -169,9 +170,11 @@ ks_stitch ks_fabric_stitch(const ks_fabric *fabric, ks_place place) {
     stitch.length = length_of(fabric, place, stitch.type);
     stitch.entry = find_join(fabric, place, -1, &stitch.previous);
     stitch.exit = find_join(fabric, place, 1, &stitch.next);
-    stitch.length += crossing_yarn(fabric, &stitch);
     find_parent(fabric, &stitch);
     find_holder(fabric, &stitch);
+    int crossings = count_crossings(fabric, &stitch);
+    stitch.length += crossings * fabric->bed_gap / 2;
+    stitch.in_rib = crossings > 0 && ks_fabric_type(fabric, stitch.cast_on ? stitch.holder : stitch.parent) == stitch.type;
     ks_stitch_type bed =
         ks_forms_loop(stitch.type) ? stitch.type : ks_fabric_type(fabric, stitch.holder);
     stitch.face = bed == KS_PURL ? -1 : 1;

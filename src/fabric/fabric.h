@@ -52,6 +52,8 @@ typedef struct ks_stitch {
     ks_place parent; /* the loop its needle holds, unless it is cast on */
     int tucks_below; /* held together with the parent */
 
+    bool in_rib; /* of one face up its wale, and beside the other */
+
     ks_head head;
     ks_place holder; /* whose legs pass through its head; for a miss, the next loop above */
 } ks_stitch;

@@ -6,6 +6,8 @@
  * chain loop lies across a whole wale, which is why knitters bind off loosely. */
 static const double TURN_YARN = 0.15, YARN_PER_WALE = 0.25, TAIL_YARN = 0.45, CHAIN_YARN = 1.35;
 
+static const double RIB_CHAIN_YARN = 1.15; /* a rib's wales lie closer */
+
 /* A held loop starts drawn out over the courses it spans, and needs the points to follow that. */
 static const double SEGMENTS_PER_HELD_COURSE = 0.25;
 
@@ -38,8 +40,8 @@ ks_piece ks_piece_of(const ks_fabric *fabric, const ks_stitch *stitch) {
     if (stitch->head == KS_NO_HEAD) {
         loops = YARN_PER_WALE;
     } else if (stitch->head == KS_PASSED_OVER) {
-        loops = CHAIN_YARN;
-        piece.loop_length *= CHAIN_YARN;
+        loops = stitch->in_rib ? RIB_CHAIN_YARN : CHAIN_YARN;
+        piece.loop_length *= loops;
     } else if (stitch->head == KS_KNITTED) {
         piece.loop_length += robbed_yarn(fabric, stitch);
         loops = stitch->type == KS_TUCK ? 1 - ROBBED : 1;

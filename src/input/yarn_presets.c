@@ -9,24 +9,24 @@
  * friction  Assumed: 0.3 is a common order for yarn on yarn. */
 static const ks_yarn_defaults PRESETS[] = {
     [KS_NO_PRESET] =
-        {.diameter = 1.2, .bending = 0.045, .core_share = 1, .firmness = 1, .set = 0.5},
+        {.diameter = 1.2, .bending = 0.045, .core_share = 1, .firmness = 1, .set = 0.42},
     [KS_ACRYLIC] = {.diameter = 1.2,
                     .bending = 0.045,
                     .core_share = 1,
                     .firmness = 1,
-                    .set = 0.5,
+                    .set = 0.42,
                     .friction = 0.3},
     [KS_COTTON] = {.diameter = 1.05,
                    .bending = 0.045,
                    .core_share = 1,
                    .firmness = 1,
-                   .set = 0.5,
+                   .set = 0.42,
                    .friction = 0.3},
     [KS_WOOL] = {.diameter = 1.13,
                  .bending = 0.045,
                  .core_share = 1,
                  .firmness = 1,
-                 .set = 0.5,
+                 .set = 0.42,
                  .friction = 0.3},
 };
 
