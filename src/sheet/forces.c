@@ -1,5 +1,7 @@
 #include "sheet/forces.h"
 
+enum { RUN = 128 };
+
 static const double AIR_DENSITY = 1.2e-12;
 static const double PRESSURE_DRAG = 1.2; /* of a flat plate */
 static const double SKIN_DRAG = 0.1;     /* of both faces together */
@@ -36,8 +38,8 @@ bool ks_sheet_forces_create(ks_sheet_forces *forces, const ks_sheet *sheet, ks_p
     return true;
 }
 
-static void add_springs(const spring_batch *batch, const ks_double_quad *points,
-                        ks_quad *restrict sums) {
+KS_KERNEL void find_pulls(const spring_batch *batch, const ks_double_quad *points,
+                          ks_quad pulls[KS_LANES]) {
     ks_quad spans[KS_LANES];
     for (int i = 0; i < KS_LANES; i++) {
         spans[i] = ks_narrow(points[batch->second[i]] - points[batch->first[i]]);
@@ -47,21 +49,48 @@ static void add_springs(const spring_batch *batch, const ks_double_quad *points,
     const ks_wide stretch = length - batch->rest;
     const ks_wide taut = ks_wide_max(stretch, ks_splat(0));
     const ks_wide factor = (batch->stiffness + batch->stiffening * taut * taut) * stretch / length;
-    for (int i = 0; i < KS_LANES; i++) {
-        sums[batch->first[i]] += spans[i] * factor[i];
-        sums[batch->second[i]] -= spans[i] * factor[i];
+    ks_to_quads(ks_wide3_scale(span, factor), pulls);
+}
+
+/* A run of pulls is found before any is added, so that the additions never wait for a root. */
+static void add_springs(const ks_sheet_forces *forces) {
+    ks_quad *restrict sums = forces->sums;
+    ks_quad pulls[RUN / KS_LANES][KS_LANES];
+    for (size_t first = 0; first < forces->batch_count; first += RUN / KS_LANES) {
+        const spring_batch *batches = forces->batches + first;
+        const int count = (int)ks_min(RUN / KS_LANES, (double)(forces->batch_count - first));
+        for (int b = 0; b < count; b++) {
+            find_pulls(&batches[b], forces->points, pulls[b]);
+        }
+        for (int b = 0; b < count; b++) {
+            for (int i = 0; i < KS_LANES; i++) {
+                sums[batches[b].first[i]] += pulls[b][i];
+                sums[batches[b].second[i]] -= pulls[b][i];
+            }
+        }
     }
 }
 
-static void add_hinge(const ks_hinge *hinge, const ks_double_quad *points, ks_quad *restrict sums) {
-    const ks_double_quad before = points[hinge->before];
-    const ks_quad pull =
-        ks_narrow(points[hinge->middle] - before - (points[hinge->after] - before) * hinge->share) *
-        hinge->stiffness;
-    const ks_quad on_after = pull * hinge->share;
-    sums[hinge->middle] -= pull;
-    sums[hinge->before] += pull - on_after;
-    sums[hinge->after] += on_after;
+static void add_hinges(const ks_sheet_forces *forces, const ks_sheet *sheet) {
+    const ks_double_quad *points = forces->points;
+    ks_quad *restrict sums = forces->sums;
+    ks_quad pulls[RUN];
+    for (size_t first = 0; first < sheet->hinge_count; first += RUN) {
+        const ks_hinge *hinges = sheet->hinges + first;
+        const int count = (int)ks_min(RUN, (double)(sheet->hinge_count - first));
+        for (int i = 0; i < count; i++) {
+            const ks_double_quad before = points[hinges[i].before];
+            const ks_double_quad chord = points[hinges[i].after] - before;
+            pulls[i] = ks_narrow(points[hinges[i].middle] - before - chord * hinges[i].share) *
+                       hinges[i].stiffness;
+        }
+        for (int i = 0; i < count; i++) {
+            const ks_quad on_after = pulls[i] * hinges[i].share;
+            sums[hinges[i].middle] -= pulls[i];
+            sums[hinges[i].before] += pulls[i] - on_after;
+            sums[hinges[i].after] += on_after;
+        }
+    }
 }
 
 /* Gusts are two waves that travel with the wind and swing it from side to side. */
@@ -99,12 +128,8 @@ void ks_sheet_forces_find(const ks_sheet_forces *forces, const ks_sheet *sheet, 
         forces->points[i] = (ks_double_quad){p.x, p.y, p.z, 0};
         forces->sums[i] = (ks_quad){0};
     }
-    for (size_t i = 0; i < forces->batch_count; i++) {
-        add_springs(&forces->batches[i], forces->points, forces->sums);
-    }
-    for (size_t i = 0; i < sheet->hinge_count; i++) {
-        add_hinge(&sheet->hinges[i], forces->points, forces->sums);
-    }
+    add_springs(forces);
+    add_hinges(forces, sheet);
     const ks_vec3 gravity = sheet->settings->gravity;
     const double damping = sheet->settings->sheet.damping;
     for (ks_index i = 0; i < sheet->owned; i++) {
