@@ -27,8 +27,7 @@ def write_scene(bench: Bench, columns: int, rows: int) -> Path:
     sheet = {"size": size, "particles": [columns, rows], "stiffness": "0.02 N/mm"}
     scene = {
         "sheet": {**sheet, "damping": "15 /s"},
-        "start": "vertical",
-        "tilt": "-3 deg",
+        "tilt": "87 deg",  # a vertical start has a ripple, which would differ with the width
         "centre": [0, 0, f"{rows * SPACING / 2} mm"],
         "obstacles": [{"shape": "plane"}],
     }
@@ -95,7 +94,7 @@ run {steps}
 
 
 def measure(bench: Bench) -> list[Row]:
-    columns, rows, warm_up, steps = (4, 24, 1000, 200) if bench.quick else (16, 64, 2500, 1000)
+    columns, rows, warm_up, steps = (4, 24, 1000, 200) if bench.quick else (32, 48, 2000, 800)
     small, large = (write_scene(bench, count, rows) for count in (columns, 16 * columns))
     particles = 16 * columns * rows
     write_network(bench.folder / "sheet.data", 16 * columns, rows)
