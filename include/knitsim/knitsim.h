@@ -8,6 +8,7 @@
 #include "knitsim/drape.h"
 #include "knitsim/result.h"
 #include "knitsim/run.h"
+#include "knitsim/size.h"
 #include "knitsim/status.h"
 
 /* Of the library, as `0.1.0`. */

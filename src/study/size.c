@@ -1,0 +1,259 @@
+/* Designs, runs the design, and corrects it by what the run measured. */
+#include "knitsim/size.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "fabric/fabric.h"
+#include "input/chart_load.h"
+#include "input/chart_write.h"
+#include "measure/measure.h"
+#include "store/atomic_file.h"
+#include "study/size_design.h"
+
+enum { MOST_RUNS = 6 };
+
+/* Shares of what is allowed. Within the first, another run would gain little. */
+static const double NEAR_ENOUGH = 0.6, ALLOWED = 1;
+
+/* A size that the sum of pitches misses by this share, and by more than is allowed, is out of reach
+ * whatever the edges do. */
+static const double HOPELESS = 0.08;
+
+/* A design drawn as a chart, and how it came out. */
+typedef struct trial {
+    ks_chart chart;
+    ks_shape shape;
+    ks_misfit misfit;
+} trial;
+
+typedef struct sizing {
+    MPI_Comm comm;
+    ks_team team;
+    const ks_case *given;
+    ks_run_options options;
+    ks_designer designer;
+    trial trials[MOST_RUNS];
+    int runs;
+    ks_pool pool;
+} sizing;
+
+static bool check_request(const ks_case *given, const ks_size_request *request, ks_error *error) {
+    const ks_settings *settings = &given->settings;
+    bool shapes = request->widths != NULL && request->vary != KS_VARY_LENGTHS;
+    const char *fault = NULL;
+    if (!(request->width >= 0 && request->length >= 0) || request->vary > KS_VARY_BOTH ||
+        (request->width == 0 && request->length == 0 && request->widths == NULL)) {
+        fault = "no size is wanted. Give --width, --length or --widths";
+    } else if (request->width > 0 && request->widths != NULL) {
+        fault = "--width and --widths both set the width. Give one";
+    } else if (settings->pins.width > 0 || settings->pins.length > 0) {
+        fault = "its pins hold it to a size. Remove pins.width and pins.length";
+    } else if (shapes && (settings->tube || ks_chart_has_type(&given->chart, KS_NONE) ||
+                          given->chart.zone_count == KS_MAX_ZONES)) {
+        fault = "a table of widths can only shape a flat, rectangular chart. Use such a chart, or "
+                "--vary lengths";
+    }
+    return fault == NULL || ks_fail(error, KS_BAD_INPUT, "%s: %s", given->path, fault);
+}
+
+static bool refuse(sizing *s, ks_status status, ks_shape nearest, ks_error *error) {
+    ks_misfit misfit = ks_designer_judge(&s->designer, nearest);
+    ks_error_set(error, status, "%s: the size cannot be reached: the nearest is %.1f x %.1f mm",
+                 s->given->path, ks_shape_width(nearest), nearest.length);
+    if (s->designer.goal.profile.count > 0) {
+        ks_append(error->message, KS_MESSAGE_SIZE, ", and %+.1f mm off at the height of %g mm",
+                  misfit.width, misfit.height);
+    }
+    ks_append(error->message, KS_MESSAGE_SIZE, ". ");
+    ks_designer_tell_reach(&s->designer, error->message);
+    return false;
+}
+
+static bool check_reach(sizing *s, ks_error *error) {
+    const ks_design *design = &s->designer.design;
+    ks_misfit misfit = ks_designer_judge(&s->designer, design->predicted);
+    double share = ks_max(fabs(misfit.width) / ks_shape_width(design->predicted),
+                          fabs(misfit.length) / design->predicted.length);
+    bool too_many = (double)design->wales * design->courses > KS_MAX_STITCHES;
+    return (!too_many && (misfit.worst <= ALLOWED || share < HOPELESS)) ||
+           refuse(s, KS_BAD_INPUT, design->predicted, error);
+}
+
+static bool draw_design(sizing *s, ks_chart *chart, ks_error *error) {
+    const ks_design *design = &s->designer.design;
+    if (!ks_pattern_draw(&s->designer.pattern, design->wales, design->courses, design->spans, chart,
+                         &s->pool, error)) {
+        return false;
+    }
+    for (int zone = 0; zone < s->given->chart.zone_count; zone++) {
+        chart->zones[zone].length = ks_designer_stitch_length(&s->designer, zone);
+    }
+    return true;
+}
+
+static bool is_same_chart(const ks_chart *a, const ks_chart *b) {
+    bool same =
+        a->wales == b->wales && a->courses == b->courses && ks_chart_hash(a) == ks_chart_hash(b);
+    for (int zone = 0; same && zone < a->zone_count; zone++) {
+        same = a->zones[zone].length == b->zones[zone].length;
+    }
+    return same;
+}
+
+/* The run copies it into the folder, which until then stays as it was. */
+static bool write_scratch_image(const ks_chart *chart, char path[KS_PATH_SIZE], ks_error *error) {
+    const char *folder = getenv("TMPDIR");
+    if (!ks_path_join(path, folder != NULL && folder[0] == '/' ? folder : "/tmp",
+                      "knitsim-chart-XXXXXX", error)) {
+        return false;
+    }
+    int descriptor = mkstemp(path);
+    if (descriptor < 0) {
+        return ks_fail_io(error, "write", path, errno);
+    }
+    (void)close(descriptor);
+    return ks_chart_write(chart, path, error);
+}
+
+/* Through its text, so that what is run is exactly what case.yaml will say. */
+static bool open_case(sizing *s, const ks_chart *chart, const char *image, ks_case *opened,
+                      ks_error *error) {
+    ks_case changed = *s->given;
+    changed.chart = *chart;
+    changed.settings.chart = (ks_chart_settings){.size = {chart->wales, chart->courses}, .cell = 1};
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (stream != NULL) {
+        ks_case_write(stream, &changed, image);
+    }
+    bool ok =
+        (stream != NULL && fclose(stream) == 0) || ks_fail(error, KS_BAD_INPUT, "out of memory");
+    ok = ks_team_agree(&s->team, ok, error) &&
+         ks_case_parse(&s->team, text, size, s->given->path, NULL, opened, error);
+    free(text);
+    return ok;
+}
+
+static bool run_chart(sizing *s, const ks_chart *chart, ks_error *error) {
+    bool leads = s->team.rank == 0;
+    if (leads && s->options.log != NULL) {
+        (void)fprintf(s->options.log, "size: run %d, of %d wales x %d courses\n", s->runs + 1,
+                      chart->wales, chart->courses);
+    }
+    char image[KS_PATH_SIZE] = "/unread";
+    ks_case designed = {0};
+    bool ok = ks_team_agree(&s->team, !leads || write_scratch_image(chart, image, error), error) &&
+              open_case(s, chart, image, &designed, error) &&
+              ks_run(s->comm, &designed, &s->options, NULL, error) == KS_OK;
+    ks_case_release(&designed);
+    if (leads) {
+        (void)remove(image);
+    }
+    s->options.overwrite = true;
+    s->runs++;
+    return ok;
+}
+
+static bool measure_shape(sizing *s, int courses, ks_shape *shape, ks_error *error) {
+    ks_course_size *sizes = KS_NEW(&s->pool, ks_course_size, courses);
+    ks_level *levels = KS_NEW(&s->pool, ks_level, courses);
+    char path[KS_PATH_SIZE];
+    ks_result result = {0};
+    ks_measures measures;
+    bool ok = ks_team_agree(&s->team, ks_pool_check(&s->pool, error), error) &&
+              ks_path_join(path, s->options.folder, KS_RESULT_NAME, error) &&
+              ks_result_open(&result, &s->team, path, error) &&
+              ks_measure_fabric(&s->team, &result, &measures, sizes, error);
+    ks_result_close(&result);
+    for (int course = 0; ok && course < courses; course++) {
+        levels[course] = (ks_level){sizes[course].height, sizes[course].width};
+    }
+    *shape = (ks_shape){{levels, courses}, ok ? measures.size.length : 0};
+    return ok;
+}
+
+/* Stops when a run is near enough, or the designer has nothing new. */
+static bool try_designs(sizing *s, const trial **best, ks_error *error) {
+    for (trial *next = s->trials; next < s->trials + MOST_RUNS; next++) {
+        bool ok = ks_designer_improve(&s->designer, error) &&
+                  (s->runs > 0 || check_reach(s, error)) && draw_design(s, &next->chart, error);
+        if (!ks_team_agree(&s->team, ok, error)) {
+            return false;
+        }
+        for (const trial *earlier = s->trials; earlier < next; earlier++) {
+            if (is_same_chart(&earlier->chart, &next->chart)) {
+                return true;
+            }
+        }
+        if (!run_chart(s, &next->chart, error) ||
+            !measure_shape(s, next->chart.courses, &next->shape, error) ||
+            !ks_team_agree(&s->team, ks_designer_learn(&s->designer, next->shape, error), error)) {
+            return false;
+        }
+        next->misfit = ks_designer_judge(&s->designer, next->shape);
+        bool gains = next == s->trials || next->misfit.worst < (*best)->misfit.worst;
+        *best = gains ? next : *best;
+        if (next->misfit.worst <= NEAR_ENOUGH || (!gains && (*best)->misfit.worst <= ALLOWED)) {
+            return true;
+        }
+    }
+    return true;
+}
+
+static bool find_size(sizing *s, ks_size_outcome *outcome, ks_error *error) {
+    const trial *best = s->trials;
+    if (!try_designs(s, &best, error) ||
+        (best != &s->trials[s->runs - 1] && !run_chart(s, &best->chart, error))) {
+        return false;
+    }
+    *outcome = (ks_size_outcome){.written = true,
+                                 .wales = best->chart.wales,
+                                 .courses = best->chart.courses,
+                                 .width = ks_shape_width(best->shape),
+                                 .length = best->shape.length,
+                                 .width_error = best->misfit.width,
+                                 .length_error = best->misfit.length,
+                                 .runs = s->runs};
+    for (int zone = 0; zone < s->given->chart.zone_count; zone++) {
+        outcome->stitch_lengths[zone] = best->chart.zones[zone].length;
+    }
+    return best->misfit.worst <= ALLOWED || refuse(s, KS_NOT_CONVERGED, best->shape, error);
+}
+
+static bool prepare(sizing *s, const ks_size_request *request, ks_error *error) {
+    ks_size_goal goal = {.width = request->width, .length = request->length, .vary = request->vary};
+    if (!ks_case_require_fabric(s->given, error) || !check_request(s->given, request, error) ||
+        (request->widths != NULL &&
+         !ks_profile_read(&s->team, request->widths, &s->pool, &goal.profile, error))) {
+        return false;
+    }
+    double top = goal.profile.count > 0 ? goal.profile.levels[goal.profile.count - 1].height : 0;
+    if (goal.length > 0 && top > goal.length) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "%s goes up to %g mm, beyond the wanted length of %g mm. Correct either",
+                       request->widths, top, goal.length);
+    }
+    bool ok = ks_designer_create(&s->designer, s->given, goal, error) ||
+              ks_fail(error, error->status, "%s: %s", s->given->path, error->message);
+    return ks_team_agree(&s->team, ok, error);
+}
+
+ks_status ks_find_size(MPI_Comm comm, const ks_case *the_case, const ks_size_request *request,
+                       const ks_run_options *options, ks_size_outcome *outcome, ks_error *error) {
+    *outcome = (ks_size_outcome){0};
+    sizing s = {.given = the_case,
+                .options = {.folder = options->folder,
+                            .overwrite = options->overwrite,
+                            .log = options->log}};
+    MPI_Comm_dup(comm, &s.comm);
+    s.team = ks_team_of(s.comm);
+    bool ok = prepare(&s, request, error) && find_size(&s, outcome, error);
+    ks_pool_release(&s.designer.pool);
+    ks_pool_release(&s.pool);
+    MPI_Comm_free(&s.comm);
+    return ok ? KS_OK : error->status;
+}

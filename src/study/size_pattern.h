@@ -1,0 +1,38 @@
+/* A chart as something that can be knitted to other counts. Along each axis it is either a repeat,
+ * which is tiled, or a picture, which is scaled in strips that keep its ribs and ridges whole. */
+#ifndef KS_STUDY_SIZE_PATTERN_H
+#define KS_STUDY_SIZE_PATTERN_H
+
+#include "input/case.h"
+#include "yarn/start.h"
+
+typedef struct ks_pattern_axis {
+    bool tiled;
+    int source; /* the stitches of the repeat or of the picture */
+    int step;   /* between the counts that can be knitted */
+    int least;
+} ks_pattern_axis;
+
+typedef struct ks_pattern {
+    const ks_chart *chart;
+    ks_pattern_axis across, up;
+    ks_pitch pitches[KS_MAX_ZONES]; /* of each zone at rest, away from any edge; 0 for `none` */
+    float *shares;                  /* of each zone in each source course: by course, then zone */
+} ks_pattern;
+
+/* Borrows the case's chart. Every rank that calls it gets the same bits. */
+bool ks_pattern_create(ks_pattern *pattern, const ks_case *the_case, ks_pool *pool,
+                       ks_error *error);
+
+/* The count nearest to `wanted` that keeps the pattern whole. */
+int ks_pattern_count(ks_pattern_axis axis, double wanted);
+
+/* The zones' shares in one course of a fabric of `courses`. */
+const float *ks_pattern_shares(const ks_pattern *pattern, int courses, int course);
+
+/* The pattern at other counts, in `pool`. `spans` is NULL, or for each course the stitches to keep
+ * in its middle; the rest become `none`, as one more zone. */
+bool ks_pattern_draw(const ks_pattern *pattern, int wales, int courses, const int *spans,
+                     ks_chart *chart, ks_pool *pool, ks_error *error);
+
+#endif
