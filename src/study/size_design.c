@@ -3,18 +3,13 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "fabric/fabric.h"
-#include "study/check.h"
 
 static const double TOLERANCE = 0.01; /* when stitch lengths are free */
 
-/* Well inside what the model takes, as shares of its limits: loops that a machine can draw, and
- * that still make a fabric. */
-static const double TIGHTEST = 1.15, LOOSEST = 0.3;
-
-/* With counts and lengths both free, lengths move in such steps until whole counts fit. */
-static const double SCALE_STEP = 0.001, GOOD_FIT = 0.25;
-enum { MOST_SCALE_STEPS = 400, COUNT_PASSES = 3, LENGTH_SWEEPS = 200 };
+/* With counts and lengths both free, lengths move in such steps until whole counts fit. Each step
+ * costs a little of the allowance, so that of two good fits the nearer wins. */
+static const double SCALE_STEP = 0.001, STEP_COST = 0.005;
+enum { MOST_SCALE_STEPS = 700, COUNT_PASSES = 3, LENGTH_SWEEPS = 200 };
 
 static int zone_count(const ks_designer *d) {
     return d->pattern.chart->zone_count;
@@ -24,18 +19,15 @@ static bool is_shaped_here(const ks_designer *d) {
     return d->goal.profile.count > 0 && d->goal.vary != KS_VARY_LENGTHS;
 }
 
-/* The case's own stitch length is always allowed. */
-static double knittable_scale(const ks_designer *d, int zone, double scale) {
-    const ks_yarn_settings *yarn = &d->the_case->settings.yarn;
-    double length = d->pattern.chart->zones[zone].length;
-    length = length > 0 ? length : ks_longest_loop(d->pattern.chart);
-    return ks_clamp(scale, ks_min(1, TIGHTEST * ks_shortest_stitch(yarn) / length),
-                    ks_max(1, LOOSEST * ks_longest_stitch(yarn) / length));
+static void scale_zone(ks_designer *d, int zone, double scale) {
+    const ks_zone_gauges *gauges = &d->gauges[zone];
+    d->design.scales[zone] = ks_clamp(scale, gauges->least_scale, gauges->most_scale);
+    d->design.pitches[zone] = ks_gauges_at(gauges, d->design.scales[zone]);
 }
 
 static void scale_all(ks_designer *d, double scale) {
     for (int zone = 0; zone < zone_count(d); zone++) {
-        d->design.scales[zone] = knittable_scale(d, zone, scale);
+        scale_zone(d, zone, scale);
     }
 }
 
@@ -60,9 +52,9 @@ static ks_pitch pitch_of_course(const ks_designer *d, int course) {
     ks_pitch sum = {0};
     double knitted = 0;
     for (int zone = 0; zone < zone_count(d); zone++) {
-        ks_pitch pitch = d->pattern.pitches[zone];
-        sum.wale += shares[zone] * d->design.scales[zone] * pitch.wale;
-        sum.course += shares[zone] * d->design.scales[zone] * pitch.course;
+        ks_pitch pitch = d->design.pitches[zone];
+        sum.wale += shares[zone] * pitch.wale;
+        sum.course += shares[zone] * pitch.course;
         knitted += pitch.course > 0 ? shares[zone] : 0;
     }
     return (ks_pitch){sum.wale * width_bias_at(d, course),
@@ -129,8 +121,8 @@ static int course_at(ks_shape shape, double height) {
     return course;
 }
 
-/* Widths change in steps, so any between those of the courses on either side is met. */
-static double width_error_at(ks_shape shape, ks_level wanted) {
+/* Shaped widths change in steps, so any between those of the courses on either side is met. */
+static double stepped_width_error(ks_shape shape, ks_level wanted) {
     int course = course_at(shape, wanted.height);
     const ks_level *below = &shape.courses.levels[course];
     const ks_level *above =
@@ -165,7 +157,9 @@ ks_misfit ks_designer_judge(const ks_designer *designer, ks_shape shape) {
     }
     for (int i = 0; i < goal->profile.count; i++) {
         ks_level level = goal->profile.levels[i];
-        double off = width_error_at(shape, level);
+        double off = is_shaped_here(designer)
+                         ? stepped_width_error(shape, level)
+                         : ks_profile_at(shape.courses, level.height) - level.width;
         double share = fabs(off) / (is_shaped_here(designer) ? across : TOLERANCE * level.width);
         if (share > worst) {
             worst = share;
@@ -202,7 +196,7 @@ static bool choose_both(ks_designer *d, ks_error *error) {
     }
     double best_scale = middle;
     double best = INFINITY;
-    for (int turn = 1; turn <= 2 * MOST_SCALE_STEPS && best > GOOD_FIT; turn++) {
+    for (int turn = 1; turn <= 2 * MOST_SCALE_STEPS && turn * STEP_COST / 2 < best; turn++) {
         int steps = turn % 2 == 0 ? turn / 2 : -turn / 2;
         double scale = middle * exp(steps * SCALE_STEP);
         scale_all(d, scale);
@@ -212,9 +206,10 @@ static bool choose_both(ks_designer *d, ks_error *error) {
         ks_misfit misfit = ks_designer_judge(d, d->design.predicted);
         double length_share = fabs(misfit.length) / (TOLERANCE * d->design.predicted.length);
         /* Shaping meets each width to half a stitch, whatever the scale. */
-        double worst = d->design.spans != NULL ? length_share : misfit.worst;
-        if (worst < best) {
-            best = worst;
+        double cost =
+            (d->design.spans != NULL ? length_share : misfit.worst) + STEP_COST * abs(steps);
+        if (cost < best) {
+            best = cost;
             best_scale = scale;
         }
         if ((double)d->design.wales * d->design.courses > KS_MAX_SIDE) {
@@ -256,8 +251,8 @@ static void sweep_lengths(ks_designer *d) {
         ks_level level = d->goal.profile.levels[i];
         double found = ks_profile_at(shape.courses, level.height);
         int course = course_at(shape, level.height);
-        /* Over a repeat, so that the zones of its other courses follow. */
-        int repeat = d->pattern.up.step;
+        /* Over a repeat, so that the zones of its other courses follow, unless they are bands. */
+        int repeat = 4 * d->pattern.up.step <= shape.courses.count ? d->pattern.up.step : 1;
         for (int n = 0; found > 0 && n < repeat; n++) {
             int other = (int)ks_min(course - course % repeat + n, shape.courses.count - 1);
             vote(d, other, level.width / found, 1.0 / repeat, &tally);
@@ -265,7 +260,7 @@ static void sweep_lengths(ks_designer *d) {
     }
     for (int zone = 0; zone < zone_count(d); zone++) {
         double growth = tally.weight[zone] > 0 ? tally.growth[zone] / tally.weight[zone] : 0;
-        d->design.scales[zone] = knittable_scale(d, zone, d->design.scales[zone] * exp(growth / 2));
+        scale_zone(d, zone, d->design.scales[zone] * exp(growth / 2));
     }
 }
 
@@ -299,11 +294,13 @@ bool ks_designer_learn(ks_designer *designer, ks_shape measured, ks_error *error
 bool ks_designer_create(ks_designer *designer, const ks_case *the_case, ks_size_goal goal,
                         ks_error *error) {
     *designer = (ks_designer){
-        .the_case = the_case,
         .goal = goal,
         .design = {.wales = the_case->chart.wales, .courses = the_case->chart.courses},
         .length_bias = 1};
-    if (!ks_pattern_create(&designer->pattern, the_case, &designer->pool, error)) {
+    designer->gauges = KS_NEW(&designer->pool, ks_zone_gauges, the_case->chart.zone_count);
+    if (!ks_pattern_create(&designer->pattern, &the_case->chart, &designer->pool, error) ||
+        !ks_gauges_find(the_case, &designer->pattern, goal.vary != KS_VARY_COUNTS, designer->gauges,
+                        error)) {
         return false;
     }
     scale_all(designer, 1);
@@ -332,12 +329,12 @@ void ks_designer_tell_reach(ks_designer *designer, char message[KS_MESSAGE_SIZE]
         design->wales = designer->pattern.across.least;
         design->courses = designer->pattern.up.least;
     }
-    ks_level least = size_at_scale(designer, vary == KS_VARY_COUNTS ? 1 : 0, height);
-    ks_level most = size_at_scale(designer, vary == KS_VARY_COUNTS ? 1 : INFINITY, height);
+    ks_level least = size_at_scale(designer, 0, height);
+    ks_level most = size_at_scale(designer, INFINITY, height);
     if (vary != KS_VARY_LENGTHS) {
         ks_append(message, KS_MESSAGE_SIZE,
                   "The reachable range is about %.1f to %.0f mm in width and %.1f to %.0f mm in "
-                  "length, in steps of %d wales and %d courses, with %d stitches at most. Ask for "
+                  "length, in steps of %d x %d stitches, with %d stitches at most. Ask for "
                   "a size in it, or change the yarn",
                   least.width, most.width / design->wales * KS_MAX_SIDE, least.height,
                   most.height / design->courses * KS_MAX_SIDE, designer->pattern.across.step,

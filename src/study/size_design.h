@@ -6,7 +6,7 @@
 
 #include "input/profile.h"
 #include "knitsim/size.h"
-#include "study/size_pattern.h"
+#include "study/size_gauges.h"
 
 typedef struct ks_size_goal {
     double width, length; /* or 0 */
@@ -22,15 +22,16 @@ typedef struct ks_shape {
 
 typedef struct ks_design {
     int wales, courses;
-    double scales[KS_MAX_ZONES]; /* of the zones' stitch lengths */
-    int *spans;                  /* the stitches of each course, if it is shaped here; else NULL */
+    double scales[KS_MAX_ZONES];    /* of the zones' stitch lengths */
+    ks_pitch pitches[KS_MAX_ZONES]; /* at those scales */
+    int *spans; /* the stitches of each course, if it is shaped here; else NULL */
     ks_shape predicted;
 } ks_design;
 
 typedef struct ks_designer {
-    const ks_case *the_case;
     ks_size_goal goal;
     ks_pattern pattern;
+    ks_zone_gauges *gauges;
     ks_design design;
 
     ks_profile width_bias; /* measured over summed, by the share of the courses below */

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "study/check.h"
-#include "study/staging.h"
+#include "base/vec3.h"
+#include "yarn/material.h"
 #include "yarn/motif.h"
 
 /* A chart up to this size that shows no repeat is one repeat itself; a larger one is a picture. */
@@ -83,66 +83,7 @@ const float *ks_pattern_shares(const ks_pattern *pattern, int courses, int cours
            (size_t)source_of(pattern->up, courses, course) * (size_t)pattern->chart->zone_count;
 }
 
-static void add_region(ks_pattern *pattern, const ks_fabric *fabric, ks_cell_range region,
-                       ks_pitch pitch, double *stitches) {
-    double mean_length = ks_texture_of(fabric, region).loop_length;
-    for (int course = region.row; course < region.row + region.rows; course++) {
-        for (int wale = region.column; wale < region.column + region.columns; wale++) {
-            int index = ks_chart_zone_at(fabric->chart, wale, course);
-            const ks_zone *zone = &fabric->chart->zones[index];
-            if (zone->type != KS_NONE && mean_length > 0) {
-                double factor = ks_forms_loop(zone->type) ? zone->length / mean_length : 1;
-                pattern->pitches[index].wale += factor * pitch.wale;
-                pattern->pitches[index].course += factor * pitch.course;
-                stitches[index]++;
-            }
-        }
-    }
-}
-
-/* Enough repeats for the survey to see them. */
-static int surveyed_count(ks_pattern_axis axis) {
-    return axis.tiled ? (2 * KS_MOTIF_SIDE + axis.step - 1) / axis.step * axis.step : axis.source;
-}
-
-static bool find_pitches(ks_pattern *pattern, const ks_case *the_case, ks_pool *pool,
-                         ks_error *error) {
-    ks_case sample = *the_case;
-    if (!ks_pattern_draw(pattern, surveyed_count(pattern->across), surveyed_count(pattern->up),
-                         NULL, &sample.chart, pool, error)) {
-        return false;
-    }
-    ks_fabric fabric = ks_fabric_of(&sample);
-    if (!ks_fabric_check(&fabric, error) ||
-        !ks_check_yarn_fits(&sample.settings.yarn, &sample.chart, error)) {
-        return false;
-    }
-    ks_material material = ks_material_of(&sample.settings, &sample.chart, 0);
-    ks_survey survey;
-    if (!ks_survey_fabric(&survey, &fabric, &material, pool, error)) {
-        return false;
-    }
-    const ks_pitch_map *map = &survey.map;
-    double stitches[KS_MAX_ZONES] = {0};
-    for (int row = 0; row < map->rows; row++) {
-        for (int column = 0; column < map->columns; column++) {
-            ks_cell_range region = {column * map->side, row * map->side,
-                                    ks_region_extent(map, map->wales, column),
-                                    ks_region_extent(map, map->courses, row)};
-            add_region(pattern, &fabric, region, map->pitches[row * map->columns + column],
-                       stitches);
-        }
-    }
-    for (int zone = 0; zone < sample.chart.zone_count; zone++) {
-        pattern->pitches[zone].wale /= ks_max(stitches[zone], 1);
-        pattern->pitches[zone].course /= ks_max(stitches[zone], 1);
-    }
-    return true;
-}
-
-bool ks_pattern_create(ks_pattern *pattern, const ks_case *the_case, ks_pool *pool,
-                       ks_error *error) {
-    const ks_chart *chart = &the_case->chart;
+bool ks_pattern_create(ks_pattern *pattern, const ks_chart *chart, ks_pool *pool, ks_error *error) {
     *pattern = (ks_pattern){
         .chart = chart, .across = find_axis(chart, false), .up = find_axis(chart, true)};
     pattern->shares = KS_NEW(pool, float, (size_t)pattern->up.source *(size_t)chart->zone_count);
@@ -158,7 +99,7 @@ bool ks_pattern_create(ks_pattern *pattern, const ks_case *the_case, ks_pool *po
             shares[zone] /= (float)pattern->across.source;
         }
     }
-    return find_pitches(pattern, the_case, pool, error);
+    return true;
 }
 
 /* White, or the nearest colour to it that no zone has. */

@@ -3,8 +3,8 @@
 #ifndef KS_STUDY_SIZE_PATTERN_H
 #define KS_STUDY_SIZE_PATTERN_H
 
-#include "input/case.h"
-#include "yarn/start.h"
+#include "base/pool.h"
+#include "input/chart.h"
 
 typedef struct ks_pattern_axis {
     bool tiled;
@@ -16,13 +16,11 @@ typedef struct ks_pattern_axis {
 typedef struct ks_pattern {
     const ks_chart *chart;
     ks_pattern_axis across, up;
-    ks_pitch pitches[KS_MAX_ZONES]; /* of each zone at rest, away from any edge; 0 for `none` */
-    float *shares;                  /* of each zone in each source course: by course, then zone */
+    float *shares; /* of each zone in each source course: by course, then zone */
 } ks_pattern;
 
-/* Borrows the case's chart. Every rank that calls it gets the same bits. */
-bool ks_pattern_create(ks_pattern *pattern, const ks_case *the_case, ks_pool *pool,
-                       ks_error *error);
+/* Borrows the chart. */
+bool ks_pattern_create(ks_pattern *pattern, const ks_chart *chart, ks_pool *pool, ks_error *error);
 
 /* The count nearest to `wanted` that keeps the pattern whole. */
 int ks_pattern_count(ks_pattern_axis axis, double wanted);

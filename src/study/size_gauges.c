@@ -1,0 +1,110 @@
+#include "study/size_gauges.h"
+
+#include "study/check.h"
+#include "study/staging.h"
+#include "yarn/motif.h"
+
+/* Well inside what the model takes, as shares of its limits: loops that a machine can draw, and
+ * that still make a fabric. */
+static const double TIGHTEST = 1.15, LOOSEST = 0.3;
+
+typedef struct zone_sum {
+    ks_pitch pitch;
+    double stitches;
+} zone_sum;
+
+static void add_region(const ks_fabric *fabric, ks_cell_range region, ks_pitch pitch,
+                       zone_sum *sums) {
+    double mean_length = ks_texture_of(fabric, region).loop_length;
+    for (int course = region.row; course < region.row + region.rows; course++) {
+        for (int wale = region.column; wale < region.column + region.columns; wale++) {
+            int index = ks_chart_zone_at(fabric->chart, wale, course);
+            const ks_zone *zone = &fabric->chart->zones[index];
+            if (zone->type != KS_NONE && mean_length > 0) {
+                double factor = ks_forms_loop(zone->type) ? zone->length / mean_length : 1;
+                sums[index].pitch.wale += factor * pitch.wale;
+                sums[index].pitch.course += factor * pitch.course;
+                sums[index].stitches++;
+            }
+        }
+    }
+}
+
+static bool survey_zones(const ks_case *sample, zone_sum *sums, ks_error *error) {
+    ks_fabric fabric = ks_fabric_of(sample);
+    ks_material material = ks_material_of(&sample->settings, &sample->chart, 0);
+    ks_pool pool = {0};
+    ks_survey survey;
+    bool ok = ks_survey_fabric(&survey, &fabric, &material, &pool, error);
+    const ks_pitch_map *map = &survey.map;
+    for (int row = 0; ok && row < map->rows; row++) {
+        for (int column = 0; column < map->columns; column++) {
+            ks_cell_range region = {column * map->side, row * map->side,
+                                    ks_region_extent(map, map->wales, column),
+                                    ks_region_extent(map, map->courses, row)};
+            add_region(&fabric, region, map->pitches[row * map->columns + column], sums);
+        }
+    }
+    ks_pool_release(&pool);
+    return ok;
+}
+
+/* `sample` is the case with a chart of its own, whose stitch lengths this changes. */
+static bool survey_scale(const ks_chart *given, ks_case *sample, int level, ks_zone_gauges *gauges,
+                         ks_error *error) {
+    for (int zone = 0; zone < given->zone_count; zone++) {
+        double range = gauges[zone].most_scale / gauges[zone].least_scale;
+        sample->chart.zones[zone].length = given->zones[zone].length * gauges[zone].least_scale *
+                                           pow(range, level / (KS_GAUGE_SCALES - 1.0));
+    }
+    zone_sum sums[KS_MAX_ZONES] = {0};
+    if (!survey_zones(sample, sums, error)) {
+        return false;
+    }
+    for (int zone = 0; zone < given->zone_count; zone++) {
+        double stitches = ks_max(sums[zone].stitches, 1);
+        gauges[zone].pitches[level] =
+            (ks_pitch){sums[zone].pitch.wale / stitches, sums[zone].pitch.course / stitches};
+    }
+    return true;
+}
+
+/* Enough repeats for the survey to see them. */
+static int surveyed_count(ks_pattern_axis axis) {
+    return axis.tiled ? (2 * KS_MOTIF_SIDE + axis.step - 1) / axis.step * axis.step : axis.source;
+}
+
+bool ks_gauges_find(const ks_case *the_case, const ks_pattern *pattern, bool scales_vary,
+                    ks_zone_gauges *gauges, ks_error *error) {
+    const ks_chart *chart = &the_case->chart;
+    const ks_yarn_settings *yarn = &the_case->settings.yarn;
+    for (int zone = 0; zone < chart->zone_count; zone++) {
+        double length = chart->zones[zone].length;
+        length = length > 0 ? length : ks_longest_loop(chart);
+        gauges[zone] = (ks_zone_gauges){
+            .least_scale =
+                scales_vary ? ks_min(1, TIGHTEST * ks_shortest_stitch(yarn) / length) : 1,
+            .most_scale = scales_vary ? ks_max(1, LOOSEST * ks_longest_stitch(yarn) / length) : 1};
+    }
+    ks_pool pool = {0};
+    ks_case sample = *the_case;
+    ks_fabric fabric = ks_fabric_of(&sample);
+    bool ok = ks_pattern_draw(pattern, surveyed_count(pattern->across), surveyed_count(pattern->up),
+                              NULL, &sample.chart, &pool, error) &&
+              ks_fabric_check(&fabric, error) && ks_check_yarn_fits(yarn, chart, error);
+    for (int level = 0; ok && level < (scales_vary ? KS_GAUGE_SCALES : 1); level++) {
+        ok = survey_scale(chart, &sample, level, gauges, error);
+    }
+    ks_pool_release(&pool);
+    return ok;
+}
+
+ks_pitch ks_gauges_at(const ks_zone_gauges *gauges, double scale) {
+    double range = log(gauges->most_scale / gauges->least_scale);
+    double place = range > 0 ? log(scale / gauges->least_scale) / range * (KS_GAUGE_SCALES - 1) : 0;
+    int level = (int)ks_clamp(place, 0, KS_GAUGE_SCALES - 2);
+    ks_pitch low = gauges->pitches[level];
+    ks_pitch high = gauges->pitches[level + 1];
+    return (ks_pitch){low.wale + (place - level) * (high.wale - low.wale),
+                      low.course + (place - level) * (high.course - low.course)};
+}
