@@ -82,17 +82,17 @@ def test_a_table_shapes_the_chart_however_it_was_saved(knitsim):
 
 def test_a_table_sets_the_stitch_length_of_each_zone(knitsim):
     name = '<b>=1+1&"é"'
-    rows = ["a" * 8] * 8 + ["k" * 8] * 8
+    rows = ["a" * 8] * 14 + ["k" * 8] * 14
     zones = {"a": {"length": "20 mm", "name": name}}
     case = write_case(knitsim.folder, rows, zones=zones, **QUICK)
-    (knitsim.folder / "flare.csv").write_text("height_mm,width_mm\n12,38\n52,44\n")
+    (knitsim.folder / "flare.csv").write_text("height_mm,width_mm\n20,41\n100,47\n")
     found, run = size(knitsim, case, "--widths", "flare.csv", "--vary", "lengths")
     widths = read_widths(knitsim.folder / "out")
-    measured = np.interp([12, 52], widths["height_mm"], widths["width_mm"])
-    assert measured == pytest.approx([38, 44], rel=0.012)
+    measured = np.interp([20, 100], widths["height_mm"], widths["width_mm"])
+    assert measured == pytest.approx([41, 47], rel=0.01)
     lengths = {zone["name"]: zone["length_mm"] for zone in found["zones"]}
     assert lengths[name] > 1.05 * lengths["k"]
-    assert (run["wales"], run["courses"]) == (8, 16)
+    assert (run["wales"], run["courses"]) == (8, 28)
 
 
 def test_an_impossible_size_gets_a_range_that_can_be_reached(knitsim):
