@@ -87,23 +87,24 @@ KS_KERNEL ks_wide ks_shift_in(ks_wide earlier, ks_wide later) {
     return _mm256_castsi256_ps(_mm256_alignr_epi8(_mm256_castps_si256(later), middle, 12));
 }
 
-KS_KERNEL void ks_transpose(ks_wide rows[KS_LANES]) {
-    ks_wide halves[KS_LANES];
+/* Of the rows at `first`, `stride` apart. Loading by halves saves a third of the shuffles. */
+KS_KERNEL void ks_load_transposed(const ks_wide *first, size_t stride, ks_wide columns[KS_LANES]) {
 #pragma GCC unroll 2
-    for (int i = 0; i < KS_LANES; i += 4) {
-        ks_wide low01 = _mm256_unpacklo_ps(rows[i], rows[i + 1]);
-        ks_wide high01 = _mm256_unpackhi_ps(rows[i], rows[i + 1]);
-        ks_wide low23 = _mm256_unpacklo_ps(rows[i + 2], rows[i + 3]);
-        ks_wide high23 = _mm256_unpackhi_ps(rows[i + 2], rows[i + 3]);
-        halves[i] = _mm256_shuffle_ps(low01, low23, 0x44);
-        halves[i + 1] = _mm256_shuffle_ps(low01, low23, 0xee);
-        halves[i + 2] = _mm256_shuffle_ps(high01, high23, 0x44);
-        halves[i + 3] = _mm256_shuffle_ps(high01, high23, 0xee);
-    }
+    for (int half = 0; half < KS_LANES; half += 4) {
+        ks_wide rows[4];
 #pragma GCC unroll 4
-    for (int i = 0; i < 4; i++) {
-        rows[i] = _mm256_permute2f128_ps(halves[i], halves[i + 4], 0x20);
-        rows[i + 4] = _mm256_permute2f128_ps(halves[i], halves[i + 4], 0x31);
+        for (size_t i = 0; i < 4; i++) {
+            rows[i] = _mm256_loadu2_m128((const float *)(first + (i + 4) * stride) + half,
+                                         (const float *)(first + i * stride) + half);
+        }
+        ks_wide low01 = _mm256_unpacklo_ps(rows[0], rows[1]);
+        ks_wide high01 = _mm256_unpackhi_ps(rows[0], rows[1]);
+        ks_wide low23 = _mm256_unpacklo_ps(rows[2], rows[3]);
+        ks_wide high23 = _mm256_unpackhi_ps(rows[2], rows[3]);
+        columns[half] = _mm256_shuffle_ps(low01, low23, 0x44);
+        columns[half + 1] = _mm256_shuffle_ps(low01, low23, 0xee);
+        columns[half + 2] = _mm256_shuffle_ps(high01, high23, 0x44);
+        columns[half + 3] = _mm256_shuffle_ps(high01, high23, 0xee);
     }
 }
 
@@ -184,12 +185,10 @@ KS_KERNEL ks_wide ks_shift_in(ks_wide earlier, ks_wide later) {
                      later[3],   later[4], later[5], later[6]};
 }
 
-KS_KERNEL void ks_transpose(ks_wide rows[KS_LANES]) {
+KS_KERNEL void ks_load_transposed(const ks_wide *first, size_t stride, ks_wide columns[KS_LANES]) {
     for (int i = 0; i < KS_LANES; i++) {
-        for (int j = 0; j < i; j++) {
-            float swapped = rows[i][j];
-            rows[i][j] = rows[j][i];
-            rows[j][i] = swapped;
+        for (size_t j = 0; j < KS_LANES; j++) {
+            columns[i][j] = first[j * stride][i];
         }
     }
 }

@@ -34,6 +34,18 @@ static bool exists(const ks_fabric *fabric, ks_place place) {
     return zone_at(fabric, place)->type != KS_NONE;
 }
 
+static const ks_zone *loop_on_needle(const ks_fabric *fabric, ks_place place) {
+    for (int distance = 1; distance <= 2 * KS_MAX_HELD_COURSES + 2; distance++) {
+        const ks_zone *below = zone_at(fabric, moved(place, 0, -distance));
+        const ks_zone *zone =
+            ks_forms_loop(below->type) ? below : zone_at(fabric, moved(place, 0, distance));
+        if (ks_forms_loop(zone->type)) {
+            return zone;
+        }
+    }
+    return NULL;
+}
+
 ks_stitch_type ks_fabric_type(const ks_fabric *fabric, ks_place place) {
     ks_stitch_type drawn = zone_at(fabric, place)->type;
     if (drawn != KS_TUCK && drawn != KS_MISS) {
@@ -42,7 +54,11 @@ ks_stitch_type ks_fabric_type(const ks_fabric *fabric, ks_place place) {
     /* A repeat cannot draw its own cast-on, and a bind-off knits every needle it passes. */
     bool starts_repeat = fabric->form != KS_ENDLESS && place.course == 0 &&
                          fabric->chart->courses > fabric->chart->tile_courses;
-    return starts_repeat || !exists(fabric, moved(place, 0, 1)) ? KS_KNIT : drawn;
+    if (!starts_repeat && exists(fabric, moved(place, 0, 1))) {
+        return drawn;
+    }
+    const ks_zone *loop = loop_on_needle(fabric, place);
+    return loop != NULL ? loop->type : KS_KNIT;
 }
 
 int ks_fabric_direction(const ks_fabric *fabric, int course) {
@@ -50,20 +66,13 @@ int ks_fabric_direction(const ks_fabric *fabric, int course) {
 }
 
 double ks_fabric_needle_length(const ks_fabric *fabric, ks_place place) {
-    for (int distance = 1; distance <= 2 * KS_MAX_HELD_COURSES + 2; distance++) {
-        const ks_zone *below = zone_at(fabric, moved(place, 0, -distance));
-        const ks_zone *zone =
-            ks_forms_loop(below->type) ? below : zone_at(fabric, moved(place, 0, distance));
-        if (ks_forms_loop(zone->type)) {
-            return zone->length;
-        }
-    }
-    return 0;
+    const ks_zone *loop = loop_on_needle(fabric, place);
+    return loop != NULL ? loop->length : 0;
 }
 
 static double length_of(const ks_fabric *fabric, ks_place place, ks_stitch_type type) {
     const ks_zone *zone = zone_at(fabric, place);
-    if (zone->type != KS_MISS) {
+    if (zone->type == type && type != KS_MISS) {
         return zone->length;
     }
     double loop = ks_fabric_needle_length(fabric, place);
@@ -154,8 +163,7 @@ static void find_holder(const ks_fabric *fabric, ks_stitch *stitch) {
 /* On how many sides the course crosses to the other face. */
 static int count_crossings(const ks_fabric *fabric, const ks_stitch *stitch) {
     int crossings = 0;
-    for (int side = -1; side <= 1 && ks_forms_loop(stitch->type);
-         side += 2) {
+    for (int side = -1; side <= 1 && ks_forms_loop(stitch->type); side += 2) {
         ks_stitch_type type = ks_fabric_type(fabric, side < 0 ? stitch->previous : stitch->next);
         bool joined = (side < 0 ? stitch->entry : stitch->exit) == KS_SINKER;
         crossings += joined && ks_forms_loop(type) && type != stitch->type;
@@ -174,7 +182,9 @@ ks_stitch ks_fabric_stitch(const ks_fabric *fabric, ks_place place) {
     find_holder(fabric, &stitch);
     int crossings = count_crossings(fabric, &stitch);
     stitch.length += crossings * fabric->bed_gap / 2;
-    stitch.in_rib = crossings > 0 && ks_fabric_type(fabric, stitch.cast_on ? stitch.holder : stitch.parent) == stitch.type;
+    stitch.in_rib =
+        crossings > 0 &&
+        ks_fabric_type(fabric, stitch.cast_on ? stitch.holder : stitch.parent) == stitch.type;
     ks_stitch_type bed =
         ks_forms_loop(stitch.type) ? stitch.type : ks_fabric_type(fabric, stitch.holder);
     stitch.face = bed == KS_PURL ? -1 : 1;

@@ -40,7 +40,7 @@ typedef enum ks_head {
 
 typedef struct ks_stitch {
     ks_place place;
-    ks_stitch_type type; /* a tuck or miss that must be cast on or bound off is KS_KNIT */
+    ks_stitch_type type; /* a tuck or miss that must be cast on or bound off is a loop */
     double length;       /* of a plain loop knitted here; of the float, for a miss */
     int direction;       /* +1 if the yarn runs towards higher wales, else -1 */
     int face;            /* +1 knit, -1 purl; for a tuck or a miss, that of its `holder` */

@@ -35,7 +35,7 @@ static bool check_stitch(const ks_fabric *fabric, ks_place place, ks_error *erro
         return refuse(error, place,
                       "its needle only tucks and misses. Draw a knit or a purl in that wale");
     }
-    if (type == KS_KNIT && place.course == 0) {
+    if (ks_forms_loop(type) && place.course == 0) {
         return true;
     }
     for (int held = 1; held <= KS_MAX_HELD_COURSES; held++) {

@@ -6,7 +6,7 @@
 #include "solve/solver.h"
 
 enum {
-    KS_MINIMIZER_PAIRS = 6,
+    KS_MINIMIZER_PAIRS = 4,
     KS_MINIMIZER_BYTES_PER_POINT = sizeof(ks_vec3) + (2 * KS_MINIMIZER_PAIRS + 1) * sizeof(float[3])
 };
 

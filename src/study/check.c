@@ -89,7 +89,8 @@ static void correct_yarn_lengths(const ks_fabric *fabric, ks_case_report *report
             ks_place place = {wale, course};
             int zone = ks_chart_zone_at(chart, wale, course);
             ks_stitch_type drawn = chart->zones[zone].type;
-            if (drawn == KS_MISS || (drawn != KS_NONE && !is_inside(fabric, place))) {
+            if (drawn == KS_MISS || (drawn == KS_TUCK && course == 0) ||
+                (drawn != KS_NONE && !is_inside(fabric, place))) {
                 ks_stitch stitch = ks_fabric_stitch(fabric, place);
                 ks_piece piece = ks_piece_of(fabric, &stitch);
                 report->zone_yarn_length[zone] +=

@@ -48,7 +48,7 @@ static void inspect_contacts(inspection *in, const ks_patch *patch) {
     ks_workspace *work = &in->yarn->work;
     ks_place_spheres(m, patch, work);
     for (size_t i = 0; i < patch->pair_count; i++) {
-        double distance = m->reach * sqrt((double)ks_closest_spheres(m, work, patch->pairs[i]));
+        double distance = ks_closest_spheres(m, work, patch->pairs[i]);
         in->maxima[OVERLAP] = ks_max(1 - distance / m->core_diameter, in->maxima[OVERLAP]);
     }
     double energy[KS_ENERGY_TERMS] = {0};

@@ -17,8 +17,13 @@ void ks_place_spheres(const ks_material *material, const ks_patch *patch, ks_wor
 void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool moving,
                      ks_workspace *work, double *energy);
 
-/* The least squared distance, in reaches, between the spheres of two segments. */
-float ks_closest_spheres(const ks_material *material, const ks_workspace *work, ks_pair pair);
+/* Copies to `kept`, which may be `pairs`, those with spheres closer than `distance`. Returns how
+ * many. */
+size_t ks_keep_close_pairs(const ks_material *material, const ks_workspace *work,
+                           const ks_pair *pairs, size_t count, double distance, ks_pair *kept);
+
+/* The least distance between the spheres of two segments. */
+double ks_closest_spheres(const ks_material *material, const ks_workspace *work, ks_pair pair);
 
 /* `loops` has an entry for each of the patch's own spans. */
 void ks_add_set(const ks_set_loop *loops, const ks_patch *patch, ks_workspace *work,

@@ -3,7 +3,8 @@
 #include "yarn/kernels.h"
 
 /* In length scales. A thicker skin means fewer listings and more idle pairs. */
-static const double SKIN = 0.35;
+#include "yarn/tune.h"
+#define SKIN TUNE("SKIN", 0.35)
 
 double ks_least_yarn_between(const ks_material *material) {
     return KS_PI * material->diameter / 2;
@@ -156,17 +157,15 @@ static void list_segment(const ks_material *m, ks_patch *patch, const ks_workspa
                          ks_pair spans, int32_t slot, float range) {
     const ks_span *a = &patch->spans[spans.first];
     const ks_span *b = &patch->spans[spans.second];
-    float limit = range * range / (float)(m->reach * m->reach);
+    bool adjoining = a == b || ks_same_place(a->next, b->place) || ks_same_place(b->next, a->place);
     float least = (float)ks_least_yarn_between(m);
     int32_t end = b->first_slot + b->segments;
     for (int32_t slots = a == b ? slot + 2 : b->first_slot; slots < end; slots += KS_LANES) {
         unsigned lanes = near_boxes(work, slot, slots, range) & first_lanes(end - slots);
         for (; lanes != 0; lanes &= lanes - 1) {
             ks_pair pair = {slot, slots + __builtin_ctz(lanes)};
-            if (!one_strand(patch, a, b, pair, least)) {
-                patch->pairs[patch->pair_count] = pair;
-                patch->pair_count += ks_closest_spheres(m, work, pair) < limit;
-            }
+            patch->pairs[patch->pair_count] = pair;
+            patch->pair_count += !adjoining || !one_strand(patch, a, b, pair, least);
         }
     }
 }
@@ -208,9 +207,16 @@ bool ks_list_pairs(const ks_material *material, ks_patch *patch, ks_workspace *w
     size_t next = 0;
     bool ok = true;
     for (int32_t span = 0; ok && span < patch->own_spans; span++) {
+        size_t first = patch->pair_count;
         ok = list_spans(material, patch, work, (ks_pair){span, span}, range);
         for (; ok && next < near->count && near->pairs[next].first == span; next++) {
             ok = list_spans(material, patch, work, near->pairs[next], range);
+        }
+        if (ok) {
+            ks_pair *found = patch->pairs + first;
+            patch->pair_count =
+                first +
+                ks_keep_close_pairs(material, work, found, patch->pair_count - first, range, found);
         }
     }
     memcpy(patch->listed_offsets, work->offsets,

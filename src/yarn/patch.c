@@ -19,6 +19,7 @@ typedef struct builder {
     ks_yarn *yarn;
     list slots, spans, grips, postures, ties, wanted;
     ks_place strand_next; /* the piece that would continue the last strand of slots */
+    int strand_block;
     bool strand_open;
     ks_cell_range cells;
     int32_t *stitch_at; /* for each cell of the block, its number among the block's stitches */
@@ -67,7 +68,12 @@ static void close_strand(builder *b) {
 /* Returns the slot of the piece's first point. A piece with no span lends only its points. */
 static int32_t append_piece(builder *b, const ks_stitch *stitch, bool with_span) {
     const ks_fabric *fabric = &b->yarn->fabric;
-    if (!b->strand_open || !ks_same_place(b->strand_next, stitch->place)) {
+    /* Pieces of two blocks never share slots, since that would depend on what else is in the
+     * fringe. */
+    ks_place home = ks_fabric_home(fabric, stitch->place);
+    int block = ks_grid_block_at(&b->yarn->layout.grid, home.wale, home.course);
+    if (!b->strand_open || !ks_same_place(b->strand_next, stitch->place) ||
+        block != b->strand_block) {
         close_strand(b);
         if (stitch->entry != KS_TIED_END) {
             ks_stitch previous = ks_fabric_stitch(fabric, stitch->previous);
@@ -79,6 +85,7 @@ static int32_t append_piece(builder *b, const ks_stitch *stitch, bool with_span)
     append_points(b, stitch->place, 0, piece.point_count);
     b->strand_open = stitch->exit != KS_TIED_END;
     b->strand_next = stitch->next;
+    b->strand_block = block;
     if (with_span && b->pool.refused_bytes == 0) {
         ks_span span = {first + piece.lead - 1, piece.loop_segments + piece.extra_segments,
                         stitch->place, b->strand_open ? stitch->next : stitch->place};

@@ -1,8 +1,12 @@
 /* What the minimiser needs to know of the yarn's stiffness and of how far it may step. */
 #include "yarn/model.h"
-#include "yarn/tune.h"
 
-static float G_local, G_s1, G_s2;
+/* In length scales over force scales. Each is about the inverse of the stiffness that its kind of
+ * motion meets; a hat's is less, since the hats of all levels add up on a smooth one. */
+static const double POINT_COMPLIANCE = 0.02, HAT_COMPLIANCE = 0.003, PITCH_COMPLIANCE = 0.02;
+
+/* Under a half, or the smoothing would be singular. */
+static const double NEIGHBOUR_SHARE = 0.4;
 
 static double compliance_unit(const ks_yarn *yarn) {
     return yarn->material.length_scale / yarn->material.force_scale;
@@ -15,69 +19,89 @@ bool ks_prepare_preconditioner(ks_yarn *yarn, ks_error *error) {
                           .positions = yarn->mesh_positions,
                           .rows_wrap = yarn->fabric.form == KS_ENDLESS,
                           .force_scale = yarn->material.force_scale};
-    G_local = (float)TUNE("LOC", 0.02);
-    G_s1 = (float)TUNE("S1", 0.4);
-    G_s2 = (float)TUNE("S2", 0);
     for (int level = 0; level < KS_MAX_LEVELS; level++) {
-        double in_plane =
-            (level == 0 ? TUNE("H0", 0.002) : TUNE("H", 0.002)) * compliance_unit(yarn);
-        double normal = (level == 0 ? TUNE("Z0", 0.003) : TUNE("Z", 0.002)) *
-                        compliance_unit(yarn) *
-                        (yarn->scene.gap > 0 ? pow(TUNE("ZD", 0.5), level) : 1);
-        lattice.compliance[level] = (ks_vec3){in_plane, in_plane, normal};
+        double hat = HAT_COMPLIANCE * compliance_unit(yarn);
+        /* A wider hat presses on more of the plates. */
+        lattice.compliance[level] =
+            (ks_vec3){hat, hat, yarn->scene.gap > 0 ? ldexp(hat, -level) : hat};
     }
     return ks_multilevel_create(&yarn->multilevel, &lattice, error);
 }
 
+/* A yarn gives more easily to a force that its neighbours share. Runs across a block's strands,
+ * whose ends it couples harmlessly. */
+static void smooth_block(const ks_yarn *yarn, int owned, float *vector) {
+    enum { STRIP = 1024, POINT = 3 };
+    const ks_index *first = yarn->layout.first_index;
+    size_t end = POINT * (size_t)(first[owned + 1] - (yarn->fabric.form == KS_ENDLESS));
+    float own = (float)(POINT_COMPLIANCE * compliance_unit(yarn));
+    float shared = own * (float)NEIGHBOUR_SHARE;
+    float copy[STRIP + 2 * POINT] = {0};
+    for (size_t at = POINT * (size_t)first[owned]; at < end; at += STRIP) {
+        size_t length = end - at < STRIP ? end - at : STRIP;
+        size_t with_next = end - at < STRIP + POINT ? end - at : STRIP + POINT;
+        memcpy(copy, copy + STRIP, POINT * sizeof(float));
+        memset(copy + POINT + length, 0, POINT * sizeof(float));
+        memcpy(copy + POINT, vector + at, with_next * sizeof(float));
+        for (size_t i = 0; i < length; i++) {
+            vector[at + i] = own * copy[i + POINT] + shared * (copy[i] + copy[i + POINT + POINT]);
+        }
+    }
+}
+
 void ks_yarn_precondition(void *model, float *vector) {
     ks_yarn *yarn = model;
-    const ks_layout *layout = &yarn->layout;
-    float local = G_local * (float)compliance_unit(yarn);
     ks_multilevel_restrict(yarn->multilevel, vector);
-    for (int owned = 0; owned < layout->owned_count; owned++) {
-        float p1[3] = {0}, p2[3] = {0};
-        size_t end = 3 * (size_t)layout->first_index[owned + 1];
-        if (yarn->fabric.form == KS_ENDLESS)
-            end -= 3;
-        for (size_t i = 3 * (size_t)layout->first_index[owned]; i < end; i += 3) {
-            for (size_t k = 0; k < 3; k++) {
-                float f = vector[i + k];
-                vector[i + k] =
-                    local * (f + G_s1 * (p1[k] + (i + 3 < end ? vector[i + 3 + k] : 0)) +
-                             G_s2 * (p2[k] + (i + 6 < end ? vector[i + 6 + k] : 0)));
-                p2[k] = p1[k];
-                p1[k] = f;
-            }
-        }
+    for (int owned = 0; owned < yarn->layout.owned_count; owned++) {
+        smooth_block(yarn, owned, vector);
         ks_multilevel_prolong(yarn->multilevel, owned, vector);
     }
     for (int k = 0; yarn->fabric.form == KS_ENDLESS && k < 3; k++) {
         vector[3 * ks_pitch_point(yarn) + k] *=
-            (float)(TUNE("PITCH", 0.02) * compliance_unit(yarn) / (double)yarn->stitch_count);
+            (float)(PITCH_COMPLIANCE * compliance_unit(yarn) / (double)yarn->stitch_count);
     }
 }
 
-static float squared_distance(const float *a, const float *b) {
-    return (a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]) +
-           (a[2] - b[2]) * (a[2] - b[2]);
+KS_KERNEL ks_quad motion_of(const float *direction, ks_index point) {
+    ks_quad motion;
+    memcpy(&motion, direction + 3 * (size_t)point, sizeof motion);
+    return motion;
+}
+
+static float size_squared(ks_quad a) {
+    return a[0] * a[0] + a[1] * a[1] + a[2] * a[2];
+}
+
+/* Between plates a point can meet only its own stitch and those around, of which the one below
+ * stands for the rest. Elsewhere any two points may meet. */
+static float block_motion_squared(const ks_yarn *yarn, int owned, const float *direction) {
+    const ks_patch *patch = &yarn->patches[owned];
+    float greatest = 0;
+    for (size_t s = yarn->first_stitch[owned]; s < yarn->first_stitch[owned + 1]; s++) {
+        ks_cell_points stitch = yarn->stitches[s];
+        ks_quad datum = yarn->scene.confined ? motion_of(direction, stitch.first) : (ks_quad){0};
+        for (ks_index i = stitch.first; i < stitch.first + stitch.count; i++) {
+            float square = size_squared(motion_of(direction, i) - datum);
+            greatest = square > greatest ? square : greatest;
+        }
+    }
+    for (const ks_grip *grip = patch->grips; grip < patch->grips + patch->grip_count; grip++) {
+        if (grip->slots[1][0] < patch->own_slots) {
+            float square = size_squared(motion_of(direction, patch->point[grip->slots[0][0]]) -
+                                        motion_of(direction, patch->point[grip->slots[1][0]]));
+            greatest = square > greatest ? square : greatest;
+        }
+    }
+    return greatest;
 }
 
 double ks_yarn_relative_motion(void *model, const float *direction) {
     const ks_yarn *yarn = model;
-    const float still[3] = {0};
-    float greatest = 0;
-    for (size_t s = 0; s < yarn->stitch_count; s++) {
-        const float *first = direction + 3 * (size_t)yarn->stitches[s].first;
-        const float *datum = yarn->scene.confined ? first : still;
-        for (int32_t i = 0; i < yarn->stitches[s].count; i++) {
-            float square = squared_distance(first + 3 * i, datum);
-            greatest = square > greatest ? square : greatest;
-        }
+    double greatest = 0;
+    for (int owned = 0; owned < yarn->layout.owned_count; owned++) {
+        greatest = ks_max(greatest, block_motion_squared(yarn, owned, direction));
     }
-    double motion = sqrt((double)greatest);
-    if (yarn->fabric.form == KS_ENDLESS) {
-        motion +=
-            2 * sqrt((double)squared_distance(direction + 3 * (size_t)ks_pitch_point(yarn), still));
-    }
-    return motion;
+    bool endless = yarn->fabric.form == KS_ENDLESS;
+    return sqrt(greatest) +
+           (endless ? 2 * sqrtf(size_squared(motion_of(direction, ks_pitch_point(yarn)))) : 0);
 }

@@ -57,6 +57,7 @@ KS_KERNEL void add_elasticity(const ks_material *m, int count, const ks_wide3 di
     ks_wide3 velocity[KS_MAX_QUADRATURE];
     ks_wide speed[KS_MAX_QUADRATURE];
     ks_wide length = ks_splat(0);
+#pragma GCC unroll 5
     for (int i = 0; i < count; i++) {
         velocity[i] = combine(differences, m->velocity[i]);
         speed[i] = ks_wide_sqrt(
@@ -68,6 +69,7 @@ KS_KERNEL void add_elasticity(const ks_material *m, int count, const ks_wide3 di
     ks_wide tension =
         pointwise ? ks_splat(0) : tension_of(m, length, rest, ks_splat(1), &energy[0]);
 
+#pragma GCC unroll 5
     for (int i = 0; i < count; i++) {
         ks_wide weight = ks_splat(m->quadrature_weight[i]);
         if (pointwise) {
@@ -96,12 +98,11 @@ KS_KERNEL void add_elasticity(const ks_material *m, int count, const ks_wide3 di
 KS_KERNEL void collect_coordinate(const ks_sphere_group *group, ks_wide *first, size_t stride,
                                   ks_wide *const onto[4]) {
     ks_wide forces[KS_LANES];
+    ks_load_transposed(first, stride, forces);
 #pragma GCC unroll 8
     for (size_t lane = 0; lane < KS_LANES; lane++) {
-        forces[lane] = first[lane * stride];
         first[lane * stride] = ks_splat(0);
     }
-    ks_transpose(forces);
     ks_wide sums[4] = {*onto[0], *onto[1], *onto[2], *onto[3]};
 #pragma GCC unroll 8
     for (int sphere = 0; sphere < KS_LANES; sphere++) {
