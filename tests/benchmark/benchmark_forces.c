@@ -1,0 +1,285 @@
+/* Times one force evaluation of a relaxed case on one core, beside the scalar reference given the
+ * same segment pairs. Prints JSON: CPU nanoseconds and flops are for each stitch. */
+#include <time.h>
+
+#include "base/json.h"
+#include "knitsim/run.h"
+#include "study/staging.h"
+#include "support/swatch.h"
+#include "support/yarn_reference.h"
+#include "yarn/kernels.h"
+#include "yarn/pair_list.h"
+
+/* The fastest of the rounds counts. Repeats keep the cost of reading the clock out of the figures.
+ */
+enum { RELAXING_ITERATIONS = 300, ROUNDS = 15, REPEATS = 8, STITCHES_A_ROUND = 4000 };
+
+typedef enum stage {
+    GATHER,
+    SPHERES,
+    LIST_CHECK,
+    CONTACT,
+    GRIP,
+    SUPPORTS,
+    SET,
+    RODS,
+    LISTING,
+    STAGES
+} stage;
+static const char *const STAGE_NAMES[STAGES] = {
+    "gather", "spheres", "list_check", "contact", "grip", "supports", "set", "rods", "listing"};
+
+typedef struct bench {
+    ks_yarn *yarn;
+    reference scalar;
+    ks_vec3 *force, *scalar_force;
+    ks_error *error;
+    bool ok;
+} bench;
+
+static double cpu_nanoseconds(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
+}
+
+static void evaluate(bench *b) {
+    ks_evaluation evaluation;
+    b->ok &= ks_yarn_forces(b->yarn, 0, b->yarn->position, NULL, b->force, &evaluation, b->error);
+}
+
+static void evaluate_scalar_patch(bench *b, int owned) {
+    const ks_yarn *yarn = b->yarn;
+    const ks_patch *patch = &yarn->patches[owned];
+    reference *r = &b->scalar;
+    r->slot_count = patch->slot_count;
+    r->rest_length = patch->rest_length;
+    for (int slot = 0; slot < patch->slot_count; slot++) {
+        r->position[slot] = yarn->position[patch->point[slot]];
+        r->force[slot] = (ks_vec3){0};
+    }
+    reference_segments(r, &yarn->scene, patch->own_slots);
+    reference_contacts(r, patch->pairs, patch->pair_count);
+    for (int i = 0; i < patch->grip_count; i++) {
+        reference_grip(r, &patch->grips[i]);
+    }
+    for (int i = 0; i < patch->posture_count && yarn->material.posture_stiffness > 0; i++) {
+        reference_posture(r, &patch->postures[i]);
+    }
+    for (int i = 0; i < patch->tie_count; i++) {
+        reference_tie(r, &patch->ties[i]);
+    }
+    for (int i = 0; yarn->set_loops != NULL && i < patch->own_spans; i++) {
+        size_t number = yarn->first_stitch[owned] + (size_t)i;
+        reference_set(r, &yarn->set_loops[number], patch->spans[i].first_slot,
+                      patch->spans[i].segments);
+    }
+    for (int slot = 0; slot < patch->slot_count; slot++) {
+        push(&b->scalar_force[patch->point[slot]], r->force[slot], 1);
+    }
+}
+
+static void evaluate_scalar(bench *b) {
+    memset(b->scalar_force, 0, (size_t)b->yarn->layout.point_count * sizeof(ks_vec3));
+    for (int owned = 0; owned < b->yarn->layout.owned_count; owned++) {
+        evaluate_scalar_patch(b, owned);
+    }
+}
+
+static double time_evaluation(bench *b, void (*evaluation)(bench *)) {
+    size_t repeats = 1 + STITCHES_A_ROUND / b->yarn->stitch_count;
+    evaluation(b);
+    double start = cpu_nanoseconds();
+    for (size_t i = 0; i < repeats; i++) {
+        evaluation(b);
+    }
+    return (cpu_nanoseconds() - start) / (double)(repeats * b->yarn->stitch_count);
+}
+
+static void run_stage(bench *b, int owned, stage which) {
+    ks_yarn *yarn = b->yarn;
+    const ks_material *m = &yarn->material;
+    ks_patch *patch = &yarn->patches[owned];
+    ks_workspace *work = &yarn->work;
+    double energy[KS_ENERGY_TERMS] = {0};
+    if (which == GATHER) {
+        ks_gather_patch(yarn, patch, yarn->position);
+    } else if (which == SPHERES) {
+        ks_place_spheres(m, patch, work);
+    } else if (which == LIST_CHECK) {
+        (void)ks_pair_list_holds(m, patch, work);
+    } else if (which == CONTACT) {
+        ks_add_contacts(m, patch, false, work, energy);
+    } else if (which == GRIP) {
+        ks_add_grips_and_ties(m, patch, work, energy);
+    } else if (which == SUPPORTS) {
+        ks_add_supports(m, &yarn->scene, patch, work, energy);
+    } else if (which == SET && yarn->set_loops != NULL) {
+        ks_add_set(yarn->set_loops + yarn->first_stitch[owned], patch, work, energy);
+    } else if (which == RODS) {
+        ks_add_rods(m, patch, work, energy);
+    } else if (which == LISTING) {
+        ks_bound_spans(m, patch, work);
+        b->ok &= ks_list_pairs(m, patch, work, b->error);
+    }
+}
+
+static void time_stages(bench *b, double least[STAGES]) {
+    double spent[STAGES] = {0};
+    for (int owned = 0; owned < b->yarn->layout.owned_count; owned++) {
+        for (stage which = 0; which < STAGES; which++) {
+            if (which == LISTING) {
+                run_stage(b, owned, GATHER); /* contact has used the offsets as scratch */
+            }
+            double start = cpu_nanoseconds();
+            for (int i = 0; i < REPEATS; i++) {
+                run_stage(b, owned, which);
+            }
+            spent[which] += cpu_nanoseconds() - start;
+        }
+    }
+    for (stage which = 0; which < STAGES; which++) {
+        least[which] =
+            ks_min(least[which], spent[which] / (double)(REPEATS * b->yarn->stitch_count));
+    }
+}
+
+/* Independent chains of multiply-adds, as wide as the kernels' own. */
+static double peak_gflops(void) {
+    enum { CHAINS = 12, STEPS = 500000 };
+    volatile float seed = 0.5F;
+    ks_wide half = ks_splat(seed);
+    ks_wide chains[CHAINS];
+    for (int i = 0; i < CHAINS; i++) {
+        chains[i] = ks_splat(seed + (float)i);
+    }
+    double start = cpu_nanoseconds();
+    for (int step = 0; step < STEPS; step++) {
+#pragma GCC unroll 12
+        for (int i = 0; i < CHAINS; i++) {
+            chains[i] = ks_fma(chains[i], half, half);
+        }
+    }
+    for (int i = 0; i < CHAINS; i++) {
+        seed += ks_lane_sum(chains[i]);
+    }
+    return 2.0 * KS_LANES * CHAINS * STEPS / (cpu_nanoseconds() - start);
+}
+
+/* Adds, multiplies, divisions and roots in the default kernels, in all lanes. */
+static const double SPHERE_FLOPS = 15 + 21; /* placed, and its force collected */
+static const double DISTANCE_FLOPS = 8;     /* of two spheres in a listed pair */
+static const double PUSH_FLOPS = 4 + 2 * 7; /* of two spheres in a pair that touches */
+static const double CORE_FLOPS = 8;         /* more, for a compressible yarn */
+static const double QUADRATURE_FLOPS = 112; /* at each node of Simpson's rule */
+static const double SEGMENT_FLOPS = 30, GRIP_FLOPS = 140, POSTURE_FLOPS = 120, SET_NODE_FLOPS = 100;
+
+static void write_work(bench *b, ks_json *json) {
+    ks_yarn *yarn = b->yarn;
+    const ks_material *m = &yarn->material;
+    double spheres = m->group_count * KS_LANES;
+    double slots = 0;
+    double listed = 0;
+    double touching = 0;
+    double flops = 0;
+    for (int owned = 0; owned < yarn->layout.owned_count; owned++) {
+        const ks_patch *patch = &yarn->patches[owned];
+        touching += (double)count_touching(&b->scalar, yarn, patch);
+        listed += (double)patch->pair_count;
+        slots += patch->slot_count;
+        flops += patch->grip_count * GRIP_FLOPS +
+                 patch->posture_count * (m->posture_stiffness > 0) * POSTURE_FLOPS +
+                 patch->own_slots * (SEGMENT_FLOPS + m->quadrature_count * QUADRATURE_FLOPS +
+                                     (yarn->set_loops != NULL) * SET_NODE_FLOPS);
+    }
+    flops +=
+        slots * spheres * SPHERE_FLOPS +
+        spheres * spheres *
+            (listed * DISTANCE_FLOPS + touching * (PUSH_FLOPS + (m->core_reach > 0) * CORE_FLOPS));
+    double stitches = (double)yarn->stitch_count;
+    ks_json_number(json, "slots", slots / stitches);
+    ks_json_number(json, "listed_pairs", listed / stitches);
+    ks_json_number(json, "touching_pairs", touching / stitches);
+    ks_json_number(json, "flops", flops / stitches);
+}
+
+/* In force scales. It shows that the two did the same work, but for pins and the heading. */
+static double greatest_difference(const bench *b) {
+    double greatest = 0;
+    for (ks_index i = 0; i < b->yarn->layout.point_count; i++) {
+        greatest = ks_max(greatest, ks_distance(b->force[i], b->scalar_force[i]));
+    }
+    return greatest / b->yarn->material.force_scale;
+}
+
+static void measure(bench *b, ks_json *json) {
+    double whole = INFINITY;
+    double scalar = INFINITY;
+    double peak = 0;
+    double stages[STAGES];
+    for (stage which = 0; which < STAGES; which++) {
+        stages[which] = INFINITY;
+    }
+    for (int round = 0; round < ROUNDS; round++) {
+        time_stages(b, stages);
+        whole = ks_min(whole, time_evaluation(b, evaluate));
+        scalar = ks_min(scalar, time_evaluation(b, evaluate_scalar));
+        peak = ks_max(peak, peak_gflops());
+    }
+    ks_json_begin_object(json, NULL);
+    ks_json_integer(json, "stitches", (int64_t)b->yarn->stitch_count);
+    ks_json_number(json, "evaluation_ns", whole);
+    ks_json_number(json, "reference_ns", scalar);
+    double kernels = 0;
+    ks_json_begin_object(json, "by_kernel_ns");
+    for (stage which = 0; which < LISTING; which++) {
+        ks_json_number(json, STAGE_NAMES[which], stages[which]);
+        kernels += stages[which];
+    }
+    ks_json_end_object(json);
+    ks_json_number(json, "kernel_ns", kernels);
+    ks_json_number(json, "listing_ns", stages[LISTING]);
+    write_work(b, json);
+    ks_json_number(json, "peak_gflops", peak);
+    ks_json_number(json, "force_difference", greatest_difference(b));
+    ks_json_end_object(json);
+}
+
+static bool run_bench(ks_yarn *yarn, ks_pool *pool, ks_error *error) {
+    bench b = {.yarn = yarn, .error = error, .ok = true};
+    b.scalar = reference_of(&yarn->material, yarn->work.capacity, pool);
+    b.force = KS_NEW(pool, ks_vec3, yarn->layout.point_count);
+    b.scalar_force = KS_NEW(pool, ks_vec3, yarn->layout.point_count);
+    if (!ks_pool_check(pool, error)) {
+        return false;
+    }
+    measure(&b, &(ks_json){.stream = stdout});
+    return b.ok;
+}
+
+int main(int argc, char **argv) {
+    ks_team team = ks_team_alone();
+    ks_case the_case;
+    ks_error error = {KS_BAD_INPUT, "usage: benchmark_forces CASE [KEY=VALUE...]"};
+    if (argc < 2 ||
+        !ks_case_load(&team, argv[1], (const char *const *)argv + 2, &the_case, &error)) {
+        fprintf(stderr, "%s\n", error.message);
+        return (int)error.status;
+    }
+    the_case.settings.solver.method = KS_MINIMIZE;
+    ks_staging staging = {0};
+    ks_yarn *yarn = NULL;
+    ks_pool pool = {0};
+    bool ok = ks_check(&the_case, 1, &(ks_case_report){0}, &error) == KS_OK &&
+              ks_staging_create(&staging, &the_case, &error) &&
+              ks_yarn_create(&yarn, &team, &staging.plan, &error) &&
+              relax_yarn(yarn, RELAXING_ITERATIONS, &error) && run_bench(yarn, &pool, &error);
+    if (!ok) {
+        fprintf(stderr, "%s\n", error.message);
+    }
+    ks_pool_release(&pool);
+    ks_yarn_destroy(yarn);
+    ks_staging_release(&staging);
+    ks_case_release(&the_case);
+    return ok ? 0 : (int)error.status;
+}
