@@ -1,7 +1,7 @@
-"""The peer: LAMMPS relaxes the bead chain with knitsim's own energies, but for the grip.
+"""The peer: LAMMPS relaxes the bead chain with knitsim's stretch, bend, contact, plates and ties.
 
-LAMMPS has no such term, so its yarn slides and ends at a width of its own. Units are mm and N, and
-beads weigh 1.
+It has no terms for grip or set, so its yarn slides and ends at a width of its own. Units are mm and
+N, and beads weigh 1.
 """
 
 import re

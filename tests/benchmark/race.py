@@ -11,7 +11,7 @@ from support import BUILD
 from support.program import run
 
 from .bead_chain import read_bead_chain
-from .bench import Bench, Row, at_least, first_settled
+from .bench import Bench, Row, at_least, at_most, first_settled
 from .lammps import MINIMISERS, Descent, Material, Peer
 
 
@@ -104,6 +104,33 @@ def time_to_width(bench: Bench) -> list[Row]:
     ]
 
 
+def _kernel_rows(bench: Bench, case: Path, lammps_step: float) -> list[Row]:
+    """benchmark_forces gives its times in ns, and its operations, for each stitch."""
+    program = BUILD / "tests/benchmark_forces"
+    if not program.exists():
+        return [Row("The force kernels", f"not measured: build {program.name}", met=False)]
+    timed = bench.raw["kernels"] = json.loads(run(program, case, timeout=None).stdout)
+    evaluation = timed["evaluation_ns"] / 1000
+    gflops = timed["flops"] / timed["kernel_ns"]
+    return [
+        at_most(
+            "One force evaluation, in LAMMPS steps",
+            evaluation / lammps_step,
+            1,
+            detail=f"{evaluation:.2f} µs a stitch; the aim is 0.5",
+        ),
+        at_least(
+            "Speed of the kernels over the scalar reference, on the same pair lists",
+            timed["reference_ns"] / timed["kernel_ns"],
+            10,
+        ),
+        Row(
+            "The kernels' share of the core's peak",
+            f"{gflops / timed['peak_gflops']:.0%} of {timed['peak_gflops']:.0f} GFLOP/s",
+        ),
+    ]
+
+
 def evaluation_cost(bench: Bench) -> list[Row]:
     side = _side(bench)
     peer, minimiser, _ = _relax_with_lammps(bench)
@@ -112,6 +139,7 @@ def evaluation_cost(bench: Bench) -> list[Row]:
     whole = 1e6 * summary["seconds"]["solve"] / summary["force_evaluations"] / side**2
     return [
         Row(f"One LAMMPS step at {side} x {side}", f"{step:.2f} µs a stitch"),
+        *_kernel_rows(bench, bench.tight_centre(side), step),
         Row(
             "The whole solve, for each force evaluation",
             f"{whole:.2f} µs a stitch, or {whole / step:.2f} LAMMPS steps",
