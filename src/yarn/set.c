@@ -1,11 +1,28 @@
 /* The rest shapes of the set yarn. A plain loop's is the shape to which unset jersey of its stitch
- * length relaxes, so set leaves jersey's gauge alone. Any other piece's is its mesh-loop shape. */
+ * length relaxes, so set leaves jersey's gauge alone. Beside the other face its sinker is turned.
+ * Any other piece's is its mesh-loop shape. */
 #include "yarn/cell.h"
 #include "yarn/model.h"
 
 /* Other figures rest on these shapes, so they are relaxed well past the usual tolerance. */
 static const double TOLERANCE_SCALE = 0.1;
 enum { MOST_ITERATIONS = 400 };
+
+/* The share of a loop's yarn, at each end, that turns with its sinker. */
+static const double FOOT = 0.25;
+
+/* The test of convergence needs a positive energy, and a loop that is drawn with sharper corners
+ * than it can take would fall below zero at a high set. This only moves the zero. */
+static const double DRAWN_ENERGY_MARGIN = 1.4;
+
+/* Which of a plain loop's neighbours are of the other face. */
+enum { OTHER_BEFORE = 1, OTHER_AFTER = 2, OTHER_ABOVE = 4, CONTEXTS = 8 };
+
+/* A zone's shapes, each made when a loop first needs it. */
+typedef struct zone_shapes {
+    ks_vec3 *jersey; /* the turns of its relaxed loop */
+    const ks_rest_shape *shapes[CONTEXTS];
+} zone_shapes;
 
 /* The turn of a polygon at each of `count` corners, from the second on. */
 static void find_turns(const ks_vec3 *corners, int count, ks_vec3 *turns) {
@@ -19,7 +36,7 @@ static void find_turns(const ks_vec3 *corners, int count, ks_vec3 *turns) {
 
 /* `turns` are at a loop's nodes, both sinkers included. A corner of angle a has the turn 2 tan(a /
  * 2), and the weights allow for that, so that at rest they balance the rod kernel's a^2 / 2. */
-static const ks_rest_shape *make_shape(ks_pool *pool, const ks_vec3 *turns, int segments) {
+static ks_rest_shape *make_shape(ks_pool *pool, const ks_vec3 *turns, int segments) {
     int groups = segments / KS_LANES + 1;
     ks_rest_shape *shape =
         ks_pool_alloc(pool, 1, sizeof *shape + (size_t)groups * sizeof(ks_wide3));
@@ -48,7 +65,7 @@ static bool relax_plain_loop(const ks_yarn *yarn, double length, ks_vec3 *turns,
     ks_chart repeat = {
         1, 1, 1, 1, (uint8_t[]){0}, 1, &(ks_zone){.type = KS_KNIT, .length = length}};
     ks_material unset = yarn->material;
-    unset.set = unset.posture_stiffness = 0;
+    unset.set = unset.posture_stiffness = unset.model.gap = 0;
     ks_cell cell;
     bool ok = ks_cell_create(&cell, &repeat, &unset, TOLERANCE_SCALE, error) &&
               ks_solve(&cell.solver, MOST_ITERATIONS, error);
@@ -66,26 +83,75 @@ static bool relax_plain_loop(const ks_yarn *yarn, double length, ks_vec3 *turns,
     return ok;
 }
 
-/* A loop whose holder is of the other face tilts instead of arching, and is set flat. */
-static void flatten(ks_vec3 *turns, int segments) {
-    for (int node = 0; node <= segments; node++) {
-        turns[node] = (ks_vec3){0, 0, turns[node].z};
-    }
-}
-
-static const ks_rest_shape *drawn_shape(ks_yarn *yarn, const ks_stitch *stitch,
-                                        const ks_piece *piece) {
+/* Returns the count of segments. */
+static int find_drawn_turns(const ks_fabric *fabric, const ks_stitch *stitch, ks_vec3 *turns) {
+    ks_piece piece = ks_piece_of(fabric, stitch);
     ks_loop_path path;
-    ks_loop_path_of(&yarn->fabric, stitch, &path);
-    ks_vec3 *nodes = path.nodes + piece->lead;
-    int segments = piece->loop_segments + piece->extra_segments;
+    ks_loop_path_of(fabric, stitch, &path);
+    ks_vec3 *nodes = path.nodes + piece.lead;
+    int segments = piece.loop_segments + piece.extra_segments;
     for (int i = 0; i <= segments; i++) {
         nodes[i] = ks_drawn_point(nodes[i]);
     }
-    ks_vec3 turns[KS_MAX_PIECE_POINTS] = {0};
     find_turns(nodes, segments - 1, turns + 1);
     turns[0] = ks_scale(turns[1], 0.5);
     turns[segments] = ks_scale(turns[segments - 1], 0.5);
+    return segments;
+}
+
+/* Loops that have no like neighbours to hold their form, which friction does in a real fabric, take
+ * the set twice over. That multiplies it by this. */
+static double second_setting(const ks_material *material) {
+    return 2 - material->set;
+}
+
+static ks_set_loop odd_loop(ks_yarn *yarn, const ks_stitch *stitch, double stiffness) {
+    ks_vec3 turns[KS_MAX_PIECE_POINTS] = {0};
+    int segments = find_drawn_turns(&yarn->fabric, stitch, turns);
+    return (ks_set_loop){make_shape(&yarn->pool, turns, segments),
+                         (float)(second_setting(&yarn->material) * stiffness)};
+}
+
+/* Under the other face a loop is an S from the side, not an arch, and that is set twice over. It is
+ * drawn from a repeat of its own, so that its bits do not depend on where a rank first meets it. */
+static const ks_rest_shape *shape_under_other_face(ks_yarn *yarn, int context, double length) {
+    uint8_t tile[2][3] = {{(context & OTHER_BEFORE) != 0, 0, (context & OTHER_AFTER) != 0},
+                          {1, 1, 1}};
+    ks_zone zones[] = {{.type = KS_KNIT, .length = length}, {.type = KS_PURL, .length = length}};
+    ks_chart chart = {3, 2, 3, 2, &tile[0][0], 2, zones};
+    ks_fabric repeat = {&chart, KS_ENDLESS, .segments = yarn->fabric.segments};
+    ks_stitch stitch = ks_fabric_stitch(&repeat, (ks_place){1, 0});
+    ks_vec3 turns[KS_MAX_PIECE_POINTS] = {0};
+    int segments = find_drawn_turns(&repeat, &stitch, turns);
+    for (int node = 0; node <= segments; node++) {
+        turns[node].x *= second_setting(&yarn->material);
+        turns[node].y *= second_setting(&yarn->material);
+    }
+    ks_rest_shape *shape = make_shape(&yarn->pool, turns, segments);
+    if (shape != NULL) {
+        shape->square *= (float)DRAWN_ENERGY_MARGIN;
+    }
+    return shape;
+}
+
+/* Between a knit and a purl, yarn is set while it crosses from one bed to the other. The sinker
+ * still spans half a wale, so it slants out of the fabric by as much as takes up the bed gap. */
+static const ks_rest_shape *arched_shape(ks_yarn *yarn, int context, double length,
+                                         const ks_vec3 *jersey) {
+    int segments = yarn->fabric.segments;
+    double span = ks_plain_pitch(length).wale / 2;
+    double slant = acos(span / (span + yarn->fabric.bed_gap));
+    ks_vec3 turns[KS_MAX_PIECE_POINTS] = {0};
+    for (int node = 0; node <= segments; node++) {
+        bool first_half = 2 * node < segments;
+        double nearness = 1 - ks_min(node, segments - node) / (FOOT * segments);
+        double angle = (first_half ? 1 : -1) * slant * nearness;
+        ks_vec3 turn = turns[node] = jersey[node];
+        if (nearness > 0 && (context & (first_half ? OTHER_BEFORE : OTHER_AFTER))) {
+            turns[node].x = turn.x * cos(angle) - turn.z * sin(angle);
+            turns[node].z = turn.x * sin(angle) + turn.z * cos(angle);
+        }
+    }
     return make_shape(&yarn->pool, turns, segments);
 }
 
@@ -95,37 +161,56 @@ static bool is_plain(const ks_stitch *stitch) {
            stitch->holder.course == stitch->place.course + 1;
 }
 
-bool ks_prepare_set(ks_yarn *yarn, ks_error *error) {
+static bool is_other_face(const ks_fabric *fabric, const ks_stitch *stitch, ks_place place) {
+    ks_stitch_type type = ks_fabric_type(fabric, place);
+    return ks_forms_loop(type) && type != stitch->type;
+}
+
+/* A failure to allocate is left in the yarn's pool. */
+static bool find_plain_shape(ks_yarn *yarn, const ks_stitch *stitch, zone_shapes *known,
+                             const ks_rest_shape **shape, ks_error *error) {
     const ks_fabric *fabric = &yarn->fabric;
-    double set = yarn->material.set;
-    if (set == 0) {
+    int zone = ks_chart_zone_at(fabric->chart, stitch->place.wale, stitch->place.course);
+    double length = fabric->chart->zones[zone].length;
+    zone_shapes *own = &known[zone];
+    int context = OTHER_BEFORE * is_other_face(fabric, stitch, stitch->previous) +
+                  OTHER_AFTER * is_other_face(fabric, stitch, stitch->next) +
+                  OTHER_ABOVE * is_other_face(fabric, stitch, stitch->holder);
+    if (!(context & OTHER_ABOVE) && own->jersey == NULL) {
+        own->jersey = KS_NEW(&yarn->pool, ks_vec3, fabric->segments + 1);
+        if (!ks_pool_check(&yarn->pool, error) ||
+            !relax_plain_loop(yarn, length, own->jersey, error)) {
+            return false;
+        }
+    }
+    if (own->shapes[context] == NULL) {
+        own->shapes[context] = context & OTHER_ABOVE
+                                   ? shape_under_other_face(yarn, context, length)
+                                   : arched_shape(yarn, context, length, own->jersey);
+    }
+    *shape = own->shapes[context];
+    return true;
+}
+
+bool ks_prepare_set(ks_yarn *yarn, ks_error *error) {
+    const ks_material *material = &yarn->material;
+    if (material->set == 0) {
         return true;
     }
-    const ks_rest_shape *plain[KS_MAX_ZONES][2] = {0}; /* arched, and flat */
+    zone_shapes known[KS_MAX_ZONES] = {0};
     yarn->set_loops = KS_NEW(&yarn->pool, ks_set_loop, yarn->stitch_count);
     for (size_t i = 0; yarn->set_loops != NULL && i < yarn->stitch_count; i++) {
-        ks_stitch stitch = ks_fabric_stitch(fabric, ks_place_of(yarn->stitches[i]));
-        ks_piece piece = ks_piece_of(fabric, &stitch);
-        double rigidity = yarn->material.bending * piece.loop_segments / piece.loop_length;
+        ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, ks_place_of(yarn->stitches[i]));
+        ks_piece piece = ks_piece_of(&yarn->fabric, &stitch);
+        double stiffness =
+            material->set * material->bending * piece.loop_segments / piece.loop_length;
+        ks_set_loop *loop = &yarn->set_loops[i];
+        loop->stiffness = (float)stiffness;
         if (!is_plain(&stitch)) {
-            /* Edges and held loops have no neighbours to hold their form, which friction does in a
-             * real fabric. So they take the set twice over. */
-            yarn->set_loops[i] = (ks_set_loop){drawn_shape(yarn, &stitch, &piece),
-                                               (float)(set * (2 - set) * rigidity)};
-            continue;
+            *loop = odd_loop(yarn, &stitch, stiffness);
+        } else if (!find_plain_shape(yarn, &stitch, known, &loop->shape, error)) {
+            return false;
         }
-        int zone = ks_chart_zone_at(fabric->chart, stitch.place.wale, stitch.place.course);
-        if (plain[zone][0] == NULL) {
-            ks_vec3 turns[KS_MAX_PIECE_POINTS];
-            if (!relax_plain_loop(yarn, fabric->chart->zones[zone].length, turns, error)) {
-                return false;
-            }
-            plain[zone][0] = make_shape(&yarn->pool, turns, fabric->segments);
-            flatten(turns, fabric->segments);
-            plain[zone][1] = make_shape(&yarn->pool, turns, fabric->segments);
-        }
-        bool flat = ks_fabric_type(fabric, stitch.holder) != stitch.type;
-        yarn->set_loops[i] = (ks_set_loop){plain[zone][flat], (float)(set * rigidity)};
     }
     return ks_pool_check(&yarn->pool, error);
 }
