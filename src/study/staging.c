@@ -135,6 +135,8 @@ bool ks_staging_create(ks_staging *stage, const ks_case *the_case, ks_error *err
                                       .segments = 12,
                                       .spheres = KS_LANES,
                                       .grip = 1,
+                                      .gap = s->support == KS_FLAT && !s->tube ? s->model.gap : 0,
+                                      .gap_scale = s->model.gap_scale,
                                       .bed_gap = s->model.bed_gap};
     plain.yarn.stretching = 0;
     ks_material resting = ks_material_of(&plain, &the_case->chart, 0);

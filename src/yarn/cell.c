@@ -6,7 +6,9 @@ bool ks_cell_create(ks_cell *cell, const ks_chart *repeat, const ks_material *ma
     ks_yarn_plan plan = {
         .fabric = {repeat, KS_ENDLESS, material->model.segments, material->model.bed_gap},
         .material = *material,
-        .scene = {.start = ks_uniform_surface(&cell->start), .confined = true}};
+        .scene = {.start = ks_uniform_surface(&cell->start),
+                  .gap = material->model.gap * material->model.gap_scale,
+                  .confined = true}};
     if (!ks_fabric_check(&plan.fabric, error) ||
         !ks_yarn_create(&cell->yarn, &cell->team, &plan, error)) {
         return false;
