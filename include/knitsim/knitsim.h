@@ -4,6 +4,7 @@
 #ifndef KNITSIM_KNITSIM_H
 #define KNITSIM_KNITSIM_H
 
+#include "knitsim/calibrate.h"
 #include "knitsim/case.h"
 #include "knitsim/drape.h"
 #include "knitsim/result.h"

@@ -1,6 +1,7 @@
 #include "base/units.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -342,4 +343,24 @@ void ks_quantity_format(char text[KS_QUANTITY_SIZE], double value, ks_dimension 
         dimension == KS_ANGLE) {
         (void)format_in(text, value, dimension, "rad");
     }
+}
+
+/* Returns what follows a number from 1 up, or NULL if there is none. */
+static const char *read_place(const char *text, int *place) {
+    char *rest = NULL;
+    long long number = isdigit((unsigned char)*text) ? strtoll(text, &rest, 10) : 0;
+    if (number < 1 || number > INT_MAX) {
+        return NULL;
+    }
+    *place = (int)number;
+    return rest;
+}
+
+bool ks_range_parse(const char *text, int *first, int *last) {
+    const char *rest = read_place(text, first);
+    *last = *first;
+    if (rest != NULL && *rest == ':') {
+        rest = read_place(rest + 1, last);
+    }
+    return rest != NULL && *rest == '\0' && *first <= *last;
 }

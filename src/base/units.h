@@ -33,6 +33,9 @@ bool ks_quantity_parse(const char *text, ks_dimension dimension, double *value, 
 /* A whole number; `1e6` and `20_000` will do. */
 bool ks_integer_parse(const char *text, long long *value, ks_error *error);
 
+/* `13:72`, or `13` for `13:13`: counted from 1, and not falling. */
+bool ks_range_parse(const char *text, int *first, int *last);
+
 /* In the dimension's usual unit, with the digits needed to read back the same bits. */
 enum { KS_QUANTITY_SIZE = 64 };
 void ks_quantity_format(char text[KS_QUANTITY_SIZE], double value, ks_dimension dimension);

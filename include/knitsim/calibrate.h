@@ -1,0 +1,34 @@
+/* Fitting a yarn, and an unknown stitch length, to measured swatches. */
+#ifndef KNITSIM_CALIBRATE_H
+#define KNITSIM_CALIBRATE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "knitsim/result.h"
+
+/* The case is named, not opened, since each swatch may bring its own chart. The three paths must
+ * be set; zero is the default for the rest. docs/calibration.md describes them. */
+typedef struct ks_calibration_options {
+    const char *case_path;
+    const char *swatches; /* a CSV file */
+    const char *folder;
+    const char *const *overrides; /* as for ks_case_open */
+    const char *parameters;       /* names between commas; by default `diameter` */
+    ks_region region;             /* of the swatches that name none */
+    int rounds;                   /* of whole-chart runs, at most; by default 3 */
+    bool repeats_only;            /* run no whole chart */
+    bool overwrite;
+    FILE *log; /* for progress and warnings, from rank 0; or NULL */
+    uint64_t reserved[8];
+} ks_calibration_options;
+
+#define KS_CALIBRATED_YARN "yarn.yaml"
+#define KS_CALIBRATION_RESIDUALS "residuals.csv"
+#define KS_CALIBRATION_SUMMARY "calibration.json"
+
+/* Collective. Writes those three files in the folder. */
+ks_status ks_calibrate(MPI_Comm comm, const ks_calibration_options *options, ks_error *error);
+
+#endif

@@ -1,0 +1,70 @@
+#include <errno.h>
+
+#include "cli/region.h"
+#include "store/atomic_file.h"
+
+enum { MOST_ROUNDS = 20 };
+
+static bool print_file(const char *folder, const char *name, ks_error *error) {
+    char path[KS_PATH_SIZE];
+    if (!ks_path_join(path, folder, name, error)) {
+        return false;
+    }
+    FILE *stream = fopen(path, "rb");
+    if (stream == NULL) {
+        return ks_fail_io(error, "read", path, errno);
+    }
+    for (int byte = getc(stream); byte != EOF; byte = getc(stream)) {
+        (void)putchar(byte);
+    }
+    (void)fclose(stream);
+    return true;
+}
+
+static bool run(cli_call *call, ks_error *error) {
+    const char *overrides[CLI_MAX_ARGUMENTS + 1];
+    (void)cli_texts(call, "--set", overrides);
+    ks_calibration_options options = {.case_path = call->operands[0],
+                                      .swatches = call->operands[1],
+                                      .folder = cli_text(call, "--output"),
+                                      .overrides = overrides,
+                                      .parameters = cli_text(call, "--fit"),
+                                      .rounds = -1,
+                                      .overwrite = cli_flag(call, "--overwrite"),
+                                      .log = stderr};
+    if (!cli_region(call, &options.region, error) ||
+        !cli_integer(call, "--rounds", 0, MOST_ROUNDS, &options.rounds, error)) {
+        return false;
+    }
+    options.repeats_only = options.rounds == 0;
+    const char *shown = cli_flag(call, "--json") ? KS_CALIBRATION_SUMMARY : KS_CALIBRATED_YARN;
+    return ks_calibrate(call->comm, &options, error) == KS_OK &&
+           (call->team.rank != 0 || print_file(options.folder, shown, error));
+}
+
+const cli_command cli_command_calibrate = {
+    .name = "calibrate",
+    .operands = "CASE SWATCHES",
+    .summary = "Fit a yarn, and an unknown stitch length, to measured swatches",
+    .description =
+        "SWATCHES is a CSV file with a row for each swatch, under some of these headings:\n"
+        "  wales_per_10cm, courses_per_10cm  the gauge of the chart as an endless repeat, or\n"
+        "  width_mm, length_mm               a size as seen from above, over\n"
+        "  wales, courses                    a region of the chart (13:72), or a count\n"
+        "  chart, stitch_length_mm, name     where they differ from swatch to swatch\n"
+        "The fit starts from the case's values. It can vary diameter, core_diameter, firmness,\n"
+        "set, bending, bed_gap, gap and stitch_length. It prints the yarn block and the residuals.",
+    .options = {CLI_OUTPUT("DIR", "for yarn.yaml, residuals.csv, calibration.json and the runs"),
+                {.name = "--fit",
+                 .value = "NAMES",
+                 .help = "the parameters, between commas (default: diameter)"},
+                CLI_REGION,
+                {.name = "--rounds",
+                 .value = "N",
+                 .help = "run whole charts at most N times each (default 3; 0: only repeats)"},
+                {.name = "--overwrite", .help = "replace a calibration that DIR already holds"},
+                CLI_JSON,
+                CLI_SET},
+    .collective = true,
+    .run = run,
+};

@@ -1,0 +1,257 @@
+/* The fit runs on endless repeats, which relax in milliseconds. A swatch that was measured within
+ * its edges differs from its repeat by a factor that changes slowly with the parameters. So a round
+ * runs the whole charts once, to learn those factors, and fits the corrected repeats again. */
+#include "knitsim/calibrate.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "store/atomic_file.h"
+#include "store/folder_lock.h"
+#include "study/calibration.h"
+#include "yarn/material.h"
+
+enum { DEFAULT_ROUNDS = 3, MOST_ITERATIONS = 40 };
+
+_Static_assert(2 * KS_MOST_SWATCHES + KS_MOST_UNKNOWNS <= KS_MOST_RESIDUALS, "all have a residual");
+
+/* A unit change of an unknown costs as much as this error in one measurement. It keeps a parameter
+ * that makes no difference where it started. */
+static const double TETHER = 0.004;
+
+/* No swatch is measured better than this, however well it is fitted. */
+static const double LEAST_SCATTER = 0.01;
+
+/* A parameter whose unknown has a greater standard error is not determined. */
+static const double MOST_UNCERTAINTY = 0.5;
+
+/* Another round is not worth a lesser fall in the error. */
+static const double LEAST_GAIN = 0.001;
+
+typedef struct fitter {
+    ks_calibration *c;
+    double factors[KS_MOST_SWATCHES][2]; /* from a repeat's size to its swatch's */
+    int measurement_count;
+    ks_least_squares problem;
+    ks_fit fit;
+} fitter;
+
+/* Returns their count. */
+static int list_errors(const ks_calibration *c, double (*sizes)[2], double *errors) {
+    int count = 0;
+    for (int i = 0; i < 2 * c->swatch_count; i++) {
+        double measured = c->swatches[i / 2].measured[i % 2];
+        if (measured > 0) {
+            errors[count++] = log(sizes[i / 2][i % 2] / measured);
+        }
+    }
+    return count;
+}
+
+static bool find_residuals(void *context, const double *unknowns, double *residuals,
+                           ks_error *error) {
+    const fitter *f = context;
+    const ks_calibration *c = f->c;
+    double values[KS_MOST_UNKNOWNS];
+    double sizes[KS_MOST_SWATCHES][2];
+    for (int i = 0; i < c->parameter_count; i++) {
+        values[i] = ks_parameter_value(&c->parameters[i], unknowns[i]);
+        residuals[f->measurement_count + i] = TETHER * unknowns[i];
+    }
+    if (!ks_simulate_repeats(c, values, sizes, error)) {
+        return false;
+    }
+    for (int i = 0; i < 2 * c->swatch_count; i++) {
+        sizes[i / 2][i % 2] *= f->factors[i / 2][i % 2];
+    }
+    (void)list_errors(c, sizes, residuals);
+    return true;
+}
+
+static void pose_problem(fitter *f) {
+    const ks_calibration *c = f->c;
+    for (int i = 0; i < 2 * c->swatch_count; i++) {
+        f->factors[i / 2][i % 2] = 1;
+        f->measurement_count += c->swatches[i / 2].measured[i % 2] > 0;
+    }
+    f->problem = (ks_least_squares){.unknown_count = c->parameter_count,
+                                    .residual_count = f->measurement_count + c->parameter_count,
+                                    .difference = 0.02,
+                                    .longest_step = 0.25,
+                                    .tolerance = 2e-5,
+                                    .max_iterations = MOST_ITERATIONS,
+                                    .residuals = find_residuals,
+                                    .context = f};
+    for (int i = 0; i < c->parameter_count; i++) {
+        f->problem.low[i] = ks_parameter_unknown(&c->parameters[i], c->parameters[i].low);
+        f->problem.high[i] = ks_parameter_unknown(&c->parameters[i], c->parameters[i].high);
+    }
+}
+
+/* Values are tried as they will be written. */
+static double to_four_digits(double value) {
+    char text[32];
+    (void)snprintf(text, sizeof text, "%.3e", value);
+    return strtod(text, NULL);
+}
+
+static void keep_result(const fitter *f, const double *values, double (*sizes)[2], double error) {
+    ks_calibration *c = f->c;
+    memcpy(c->simulated, sizes, sizeof c->simulated);
+    c->error = error;
+    int spare = f->measurement_count - c->parameter_count;
+    double scatter = error * sqrt(f->measurement_count / fmax(spare, 1));
+    for (int i = 0; i < c->parameter_count; i++) {
+        ks_parameter *p = &c->parameters[i];
+        p->value = values[i];
+        p->uncertainty = ks_fit_uncertainty(&f->problem, &f->fit, i, fmax(scatter, LEAST_SCATTER));
+        p->determined = p->uncertainty <= MOST_UNCERTAINTY;
+        p->at_limit =
+            f->fit.unknowns[i] <= f->problem.low[i] || f->fit.unknowns[i] >= f->problem.high[i];
+    }
+}
+
+/* Simulates the swatches at the fit's answer, and keeps that if it is the best yet. Round 0 has
+ * only repeats. */
+static bool try_answer(fitter *f, int round, ks_error *error) {
+    ks_calibration *c = f->c;
+    double values[KS_MOST_UNKNOWNS];
+    double repeats[KS_MOST_SWATCHES][2] = {{0}};
+    double sizes[KS_MOST_SWATCHES][2];
+    for (int i = 0; i < c->parameter_count; i++) {
+        values[i] = to_four_digits(ks_parameter_value(&c->parameters[i], f->fit.unknowns[i]));
+    }
+    if (!ks_simulate_repeats(c, values, repeats, error)) {
+        return false;
+    }
+    memcpy(sizes, repeats, sizeof sizes);
+    if (round > 0 && !ks_simulate_charts(c, values, round, sizes, error)) {
+        return false;
+    }
+    for (int i = 0; i < 2 * c->swatch_count; i++) {
+        double repeat = repeats[i / 2][i % 2];
+        f->factors[i / 2][i % 2] = repeat > 0 ? sizes[i / 2][i % 2] / repeat : 1;
+    }
+    double errors[KS_MOST_RESIDUALS];
+    double size_error = ks_root_mean_square(errors, list_errors(c, sizes, errors));
+    if (round <= 1 || size_error < c->error) {
+        keep_result(f, values, sizes, size_error);
+        c->round = round;
+    }
+    return true;
+}
+
+static bool fit_repeats(fitter *f, double *expected_error, ks_error *error) {
+    const ks_calibration *c = f->c;
+    if (!ks_least_squares_solve(&f->problem, &f->fit, error)) {
+        return false;
+    }
+    *expected_error = ks_root_mean_square(f->fit.residuals, f->measurement_count);
+    FILE *log = c->team->rank == 0 ? c->options->log : NULL;
+    if (log != NULL) {
+        (void)fprintf(log, "after %d trials on repeats, an error of %.2f%% at", f->fit.evaluations,
+                      100 * *expected_error);
+        for (int i = 0; i < c->parameter_count; i++) {
+            (void)fprintf(log, " %s %.4g", c->parameters[i].kind->name,
+                          ks_parameter_value(&c->parameters[i], f->fit.unknowns[i]));
+        }
+        (void)fputc('\n', log);
+    }
+    return f->fit.converged ||
+           ks_fail(error, KS_NOT_CONVERGED,
+                   "the fit is still moving after %d iterations. Fit fewer parameters, or start "
+                   "the case nearer to the swatches",
+                   MOST_ITERATIONS);
+}
+
+static int most_rounds(const ks_calibration *c) {
+    bool all_endless = true;
+    for (int i = 0; i < c->swatch_count; i++) {
+        all_endless = all_endless && ks_swatch_is_endless(&c->swatches[i]);
+    }
+    if (all_endless || c->options->repeats_only) {
+        return 0;
+    }
+    return c->options->rounds > 0 ? c->options->rounds : DEFAULT_ROUNDS;
+}
+
+static bool fit_swatches(ks_calibration *c, ks_error *error) {
+    fitter f = {.c = c};
+    pose_problem(&f);
+    int rounds = most_rounds(c);
+    double expected_error = 0;
+    bool ok = fit_repeats(&f, &expected_error, error) && try_answer(&f, rounds > 0, error);
+    for (int round = 2; ok && round <= rounds; round++) {
+        ok = fit_repeats(&f, &expected_error, error);
+        if (ok && c->error - expected_error < LEAST_GAIN) {
+            break;
+        }
+        ok = ok && try_answer(&f, round, error);
+    }
+    return ok;
+}
+
+/* Opens every swatch's case, so that a fault in the last is not found minutes from now. */
+static bool start_parameters(ks_calibration *c, ks_error *error) {
+    ks_settings settings;
+    double any_stitch_length = 0;
+    for (int i = c->swatch_count - 1; i >= 0; i--) {
+        ks_case loaded;
+        if (!ks_swatch_load(c, &c->swatches[i], NULL, &loaded, error)) {
+            return ks_swatch_blame(c, &c->swatches[i], error);
+        }
+        settings = loaded.settings;
+        any_stitch_length = ks_longest_loop(&loaded.chart);
+        if (c->swatches[i].stitch_length == 0) {
+            c->case_stitch_length = any_stitch_length;
+        }
+        ks_case_release(&loaded);
+    }
+    for (ks_parameter *p = c->parameters; p < c->parameters + c->parameter_count; p++) {
+        if (p->kind->section == NULL && c->case_stitch_length == 0) {
+            return ks_fail(error, KS_BAD_INPUT,
+                           "--fit stitch_length: every row of %s gives its own. Leave an unknown "
+                           "one empty",
+                           c->options->swatches);
+        }
+        ks_parameter_start(p, &settings,
+                           c->case_stitch_length > 0 ? c->case_stitch_length : any_stitch_length);
+    }
+    return true;
+}
+
+static bool check_options(const ks_calibration_options *options, ks_error *error) {
+    if (options == NULL || options->case_path == NULL || options->swatches == NULL ||
+        options->folder == NULL) {
+        return ks_fail(
+            error, KS_BAD_INPUT,
+            "a calibration needs a case, swatches and a folder. Set them in the options");
+    }
+    char path[KS_PATH_SIZE];
+    return ks_path_join(path, options->folder, KS_CALIBRATED_YARN, error) &&
+           (options->overwrite || access(path, F_OK) != 0 ||
+            ks_fail(error, KS_BAD_INPUT, "%s exists. Give --overwrite, or another folder", path));
+}
+
+ks_status ks_calibrate(MPI_Comm comm, const ks_calibration_options *options, ks_error *error) {
+    MPI_Comm own; /* our messages must not meet the caller's */
+    MPI_Comm_dup(comm, &own);
+    ks_team team = ks_team_of(own);
+    ks_calibration c = {.team = &team, .options = options};
+    ks_folder_lock lock = {0};
+    bool ok = check_options(options, error) && ks_parameters_name(&c, error) &&
+              ks_swatches_read(options->swatches, options->region, &c.pool, c.swatches,
+                               &c.swatch_count, error) &&
+              start_parameters(&c, error);
+    ok = ks_team_agree(&team, ok, error) &&
+         ks_team_agree(&team, team.rank != 0 || ks_folder_lock_take(&lock, options->folder, error),
+                       error) &&
+         fit_swatches(&c, error) &&
+         ks_team_agree(&team, team.rank != 0 || ks_calibration_report(&c, error), error);
+    ks_folder_lock_release(&lock);
+    ks_pool_release(&c.pool);
+    MPI_Comm_free(&own);
+    return ok ? KS_OK : error->status;
+}
