@@ -47,7 +47,7 @@ foreach(source ${fuzzers})
   add_labelled_test(${name} fuzz ${name})
 endforeach()
 
-file(GLOB driven_programs CONFIGURE_DEPENDS benchmark/*.c validation/*.c)
+file(GLOB driven_programs CONFIGURE_DEPENDS benchmark/*.c validation/*.c ../docs/example/*.c)
 foreach(source ${driven_programs})
   add_test_program(${source})
 endforeach()
