@@ -64,7 +64,8 @@ static const ks_key solver_keys[] = {
 };
 
 static const ks_key machine_keys[] = {
-    {"bed_gap", KS_KEY_QUANTITY, 0, CASE(model.bed_gap), "0 mm", .dimension = KS_LENGTH},
+    {"bed_gap", KS_KEY_QUANTITY, 0, CASE(model.bed_gap), "0 mm", .dimension = KS_LENGTH,
+     .high = 1e3},
     {0},
 };
 

@@ -22,6 +22,10 @@ static const char *const CASES[] = {
     "model: {basis: catmull-rom, segments: 8, damping: 0.8 g/cm/s, gap: auto}\n"
     "solver: {method: dynamic, time_step: 40 us, max_iterations: 1e5}\n"
     "parallel: {block: 8}\ncheckpoint: {every: 3 h}\noutput: {every: 250}\n",
+
+    "drape:\n  sheet: {size: [0.5 m, 400 mm]}\n  wind: [7 m/s, 0, 0]\n"
+    "  pins: [{at: left}, {at: top-right, move: [-5 cm, 0, 0]}]\n"
+    "  obstacles:\n    - {shape: sphere, radius: 100 mm}\n",
 };
 
 static const char *const OVERRIDES[] = {"stitches.\u00e9cru.length=19 mm", "pins.edges.1=right",
