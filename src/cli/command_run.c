@@ -26,8 +26,8 @@ const cli_command cli_command_run = {
     .name = "run",
     .operands = "CASE",
     .summary = "Relax a fabric, and write its size, pictures and time series",
-    .description = "Any number of ranks gives the same result, and a run may be resumed on another\n"
-                   "number. A DIR that holds a run needs --resume or --overwrite.",
+    .description = "Any number of ranks gives the same result, and a run may be resumed on\n"
+                   "another number. A DIR that holds a run needs --resume or --overwrite.",
     .options = {CLI_RUN_FOLDER,
                 {.name = "--start-from",
                  .value = "DRAPE_DIR",
