@@ -30,7 +30,7 @@ typedef struct ks_yarn_settings {
     double bending;        /* B, N mm^2 */
     double stretching;     /* K, N; or auto */
     double friction;       /* Coulomb coefficient; default 0 */
-    double set;            /* share of the loop's curvature that is at rest, 0 to 0.8; default 0.42 */
+    double set;            /* share of the loop's curvature that is at rest, 0 to 0.8 */
 } ks_yarn_settings;
 
 typedef enum ks_basis { KS_B_SPLINE, KS_CATMULL_ROM } ks_basis;
