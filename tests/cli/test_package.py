@@ -66,6 +66,7 @@ def follow_tutorial(folder, prefix):
     need_programs("pvbatch", "xvfb-run")
     follow(commands_of("tutorial.md"), folder, prefix)
     assert read_summary(folder / "knitting/panel")["status"] == "converged"
+    assert read_summary(folder / "knitting/coaster")["width_mm"] == pytest.approx(90, abs=6)
     for name in ("panel/report.html", "panel/compare.png", "panel.dxf", "tension.png"):
         assert (folder / "knitting" / name).stat().st_size > 1000
 
