@@ -11,6 +11,7 @@
 #include "knitsim/run.h"
 #include "knitsim/size.h"
 #include "knitsim/status.h"
+#include "knitsim/tensile.h"
 
 /* Of the library, as `0.1.0`. */
 const char *ks_version(void);

@@ -142,7 +142,7 @@ static bool is_thousands(const char *mark) {
 /* As in 1.200, which is 1200 to some and 1.2 to others. */
 static bool is_ambiguous(const char *text) {
     return text[0] >= '1' && text[0] <= '9' && (text[1] == '.' || text[1] == ',') &&
-           is_thousands(text + 1) && strpbrk(text + 2, ".,") == NULL;
+           is_thousands(text + 1) && strspn(text + 5, ".,eE") == 0;
 }
 
 static const char *last_mark(const char *text) {

@@ -1,5 +1,7 @@
 #include "yarn/cell.h"
 
+#include "yarn/model.h"
+
 bool ks_cell_create(ks_cell *cell, const ks_chart *repeat, const ks_material *material,
                     double tolerance_scale, ks_error *error) {
     *cell = (ks_cell){.team = ks_team_alone(), .start = ks_plain_pitch(ks_longest_loop(repeat))};
@@ -14,15 +16,17 @@ bool ks_cell_create(ks_cell *cell, const ks_chart *repeat, const ks_material *ma
         return false;
     }
     ks_system system = ks_yarn_system(cell->yarn);
-    ks_tolerances tolerances = ks_yarn_tolerances(tolerance_scale);
-    return ks_minimizer_create(&cell->solver, &system, ks_yarn_position(cell->yarn), &tolerances,
-                               error);
+    cell->tolerances = ks_yarn_tolerances(tolerance_scale);
+    cell->friction.yarn = cell->yarn;
+    return ks_minimizer_create(&cell->solver, &system, ks_yarn_position(cell->yarn),
+                               &cell->tolerances, error);
 }
 
 void ks_cell_release(ks_cell *cell) {
     if (cell->solver.destroy != NULL) {
         cell->solver.destroy(cell->solver.self);
     }
+    ks_pool_release(&cell->friction.pool);
     ks_yarn_destroy(cell->yarn);
     *cell = (ks_cell){0};
 }
@@ -48,4 +52,19 @@ bool ks_cell_relax(ks_cell *cell, const ks_cell_load loads[2], int64_t max_itera
         state->yarn_length += knitting.stitches[i].yarn_length;
     }
     return true;
+}
+
+bool ks_cell_begin_step(ks_cell *cell, const ks_material *material, ks_error *error) {
+    ks_yarn *yarn = cell->yarn;
+    if (!ks_friction_anchor(&cell->friction, yarn->position, error)) {
+        return false;
+    }
+    cell->solver.destroy(cell->solver.self);
+    cell->solver = (ks_solver){0};
+    ks_multilevel_destroy(yarn->multilevel);
+    yarn->multilevel = NULL;
+    yarn->material = *material;
+    ks_system system = ks_friction_system(&cell->friction);
+    return ks_prepare_preconditioner(yarn, error) &&
+           ks_minimizer_create(&cell->solver, &system, yarn->position, &cell->tolerances, error);
 }

@@ -4,6 +4,7 @@
 #define KS_YARN_CELL_H
 
 #include "solve/minimizer.h"
+#include "yarn/friction.h"
 #include "yarn/start.h"
 #include "yarn/yarn.h"
 
@@ -13,6 +14,8 @@ typedef struct ks_cell {
     ks_pitch start;
     ks_yarn *yarn;
     ks_solver solver;
+    ks_tolerances tolerances;
+    ks_friction friction;
 } ks_cell;
 
 typedef struct ks_cell_state {
@@ -34,5 +37,9 @@ void ks_cell_release(ks_cell *cell);
  * `max_iterations` is no failure. */
 bool ks_cell_relax(ks_cell *cell, const ks_cell_load loads[2], int64_t max_iterations,
                    ks_cell_state *state, ks_error *error);
+
+/* After a relaxation, begins a step of loading. The next relaxation takes `material`, which may
+ * differ in its expected load alone, and meets the friction of the contacts as they are now. */
+bool ks_cell_begin_step(ks_cell *cell, const ks_material *material, ks_error *error);
 
 #endif

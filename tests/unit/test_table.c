@@ -1,0 +1,102 @@
+/* Tables of measurements, as people and spreadsheets save them. */
+#include <stdio.h>
+#include <string.h>
+
+#include "input/table.h"
+#include "unit/team_test.h"
+
+#define PATH "test_table.csv"
+
+enum { HEIGHT, WIDTH, NAME };
+
+static bool read_bytes(const char *bytes, size_t size, ks_pool *pool, ks_table *table,
+                       ks_error *error) {
+    static const ks_column columns[] = {{.name = "height", .dimension = KS_LENGTH},
+                                        {.name = "full_width", .dimension = KS_LENGTH},
+                                        {.name = "name", .is_text = true, .optional = true},
+                                        {0}};
+    FILE *file = fopen(PATH, "wb");
+    assert_true(file != NULL && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+    bool ok = ks_table_read(PATH, columns, pool, table, error);
+    assert_int_equal(remove(PATH), 0);
+    return ok;
+}
+
+static void expect_the_sample(const char *bytes, size_t size) {
+    ks_pool pool = {0};
+    ks_table table;
+    ks_error error;
+    if (!read_bytes(bytes, size, &pool, &table, &error)) {
+        fail_msg("%s\n%s", bytes, error.message);
+    } else if (table.row_count != 2 || table.rows[0].values[HEIGHT] != 0 ||
+               table.rows[0].values[WIDTH] != 402.5 || table.rows[1].values[HEIGHT] != 1250 ||
+               table.rows[1].values[WIDTH] != 380) {
+        fail_msg("misread: %s", bytes);
+    }
+    ks_pool_release(&pool);
+}
+
+static void every_spelling_gives_the_same_bits(void **state) {
+    (void)state;
+    static const char *const texts[] = {
+        "height_mm,full_width_mm\n0,402.5\n1250,380",
+        "\ufeffheight_mm;full_width_mm\r\n0;402,5\r\n1250;380\r\n",
+        "Front, size M\r\rFull width (cm)\tNote\tHeight [m]\r40,25\t\t0\r38\tx\t1,25\r",
+        "\"HEIGHT\",\"fullWidth\"\n\"0\",\"402,5 mm\"\n\"1,250.0 mm\",38cm\n,\nTotal,782\n",
+        "# height_mm;full_width_mm\nheight in mm;full width/mm;\n0,0;'402,5;\n1.250;=\"380\";\n",
+        "height_mm | full_width_mm\n0 | 4.025e2\nheight_mm | full_width_mm\n1\u00a0250 | 380\n",
+        "M\xe5l\nheight_mm full_width_mm\n0   402.5\n1250   380\n"};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        expect_the_sample(texts[i], strlen(texts[i]));
+    }
+    char wide[128] = "\xff\xfe";
+    for (size_t i = 0; texts[0][i] != '\0'; i++) {
+        wide[2 + 2 * i] = texts[0][i];
+    }
+    expect_the_sample(wide, 2 + 2 * strlen(texts[0]));
+}
+
+static void text_stays_text(void **state) {
+    (void)state;
+    const char *text = "name,height_mm,full_width_mm\n\"<b>=1+1&\"\"\xe9\"\",\n2\",1,2\n,3,4\n";
+    ks_pool pool = {0};
+    ks_table table;
+    ks_error error;
+    assert_true(read_bytes(text, strlen(text), &pool, &table, &error));
+    assert_string_equal(table.rows[0].texts[NAME], "<b>=1+1&\"\u00e9\",\n2");
+    assert_string_equal(table.rows[1].texts[NAME], "");
+    assert_int_equal(table.rows[1].line, 4);
+    ks_pool_release(&pool);
+}
+
+static void what_is_unclear_is_refused_with_its_line(void **state) {
+    (void)state;
+    static const char *const faults[][2] = {
+        {"height_mm;full_width_mm\n0;1.200\n", ":2: the full_width `1.200` can be read in two"},
+        {"height_mm,full_width_mm\n0,402,5\n", ":2: more cells than headings"},
+        {"height_mm,full_width\n0,402\n", "needs a unit"},
+        {"height_mm,full_width_mm\n\n0,wide\n", ":3: the full_width `wide`"},
+        {"height_mm,full_width_mm\n0,1.2.3\n", ":2: the full_width"},
+        {"height_mm,full_width_mm\n0,\n", ":2: the full_width is missing"},
+        {"height_mm,full_width_mm,full_width_cm\n", ":1: two columns"},
+        {"height_mm,full_width_mm\n", "no rows follow"},
+        {"0,402\n", "`height_mm,full_width_mm`"},
+        {"PK\x03\x04\x81", "spreadsheet"}};
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        ks_pool pool = {0};
+        ks_table table;
+        ks_error error = {0};
+        if (read_bytes(faults[i][0], strlen(faults[i][0]), &pool, &table, &error) ||
+            strstr(error.message, faults[i][1]) == NULL) {
+            fail_msg("%s gave: %s", faults[i][0], error.message);
+        }
+        ks_pool_release(&pool);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_spelling_gives_the_same_bits),
+                                       cmocka_unit_test(text_stays_text),
+                                       cmocka_unit_test(what_is_unclear_is_refused_with_its_line)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
