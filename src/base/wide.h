@@ -250,6 +250,23 @@ KS_KERNEL ks_wide3 ks_wide3_lane(const ks_wide3 *a, int lane) {
                       ks_splat(((const float *)&a->z)[lane])};
 }
 
+/* Four turns of one set, against another and its swap, bring every lane against every lane. */
+KS_KERNEL ks_wide ks_turn_halves(ks_wide a) {
+    return (ks_wide){a[1], a[2], a[3], a[0], a[5], a[6], a[7], a[4]};
+}
+
+KS_KERNEL ks_wide ks_swap_halves(ks_wide a) {
+    return (ks_wide){a[4], a[5], a[6], a[7], a[0], a[1], a[2], a[3]};
+}
+
+KS_KERNEL ks_wide3 ks_wide3_turn(ks_wide3 a) {
+    return (ks_wide3){ks_turn_halves(a.x), ks_turn_halves(a.y), ks_turn_halves(a.z)};
+}
+
+KS_KERNEL ks_wide3 ks_wide3_swap(ks_wide3 a) {
+    return (ks_wide3){ks_swap_halves(a.x), ks_swap_halves(a.y), ks_swap_halves(a.z)};
+}
+
 KS_KERNEL ks_wide3 ks_wide3_add(ks_wide3 a, ks_wide3 b) {
     return (ks_wide3){a.x + b.x, a.y + b.y, a.z + b.z};
 }

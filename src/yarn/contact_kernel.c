@@ -2,8 +2,6 @@
  * nothing at all, so the result does not depend on how generous the list is. */
 #include "yarn/kernels.h"
 
-enum { BATCH = 32 }; /* touching pairs handled together */
-
 void ks_place_spheres(const ks_material *material, const ks_patch *patch, ks_workspace *work) {
     size_t groups = (size_t)material->group_count;
     ks_rows difference = work->difference;
@@ -22,75 +20,49 @@ void ks_place_spheres(const ks_material *material, const ks_patch *patch, ks_wor
 }
 
 /* From the second segment's point to the first's, in reaches. */
-KS_KERNEL void find_offsets(const ks_material *m, const ks_workspace *work, const ks_pair *pairs,
-                            size_t count, ks_quad *offsets) {
-    const float inverse_reach = (float)(1 / m->reach);
-    const ks_double_quad *position = work->position;
-    for (size_t i = 0; i < count; i++) {
-        offsets[i] =
-            ks_narrow(position[pairs[i].first] - position[pairs[i].second]) * inverse_reach;
-    }
-}
-
-KS_KERNEL ks_wide3 moved(ks_wide3 spheres, const ks_quad *offset) {
-    const float *by = (const float *)offset; /* a lane splats fastest from memory */
-    return ks_wide3_add(spheres, (ks_wide3){ks_splat(by[0]), ks_splat(by[1]), ks_splat(by[2])});
+KS_KERNEL ks_wide3 offset_of(const ks_double_quad *position, ks_pair pair, float inverse_reach) {
+    return ks_wide3_splat(ks_narrow(position[pair.first] - position[pair.second]) * inverse_reach);
 }
 
 /* By lane, over all the spheres of both segments. */
-KS_KERNEL ks_wide least_square_distance(const ks_wide3 *spheres, int groups, ks_pair pair,
-                                        const ks_quad *offset) {
+KS_KERNEL ks_wide least_square_distance(const ks_workspace *work, int groups, ks_pair pair, float inverse_reach) {
+    ks_wide3 offset = offset_of(work->position, pair, inverse_reach);
     ks_wide least = ks_splat(INFINITY);
     for (int g = 0; g < groups * groups; g++) {
-        ks_wide3 a = moved(spheres[pair.first * groups + g / groups], offset);
-        const ks_wide3 *b = &spheres[pair.second * groups + g % groups];
-#pragma GCC unroll 8
-        for (int j = 0; j < KS_LANES; j++) {
-            ks_wide3 apart = ks_wide3_sub(a, ks_wide3_lane(b, j));
-            least = g + j == 0 ? ks_wide3_dot(apart, apart)
-                               : ks_wide_min(least, ks_wide3_dot(apart, apart));
+        ks_wide3 a = ks_wide3_add(work->spheres[pair.first * groups + g / groups], offset);
+        ks_wide3 swapped = ks_wide3_swap(a);
+        ks_wide3 b = work->spheres[pair.second * groups + g % groups];
+#pragma GCC unroll 4
+        for (int turn = 0; turn < 4; turn++, b = ks_wide3_turn(b)) {
+            ks_wide3 apart[2] = {ks_wide3_sub(a, b), ks_wide3_sub(swapped, b)};
+            least = ks_wide_min(least, ks_wide_min(ks_wide3_dot(apart[0], apart[0]), ks_wide3_dot(apart[1], apart[1])));
         }
     }
     return least;
 }
 
 double ks_closest_spheres(const ks_material *material, const ks_workspace *work, ks_pair pair) {
-    ks_quad offset;
-    find_offsets(material, work, &pair, 1, &offset);
-    ks_wide least = least_square_distance(work->spheres, material->group_count, pair, &offset);
+    ks_wide least = least_square_distance(work, material->group_count, pair, (float)(1 / material->reach));
     return material->reach * sqrt((double)-ks_lane_max(-least));
 }
 
-/* A bit for each of up to a batch. Closeness is too erratic to predict, so nothing in the loop
- * waits on it: neither a branch nor the address of a store. */
-KS_KERNEL uint32_t find_close_pairs(const ks_material *m, int groups, const ks_workspace *work,
-                                    const ks_pair *pairs, size_t count, ks_wide limit) {
-    ks_quad offsets[BATCH];
-    find_offsets(m, work, pairs, count, offsets);
-    uint32_t close = 0;
-    for (size_t i = 0; i < count; i++) {
-        ks_wide least = least_square_distance(work->spheres, groups, pairs[i], &offsets[i]);
-        close |= (uint32_t)(ks_lanes_greater(limit, least) != 0) << i;
+/* Closeness is too erratic to predict, so nothing in the loop waits on it: neither a branch nor the
+ * address of a store. */
+KS_KERNEL uint64_t find_close_pairs(const ks_material *m, int groups, const ks_workspace *work, const ks_pair *pairs,
+                                    size_t count, double distance) {
+    const float inverse_reach = (float)(1 / m->reach);
+    const ks_wide limit = ks_splat((float)(distance * distance / (m->reach * m->reach)));
+    uint64_t close = 0;
+    for (size_t i = count < KS_PAIRS_A_MASK ? count : KS_PAIRS_A_MASK; i-- > 0;) {
+        close = 2 * close + (ks_lanes_greater(limit, least_square_distance(work, groups, pairs[i], inverse_reach)) != 0);
     }
     return close;
 }
 
-size_t ks_keep_close_pairs(const ks_material *material, const ks_workspace *work,
-                           const ks_pair *pairs, size_t count, double distance, ks_pair *kept) {
-    const ks_wide limit =
-        ks_splat((float)(distance * distance / (material->reach * material->reach)));
-    size_t found = 0;
-    for (size_t done = 0; done < count; done += BATCH) {
-        size_t size = count - done < BATCH ? count - done : BATCH;
-        uint32_t close = material->group_count == 1
-                             ? find_close_pairs(material, 1, work, pairs + done, size, limit)
-                             : find_close_pairs(material, material->group_count, work, pairs + done,
-                                                size, limit);
-        for (; close != 0; close &= close - 1) {
-            kept[found++] = pairs[done + (size_t)__builtin_ctz(close)];
-        }
-    }
-    return found;
+uint64_t ks_find_close_pairs(const ks_material *material, const ks_workspace *work, const ks_pair *pairs,
+                             size_t count, double distance) {
+    return material->group_count == 1 ? find_close_pairs(material, 1, work, pairs, count, distance)
+                                      : find_close_pairs(material, material->group_count, work, pairs, count, distance);
 }
 
 /* The smooth law: a pair at distance d holds (1 - d^2)^3, and a core adds a stiffer one inside. */
@@ -120,67 +92,41 @@ KS_KERNEL ks_wide smooth_push(smooth_law law, bool cored, ks_wide3 apart, ks_wid
     return push;
 }
 
-/* The sum over j of push_j (own - other_j), where only the sums of push_j and of push_j other_j
- * are kept. */
-typedef struct net_push {
-    ks_wide total;
-    ks_wide3 moment;
-} net_push;
-
-KS_KERNEL void add_push(net_push *net, int j, ks_wide push, ks_wide3 other) {
-    net->total = j == 0 ? push : net->total + push;
-    net->moment = j == 0 ? ks_wide3_scale(other, push) : ks_wide3_fma(other, push, net->moment);
-}
-
-KS_KERNEL void apply_push(net_push net, ks_wide3 own, ks_wide scale, ks_wide3 *force) {
-    ks_wide3 sum = {ks_fma(own.x, net.total, -net.moment.x),
-                    ks_fma(own.y, net.total, -net.moment.y),
-                    ks_fma(own.z, net.total, -net.moment.z)};
-    *force = ks_wide3_fma(sum, scale, *force);
-}
-
-/* The default model: one full group of spheres, the smooth law, and no use for velocities. The
- * first segments are done in one sweep and the second in another, which keeps each within the
- * registers. */
-KS_KERNEL double add_plain_contacts(const ks_material *m, bool cored, const float *rest,
-                                    const ks_pair *pairs, size_t count, const ks_workspace *work) {
+/* The default model: one full group of spheres, the smooth law, and no use for velocities. */
+KS_KERNEL ks_wide add_plain_contacts(const ks_material *m, bool cored, const float *rest, const ks_pair *pairs,
+                                     size_t count, const ks_workspace *work, ks_wide energy) {
     const smooth_law law = smooth_law_of(m);
+    const float inverse_reach = (float)(1 / m->reach);
     const float to_force = (float)(6 * m->contact_stiffness / (KS_LANES * KS_LANES * m->reach));
+    const ks_double_quad *position = work->position;
     const ks_wide3 *spheres = work->spheres;
     ks_wide3 *forces = work->sphere_force;
-    ks_wide pushes[BATCH][KS_LANES];
-    ks_wide3 firsts[BATCH];
-    ks_quad offsets[BATCH];
-    find_offsets(m, work, pairs, count, offsets);
-    ks_wide total = ks_splat(0);
     for (size_t i = 0; i < count; i++) {
         const ks_pair pair = pairs[i];
-        const ks_wide3 a = firsts[i] = moved(spheres[pair.first], &offsets[i]);
+        ks_wide3 a[2] = {ks_wide3_add(spheres[pair.first], offset_of(position, pair, inverse_reach))};
+        a[1] = ks_wide3_swap(a[0]);
+        ks_wide3 b = spheres[pair.second];
+        ks_wide3 on_a[2] = {ks_wide3_zero(), ks_wide3_zero()};
+        ks_wide3 off_b = ks_wide3_zero();
         ks_wide held = ks_splat(0);
-        net_push net;
-#pragma GCC unroll 8
-        for (int j = 0; j < KS_LANES; j++) {
-            ks_wide3 b = ks_wide3_lane(&spheres[pair.second], j);
-            pushes[i][j] = smooth_push(law, cored, ks_wide3_sub(a, b), &held);
-            add_push(&net, j, pushes[i][j], b);
+#pragma GCC unroll 4
+        for (int turn = 0; turn < 4; turn++) {
+#pragma GCC unroll 2
+            for (int half = 0; half < 2; half++) {
+                ks_wide3 apart = ks_wide3_sub(a[half], b);
+                ks_wide3 push = ks_wide3_scale(apart, smooth_push(law, cored, apart, &held));
+                on_a[half] = turn == 0 ? push : ks_wide3_add(on_a[half], push);
+                off_b = turn + half == 0 ? push : ks_wide3_add(off_b, push);
+            }
+            b = ks_wide3_turn(b);
+            off_b = ks_wide3_turn(off_b);
         }
         ks_wide scale = ks_splat(rest[pair.first] * rest[pair.second] * to_force);
-        total = ks_fma(held, scale, total);
-        apply_push(net, a, scale, &forces[pair.first]);
+        energy = ks_fma(held, scale, energy);
+        forces[pair.first] = ks_wide3_fma(ks_wide3_add(on_a[0], ks_wide3_swap(on_a[1])), scale, forces[pair.first]);
+        forces[pair.second] = ks_wide3_fma(off_b, -scale, forces[pair.second]);
     }
-    for (size_t i = 0; i < count; i++) {
-        const ks_pair pair = pairs[i];
-        ks_wide columns[KS_LANES];
-        ks_load_transposed(pushes[i], 1, columns);
-        net_push net;
-#pragma GCC unroll 8
-        for (int j = 0; j < KS_LANES; j++) {
-            add_push(&net, j, columns[j], ks_wide3_lane(&firsts[i], j));
-        }
-        apply_push(net, spheres[pair.second],
-                   ks_splat(rest[pair.first] * rest[pair.second] * to_force), &forces[pair.second]);
-    }
-    return ks_lane_sum(total) * m->reach / 6;
+    return energy;
 }
 
 /* The spheres of one group, for the general kernel. */
@@ -267,17 +213,15 @@ static float add_bead_contacts(const ks_material *m, const beads *a, const beads
 }
 
 static double add_general_contacts(const ks_material *m, const float *rest, const ks_pair *pairs,
-                                   size_t count, bool moving, ks_workspace *work) {
-    double energy = 0;
+                                   size_t count, bool moving, ks_workspace *work, double energy) {
     for (size_t i = 0; i < count; i++) {
         ks_pair pair = pairs[i];
-        ks_quad offset;
-        find_offsets(m, work, &pair, 1, &offset);
+        ks_wide3 offset = offset_of(work->position, pair, (float)(1 / m->reach));
         float lengths =
             rest[pair.first] * rest[pair.second] / (float)(m->model.spheres * m->model.spheres);
         for (int g = 0; g < m->group_count; g++) {
             beads a = beads_of(m, work, pair.first, g, moving);
-            a.position = moved(a.position, &offset);
+            a.position = ks_wide3_add(a.position, offset);
             for (int h = 0; h < m->group_count; h++) {
                 beads b = beads_of(m, work, pair.second, h, moving);
                 energy += add_bead_contacts(m, &a, &b, lengths, moving);
@@ -287,30 +231,22 @@ static double add_general_contacts(const ks_material *m, const float *rest, cons
     return energy;
 }
 
-static double add_batch(const ks_material *m, const ks_patch *patch, const ks_pair *pairs,
-                        size_t count, bool moving, ks_workspace *work) {
-    if (moving || m->model.spheres != KS_LANES || m->model.contact != KS_SMOOTH_CONTACT) {
-        return add_general_contacts(m, patch->rest_length, pairs, count, moving, work);
-    }
-    return m->core_reach > 0 ? add_plain_contacts(m, true, patch->rest_length, pairs, count, work)
-                             : add_plain_contacts(m, false, patch->rest_length, pairs, count, work);
-}
-
-/* A batch is a fixed number of touching pairs, however many idle ones the list has among them. */
 void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool moving,
                      ks_workspace *work, double *energy) {
-    ks_pair touching[2 * BATCH];
-    size_t count = 0;
-    for (size_t done = 0; done < patch->pair_count; done += BATCH) {
-        size_t left = patch->pair_count - done;
-        count +=
-            ks_keep_close_pairs(material, work, patch->pairs + done, left < BATCH ? left : BATCH,
-                                material->reach, touching + count);
-        if (count >= BATCH) {
-            energy[KS_CONTACT_ENERGY] += add_batch(material, patch, touching, BATCH, moving, work);
-            memcpy(touching, touching + BATCH, BATCH * sizeof *touching);
-            count -= BATCH;
+    bool plain = !moving && material->model.spheres == KS_LANES && material->model.contact == KS_SMOOTH_CONTACT;
+    const float *rest = patch->rest_length;
+    ks_wide plain_energy = ks_splat(0);
+    double general_energy = 0;
+    for (size_t first = 0; first < patch->pair_count; first += KS_PAIRS_A_MASK) {
+        ks_pair near[KS_PAIRS_A_MASK];
+        size_t count = ks_select_pairs(patch->pairs + first, patch->near[first / KS_PAIRS_A_MASK], near);
+        if (!plain) {
+            general_energy = add_general_contacts(material, rest, near, count, moving, work, general_energy);
+        } else if (material->core_reach > 0) {
+            plain_energy = add_plain_contacts(material, true, rest, near, count, work, plain_energy);
+        } else {
+            plain_energy = add_plain_contacts(material, false, rest, near, count, work, plain_energy);
         }
     }
-    energy[KS_CONTACT_ENERGY] += add_batch(material, patch, touching, count, moving, work);
+    energy[KS_CONTACT_ENERGY] += general_energy + ks_lane_sum(plain_energy) * material->reach / 6;
 }

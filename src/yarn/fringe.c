@@ -37,7 +37,7 @@ bool ks_update_pairs(ks_yarn *yarn, int owned, ks_error *error) {
     ks_patch *patch = &yarn->patches[owned];
     ks_workspace *work = &yarn->work;
     ks_place_spheres(&yarn->material, patch, work);
-    if (ks_pair_list_holds(&yarn->material, patch, work)) {
+    if (ks_refresh_pairs(&yarn->material, patch, work)) {
         return true;
     }
     ks_bound_spans(&yarn->material, patch, work);
@@ -46,9 +46,9 @@ bool ks_update_pairs(ks_yarn *yarn, int owned, ks_error *error) {
         worst = ks_max(worst, excess(work->span_boxes[i],
                                      yarn->items[yarn->first_stitch[owned] + (size_t)i].box));
     }
-    patch->slack = MARGIN / 2 * yarn->material.length_scale - worst;
+    patch->at_listing.slack = MARGIN / 2 * yarn->material.length_scale - worst;
     /* Images move with the pitch too, which a stitch's own box does not show. */
-    if (patch->slack < 0 || (patch->lattice != NULL && patch->listed)) {
+    if (patch->at_listing.slack < 0 || (patch->lattice != NULL && patch->listed)) {
         yarn->fringes_stale = true;
         return true;
     }

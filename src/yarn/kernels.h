@@ -17,10 +17,18 @@ void ks_place_spheres(const ks_material *material, const ks_patch *patch, ks_wor
 void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool moving,
                      ks_workspace *work, double *energy);
 
-/* Copies to `kept`, which may be `pairs`, those with spheres closer than `distance`. Returns how
- * many. */
-size_t ks_keep_close_pairs(const ks_material *material, const ks_workspace *work,
-                           const ks_pair *pairs, size_t count, double distance, ks_pair *kept);
+/* A bit for each of the first KS_PAIRS_A_MASK pairs that has spheres closer than `distance`. */
+uint64_t ks_find_close_pairs(const ks_material *material, const ks_workspace *work, const ks_pair *pairs,
+                             size_t count, double distance);
+
+/* Copies the pairs whose bits are set to `selected`, which may overlap them. Returns how many. */
+static inline size_t ks_select_pairs(const ks_pair *pairs, uint64_t mask, ks_pair *selected) {
+    size_t count = 0;
+    for (; mask != 0; mask &= mask - 1) {
+        selected[count++] = pairs[__builtin_ctzll(mask)];
+    }
+    return count;
+}
 
 /* The least distance between the spheres of two segments. */
 double ks_closest_spheres(const ks_material *material, const ks_workspace *work, ks_pair pair);

@@ -56,14 +56,22 @@ double ks_sphere_parameter(const ks_material *material, int sphere) {
     return (sphere + 0.5) / material->model.spheres;
 }
 
+static void splat_weights(ks_weights weights, ks_wide splatted[3]) {
+    float of_difference[3];
+    ks_difference_weights(weights, of_difference);
+    for (int k = 0; k < 3; k++) {
+        splatted[k] = ks_splat(of_difference[k]);
+    }
+}
+
 static void tabulate_quadrature(ks_material *m) {
     /* A long or a Catmull-Rom segment varies too much in speed for one panel of Simpson's rule. */
     m->quadrature_count = m->model.basis == KS_B_SPLINE && m->model.segments >= 12 ? 3 : 5;
     for (int i = 0; i < m->quadrature_count; i++) {
         double s = (double)i / (m->quadrature_count - 1);
         m->quadrature_weight[i] = (float)ks_simpson_weight(i, m->quadrature_count);
-        ks_difference_weights(ks_basis_weights(m->model.basis, s, 1), m->velocity[i]);
-        ks_difference_weights(ks_basis_weights(m->model.basis, s, 2), m->acceleration[i]);
+        splat_weights(ks_basis_weights(m->model.basis, s, 1), m->velocity[i]);
+        splat_weights(ks_basis_weights(m->model.basis, s, 2), m->acceleration[i]);
     }
 }
 
@@ -73,10 +81,9 @@ static void tabulate_spheres(ks_material *m) {
     for (int i = 0; i < m->group_count * KS_LANES; i++) {
         ks_sphere_group *group = &m->groups[i / KS_LANES];
         double s = ks_sphere_parameter(m, i < spheres ? i : spheres - 1);
-        float weights[3];
-        ks_difference_weights(ks_basis_weights(m->model.basis, s, 0), weights);
+        splat_weights(ks_basis_weights(m->model.basis, s, 0), group->splatted[i % KS_LANES]);
         for (int k = 0; k < 3; k++) {
-            group->of_difference[k][i % KS_LANES] = weights[k];
+            group->of_difference[k][i % KS_LANES] = group->splatted[i % KS_LANES][k][0];
         }
         group->presence[i % KS_LANES] = i < spheres ? 1.0F : 0.0F;
     }

@@ -12,6 +12,7 @@ enum { KS_MAX_QUADRATURE = 5, KS_MAX_SPHERE_GROUPS = 4 };
 typedef struct ks_sphere_group {
     float of_difference[3][KS_LANES];
     float presence[KS_LANES];
+    ks_wide splatted[KS_LANES][3]; /* each sphere's weights in every lane, which saves a shuffle a use */
 } ks_sphere_group;
 
 typedef struct ks_material {
@@ -35,7 +36,7 @@ typedef struct ks_material {
 
     int quadrature_count;
     float quadrature_weight[KS_MAX_QUADRATURE];
-    float velocity[KS_MAX_QUADRATURE][3], acceleration[KS_MAX_QUADRATURE][3];
+    ks_wide velocity[KS_MAX_QUADRATURE][3], acceleration[KS_MAX_QUADRATURE][3];
     int group_count;
     ks_sphere_group groups[KS_MAX_SPHERE_GROUPS];
     float box[4][3]; /* the centre and half-axes of the spheres' oriented box */

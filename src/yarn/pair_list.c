@@ -4,7 +4,7 @@
 
 /* In length scales. A thicker skin means fewer listings and more idle pairs. */
 #include "yarn/tune.h"
-#define SKIN TUNE("SKIN", 0.35)
+static double SKIN, THIN_SKIN; __attribute__((constructor)) static void ini(void) { SKIN = TUNE("SKIN", 0.45); THIN_SKIN = TUNE("THIN", 0.05); }
 
 double ks_least_yarn_between(const ks_material *material) {
     return KS_PI * material->diameter / 2;
@@ -27,23 +27,55 @@ KS_KERNEL ks_wide3 greater(ks_wide3 a, ks_wide3 b) {
     return (ks_wide3){ks_wide_max(a.x, b.x), ks_wide_max(a.y, b.y), ks_wide_max(a.z, b.z)};
 }
 
-bool ks_pair_list_holds(const ks_material *material, const ks_patch *patch,
-                        const ks_workspace *work) {
-    if (!patch->listed) {
-        return false;
-    }
+typedef struct motion {
+    double relative, absolute; /* bounds, for any point of the yarn */
+} motion;
+
+static motion motion_since(const ks_snapshot *then, const ks_material *material, const ks_patch *patch, const ks_workspace *work) {
     ks_wide3 forwards = ks_wide3_zero();
     ks_wide3 backwards = ks_wide3_zero();
     for (int32_t group = 0; group < patch->slot_count / KS_LANES; group++) {
-        forwards =
-            greater(forwards, ks_wide3_sub(work->offsets[group], patch->listed_offsets[group]));
-        backwards =
-            greater(backwards, ks_wide3_sub(patch->listed_offsets[group], work->offsets[group]));
+        forwards = greater(forwards, ks_wide3_sub(work->offsets[group], then->offsets[group]));
+        backwards = greater(backwards, ks_wide3_sub(then->offsets[group], work->offsets[group]));
     }
-    double relative =
-        overshoot(material) * ks_norm(ks_add(lane_maxima(forwards), lane_maxima(backwards)));
-    return relative < SKIN * material->length_scale &&
-           relative + ks_distance(origin_of(work), patch->listed_origin) <= patch->slack;
+    double relative = overshoot(material) * ks_norm(ks_add(lane_maxima(forwards), lane_maxima(backwards)));
+    return (motion){relative, relative + ks_distance(origin_of(work), then->origin)};
+}
+
+static void take_snapshot(ks_snapshot *snapshot, const ks_patch *patch, const ks_workspace *work) {
+    memcpy(snapshot->offsets, work->offsets, (size_t)patch->slot_count / KS_LANES * sizeof *work->offsets);
+    snapshot->origin = origin_of(work);
+}
+
+/* The last hundredth of the skin covers the rounding of offsets to floats. */
+static double range_of(const ks_material *material, double skin) {
+    return material->reach + 1.01 * skin * material->length_scale;
+}
+
+static void mark_near_pairs(const ks_material *material, ks_patch *patch, const ks_workspace *work, double slack) {
+    double range = range_of(material, THIN_SKIN);
+    for (size_t first = 0; first < patch->pair_count; first += KS_PAIRS_A_MASK) {
+        patch->near[first / KS_PAIRS_A_MASK] =
+            ks_find_close_pairs(material, work, patch->pairs + first, patch->pair_count - first, range);
+    }
+    take_snapshot(&patch->at_marking, patch, work);
+    patch->at_marking.slack = slack;
+}
+
+bool ks_refresh_pairs(const ks_material *material, ks_patch *patch, const ks_workspace *work) {
+    if (!patch->listed) {
+        return false;
+    }
+    motion moved = motion_since(&patch->at_marking, material, patch, work);
+    if (moved.relative < THIN_SKIN * material->length_scale && moved.absolute <= patch->at_marking.slack) {
+        return true;
+    }
+    moved = motion_since(&patch->at_listing, material, patch, work);
+    if (moved.relative >= (SKIN - THIN_SKIN) * material->length_scale || moved.absolute > patch->at_listing.slack) {
+        return false;
+    }
+    mark_near_pairs(material, patch, work, patch->at_listing.slack - moved.absolute);
+    return true;
 }
 
 static void bound_segments(const ks_material *material, const ks_patch *patch, ks_workspace *work) {
@@ -196,8 +228,7 @@ static bool list_spans(const ks_material *m, ks_patch *patch, const ks_workspace
 
 bool ks_list_pairs(const ks_material *material, ks_patch *patch, ks_workspace *work,
                    ks_error *error) {
-    /* The last hundredth covers the rounding of offsets to floats. */
-    float range = (float)(material->reach + 1.01 * SKIN * material->length_scale);
+    float range = (float)range_of(material, SKIN);
     ks_box_pairs *near = &work->span_pairs;
     if (!ks_box_pairs_find(near, work->span_boxes, patch->span_count, patch->own_spans, range,
                            error)) {
@@ -212,16 +243,18 @@ bool ks_list_pairs(const ks_material *material, ks_patch *patch, ks_workspace *w
         for (; ok && next < near->count && near->pairs[next].first == span; next++) {
             ok = list_spans(material, patch, work, near->pairs[next], range);
         }
-        if (ok) {
-            ks_pair *found = patch->pairs + first;
-            patch->pair_count =
-                first +
-                ks_keep_close_pairs(material, work, found, patch->pair_count - first, range, found);
+        size_t end = patch->pair_count;
+        for (patch->pair_count = first; first < end; first += KS_PAIRS_A_MASK) {
+            uint64_t close = ks_find_close_pairs(material, work, patch->pairs + first, end - first, range);
+            patch->pair_count += ks_select_pairs(patch->pairs + first, close, patch->pairs + patch->pair_count);
         }
     }
-    memcpy(patch->listed_offsets, work->offsets,
-           (size_t)patch->slot_count / KS_LANES * sizeof *work->offsets);
-    patch->listed_origin = origin_of(work);
-    patch->listed = ok;
+    uint64_t *masks = ks_pool_reserve(&patch->pool, patch->near, &patch->near_capacity, patch->pair_count / KS_PAIRS_A_MASK + 1, sizeof *masks);
+    patch->listed = ok && masks != NULL;
+    if (patch->listed) {
+        patch->near = masks;
+        take_snapshot(&patch->at_listing, patch, work);
+        mark_near_pairs(material, patch, work, patch->at_listing.slack);
+    }
     return ks_pool_check(&patch->pool, error);
 }

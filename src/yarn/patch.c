@@ -219,7 +219,8 @@ static bool copy_out(const builder *b, ks_patch *patch, ks_error *error) {
     patch->ties = copy_of(pool, &b->ties, sizeof(ks_tie));
     patch->point = KS_NEW(pool, ks_index, patch->slot_count);
     patch->rest_length = KS_NEW(pool, float, patch->slot_count);
-    patch->listed_offsets = KS_NEW(pool, ks_wide3, patch->slot_count / KS_LANES);
+    patch->at_listing.offsets = KS_NEW(pool, ks_wide3, patch->slot_count / KS_LANES);
+    patch->at_marking.offsets = KS_NEW(pool, ks_wide3, patch->slot_count / KS_LANES);
     if (b->yarn->fabric.form == KS_ENDLESS) {
         patch->lattice = KS_NEW(pool, ks_cell_position, patch->slot_count);
     }

@@ -48,6 +48,15 @@ typedef struct ks_set_loop {
     float stiffness;
 } ks_set_loop;
 
+enum { KS_PAIRS_A_MASK = 64 };
+
+/* Where a patch's slots were. */
+typedef struct ks_snapshot {
+    ks_vec3 origin;    /* the first slot */
+    ks_wide3 *offsets; /* from there */
+    double slack;      /* how far they can move before the fringe may be wrong */
+} ks_snapshot;
+
 typedef struct ks_patch {
     int32_t slot_count, own_slots; /* both whole numbers of lanes */
     ks_index *point;               /* own, or a ghost beyond the layout's count */
@@ -61,13 +70,13 @@ typedef struct ks_patch {
     ks_posture *postures;
     ks_tie *ties;
 
-    /* Segments that may touch before any has moved a skin against another. */
+    /* Segments that may touch before any has moved a skin against another; and a bit for each that
+     * may do so within a much thinner skin. */
     bool listed;
     ks_pair *pairs;
-    size_t pair_count, pair_capacity;
-    ks_wide3 *listed_offsets; /* of the slots from the first, when the pairs were listed */
-    ks_vec3 listed_origin;
-    double slack; /* how far it can move from there before the fringe may be wrong */
+    uint64_t *near;
+    size_t pair_count, pair_capacity, near_capacity;
+    ks_snapshot at_listing, at_marking;
     ks_pool pool;
 } ks_patch;
 

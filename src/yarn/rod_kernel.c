@@ -28,16 +28,16 @@ void ks_prepare_patch(const ks_patch *patch, ks_workspace *work) {
     memset(work->force, 0, (size_t)patch->slot_count * sizeof *work->force);
 }
 
-KS_KERNEL ks_wide3 combine(const ks_wide3 differences[3], const float weights[3]) {
-    ks_wide3 sum = ks_wide3_scale(differences[0], ks_splat(weights[0]));
-    sum = ks_wide3_fma(differences[1], ks_splat(weights[1]), sum);
-    return ks_wide3_fma(differences[2], ks_splat(weights[2]), sum);
+KS_KERNEL ks_wide3 combine(const ks_wide3 differences[3], const ks_wide weights[3]) {
+    ks_wide3 sum = ks_wide3_scale(differences[0], weights[0]);
+    sum = ks_wide3_fma(differences[1], weights[1], sum);
+    return ks_wide3_fma(differences[2], weights[2], sum);
 }
 
-KS_KERNEL void spread(ks_wide3 force, const float weights[3], segment_force *onto) {
+KS_KERNEL void spread(ks_wide3 force, const ks_wide weights[3], segment_force *onto) {
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        onto->on_difference[k] = ks_wide3_fma(force, ks_splat(weights[k]), onto->on_difference[k]);
+        onto->on_difference[k] = ks_wide3_fma(force, weights[k], onto->on_difference[k]);
     }
 }
 
@@ -106,9 +106,9 @@ KS_KERNEL void collect_coordinate(const ks_sphere_group *group, ks_wide *first, 
     ks_wide sums[4] = {*onto[0], *onto[1], *onto[2], *onto[3]};
 #pragma GCC unroll 8
     for (int sphere = 0; sphere < KS_LANES; sphere++) {
-        sums[0] = ks_fma(forces[sphere], ks_splat(group->of_difference[0][sphere]), sums[0]);
-        sums[1] = ks_fma(forces[sphere], ks_splat(group->of_difference[1][sphere]), sums[1]);
-        sums[2] = ks_fma(forces[sphere], ks_splat(group->of_difference[2][sphere]), sums[2]);
+        sums[0] = ks_fma(forces[sphere], group->splatted[sphere][0], sums[0]);
+        sums[1] = ks_fma(forces[sphere], group->splatted[sphere][1], sums[1]);
+        sums[2] = ks_fma(forces[sphere], group->splatted[sphere][2], sums[2]);
         sums[3] += forces[sphere];
     }
 #pragma GCC unroll 4

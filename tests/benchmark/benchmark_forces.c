@@ -107,7 +107,7 @@ static void run_stage(bench *b, int owned, stage which) {
     } else if (which == SPHERES) {
         ks_place_spheres(m, patch, work);
     } else if (which == LIST_CHECK) {
-        (void)ks_pair_list_holds(m, patch, work);
+        (void)ks_refresh_pairs(m, patch, work);
     } else if (which == CONTACT) {
         ks_add_contacts(m, patch, false, work, energy);
     } else if (which == GRIP) {
