@@ -20,13 +20,13 @@ static int segments_for(const ks_fabric *fabric, double loops) {
 /* A held loop is stretched, and draws this share of each tuck's yarn from it. */
 static const double ROBBED = 0.4;
 
-static double robbed_yarn(const ks_fabric *fabric, const ks_stitch *stitch) {
+double ks_robbed_yarn(const ks_fabric *fabric, const ks_stitch *stitch) {
     if (stitch->type == KS_TUCK) {
         return -ROBBED * stitch->length;
     }
     double yarn = 0;
     ks_place above = {stitch->place.wale, stitch->place.course + 1};
-    for (; above.course < stitch->holder.course; above.course++) {
+    for (; stitch->head == KS_KNITTED && above.course < stitch->holder.course; above.course++) {
         if (ks_fabric_type(fabric, above) == KS_TUCK) {
             yarn += ROBBED * ks_fabric_stitch(fabric, above).length;
         }
@@ -43,7 +43,7 @@ ks_piece ks_piece_of(const ks_fabric *fabric, const ks_stitch *stitch) {
         loops = stitch->in_rib ? RIB_CHAIN_YARN : CHAIN_YARN;
         piece.loop_length *= loops;
     } else if (stitch->head == KS_KNITTED) {
-        piece.loop_length += robbed_yarn(fabric, stitch);
+        piece.loop_length += ks_robbed_yarn(fabric, stitch);
         loops = stitch->type == KS_TUCK ? 1 - ROBBED : 1;
         loops += SEGMENTS_PER_HELD_COURSE * (stitch->holder.course - stitch->place.course - 1);
     }

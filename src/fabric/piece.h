@@ -19,6 +19,9 @@ typedef struct ks_piece {
 
 ks_piece ks_piece_of(const ks_fabric *fabric, const ks_stitch *stitch);
 
+/* What a held loop draws from the tucks behind it, or a tuck's share of that as a loss. */
+double ks_robbed_yarn(const ks_fabric *fabric, const ks_stitch *stitch);
+
 /* Of the segment at a point of the piece; 0 where there is none. */
 double ks_piece_rest_length(const ks_piece *piece, int point);
 

@@ -4,11 +4,10 @@
 #include "solve/dynamics.h"
 #include "solve/minimizer.h"
 #include "study/staging.h"
-#include "yarn/tune.h"
 
 /* In core diameters. A shorter loop cannot close round two legs without crushing them. */
-#define SHORTEST_LOOP TUNE("SHORT", 12)
-static const double LONGEST_LOOP = 100;
+static const double SHORTEST_LOOP = 13;
+static const double LONGEST_LOOP = 100, WIDEST_SPHERE_SPACING = 0.45;
 
 /* Measured peaks: a process before it holds any fabric, and the model for each control point. */
 static const double RANK_BYTES = 25e6, MODEL_BYTES = 135, MASS_BYTES = 160;
@@ -52,6 +51,21 @@ bool ks_check_yarn_fits(const ks_yarn_settings *yarn, const ks_chart *chart, ks_
     return true;
 }
 
+bool ks_check_resolution(const ks_settings *settings, const ks_chart *chart, ks_error *error) {
+    const ks_model_settings *model = &settings->model;
+    double loop = ks_longest_loop(chart);
+    double needed = ceil(loop / (WIDEST_SPHERE_SPACING * settings->yarn.core_diameter));
+    if (needed <= model->segments * model->spheres) {
+        return true;
+    }
+    return ks_fail(error, KS_BAD_INPUT,
+                   "a stitch of %g mm is %.0f times the yarn's thickness, so strands would slip "
+                   "between its %d contact spheres. Raise model.segments or model.spheres until "
+                   "their product is at least %.0f",
+                   loop, loop / settings->yarn.core_diameter, model->segments * model->spheres,
+                   needed);
+}
+
 static void count_zones(const ks_chart *chart, ks_case_report *report) {
     for (int course = 0; course < chart->tile_courses && course < chart->courses; course++) {
         const uint8_t *row = chart->tile + (size_t)course * (size_t)chart->tile_wales;
@@ -79,24 +93,38 @@ static bool is_inside(const ks_fabric *fabric, ks_place p) {
 }
 
 /* Turns, bind-offs and floats do not take their zone's stitch length. */
+static void correct_course(const ks_fabric *fabric, int course, double copies,
+                           ks_case_report *report) {
+    const ks_chart *chart = fabric->chart;
+    bool only_ends = course > 0 && course + 1 < chart->courses && chart->wales > 1 &&
+                     !ks_chart_has_type(chart, KS_NONE) && !ks_chart_has_type(chart, KS_MISS);
+    for (int wale = 0; wale < chart->wales; wale += only_ends ? chart->wales - 1 : 1) {
+        ks_place place = {wale, course};
+        int zone = ks_chart_zone_at(chart, wale, course);
+        ks_stitch_type drawn = chart->zones[zone].type;
+        if (drawn == KS_MISS || (drawn != KS_NONE && (course == 0 || !is_inside(fabric, place)))) {
+            ks_stitch stitch = ks_fabric_stitch(fabric, place);
+            ks_piece piece = ks_piece_of(fabric, &stitch);
+            report->zone_yarn_length[zone] +=
+                copies * (piece.loop_length + piece.extra_length - ks_robbed_yarn(fabric, &stitch) -
+                          chart->zones[zone].length);
+        }
+    }
+}
+
+/* Away from its ends, a tiled chart repeats every two tiles, which brings the direction round too.
+ */
 static void correct_yarn_lengths(const ks_fabric *fabric, ks_case_report *report) {
     const ks_chart *chart = fabric->chart;
-    bool only_edges = !ks_chart_has_type(chart, KS_NONE) && !ks_chart_has_type(chart, KS_MISS);
+    const int end = 2 * KS_MAX_HELD_COURSES + 2;
+    int period = 2 * chart->tile_courses;
+    int repeats = (int)ks_max(1, (chart->courses - 2 * end) / (double)period);
     for (int course = 0; course < chart->courses; course++) {
-        int stride =
-            only_edges && course + 1 < chart->courses && chart->wales > 1 ? chart->wales - 1 : 1;
-        for (int wale = 0; wale < chart->wales; wale += stride) {
-            ks_place place = {wale, course};
-            int zone = ks_chart_zone_at(chart, wale, course);
-            ks_stitch_type drawn = chart->zones[zone].type;
-            if (drawn == KS_MISS || (drawn == KS_TUCK && course == 0) ||
-                (drawn != KS_NONE && !is_inside(fabric, place))) {
-                ks_stitch stitch = ks_fabric_stitch(fabric, place);
-                ks_piece piece = ks_piece_of(fabric, &stitch);
-                report->zone_yarn_length[zone] +=
-                    piece.loop_length + piece.extra_length - chart->zones[zone].length;
-            }
+        if (course == end + period) {
+            course += (repeats - 1) * period;
         }
+        correct_course(fabric, course, course >= end && course < end + period ? repeats : 1,
+                       report);
     }
     for (int zone = 0; zone < chart->zone_count; zone++) {
         report->yarn_length += report->zone_yarn_length[zone];
@@ -161,6 +189,7 @@ bool ks_study_check(const ks_case *the_case, int ranks, ks_case_report *report, 
     ks_grid grid = ks_fabric_grid(&fabric, the_case->settings.block);
     *report = (ks_case_report){0};
     if (!ks_check_yarn_fits(&the_case->settings.yarn, fabric.chart, error) ||
+        !ks_check_resolution(&the_case->settings, fabric.chart, error) ||
         !ks_fabric_check(&fabric, error)) {
         return ks_fail(error, error->status, "%s: %s", the_case->path, error->message);
     }

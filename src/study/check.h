@@ -14,4 +14,7 @@ double ks_longest_stitch(const ks_yarn_settings *yarn);
 
 bool ks_check_yarn_fits(const ks_yarn_settings *yarn, const ks_chart *chart, ks_error *error);
 
+/* Whether the model is fine enough for so loose a knit. */
+bool ks_check_resolution(const ks_settings *settings, const ks_chart *chart, ks_error *error);
+
 #endif

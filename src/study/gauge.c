@@ -2,7 +2,6 @@
 
 #include "study/check.h"
 #include "yarn/cell.h"
-#include <stdlib.h>
 
 /* A repeat is one block on one process. */
 enum { MOST_STITCHES = 256 * 256 };
@@ -71,13 +70,6 @@ static bool relax_repeat(const ks_settings *settings, const ks_chart *repeat, ks
     if (!ok) {
         return false;
     }
-    if (getenv("T_VERBOSE"))
-        fprintf(stderr,
-                "kw %.3f kc %.3f thick %.2f evals %ld strain %.4f overlap %.4f broken %ld E %.6f\n",
-                ks_longest_loop(repeat) / state.pitch.wale,
-                ks_longest_loop(repeat) / state.pitch.course,
-                state.checks.thickness / material.diameter, state.force_evaluations,
-                state.checks.max_strain, state.checks.max_overlap, broken, state.energy);
     if (broken > 0) {
         return ks_fail(
             error, KS_NOT_CONVERGED,
@@ -104,6 +96,7 @@ bool ks_study_gauge(const ks_case *the_case, ks_gauge *gauge, ks_error *error) {
     ks_pool pool = {0};
     ks_chart repeat;
     bool ok = ks_check_yarn_fits(&the_case->settings.yarn, &the_case->chart, error) &&
+              ks_check_resolution(&the_case->settings, &the_case->chart, error) &&
               ks_least_repeat(&the_case->chart, &repeat, &pool, error) &&
               relax_repeat(&the_case->settings, &repeat, gauge, error);
     ks_pool_release(&pool);

@@ -1,12 +1,10 @@
 #include "study/staging.h"
 
-#include "yarn/tune.h"
-
 /* The plates stand this far apart, in thicknesses of the relaxed structure. */
-#define ROOM_BETWEEN_PLATES TUNE("ROOM", 1.1)
+static const double ROOM_BETWEEN_PLATES = 1.1;
 
 /* Loops start flat. Those of a rib or a garter that started as close as they end would overlap. */
-#define CLOSEST_START TUNE("CLOSE", 0.8)
+static const double CLOSEST_START = 0.7;
 
 ks_fabric ks_fabric_of(const ks_case *the_case) {
     return (ks_fabric){&the_case->chart, the_case->settings.tube ? KS_TUBE : KS_PANEL,

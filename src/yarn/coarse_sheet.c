@@ -1,14 +1,15 @@
 /* A flat elastic sheet of regions. It only places the start: the yarn's energy decides the answer.
  */
+#include <string.h>
+
 #include "solve/minimizer.h"
 #include "solve/multilevel.h"
 #include "yarn/start.h"
-#include "yarn/tune.h"
 
 /* Jersey's moduli in its plane, against that along the course. */
-#define WALE_MODULUS TUNE("EY", 2.0)
-#define COUPLING TUNE("NU", 0.7)
-#define SHEAR_MODULUS TUNE("G", 0.5)
+static const double WALE_MODULUS = 2.0;
+static const double COUPLING = 0.7;
+static const double SHEAR_MODULUS = 0.5;
 
 /* A region with no stitches still has to follow its neighbours. */
 static const double LEAST_FILLING = 0.01;
@@ -29,15 +30,11 @@ static double add_corner(const ks_vec3 *position, ks_vec3 *force, const int alon
     ks_vec3 b = ks_scale(ks_sub(position[up[1]], position[up[0]]), 1 / size.course);
     double a_length = ks_norm(a);
     double b_length = ks_norm(b);
-    static double ey, nu, g;
-    if (ey == 0) {
-        ey = WALE_MODULUS;
-        nu = COUPLING;
-        g = SHEAR_MODULUS;
-    }
     ks_vec3 strain = {a_length - 1, b_length - 1, ks_dot(a, b)};
-    ks_vec3 stress = ks_scale(
-        (ks_vec3){strain.x + nu * strain.y, ey * strain.y + nu * strain.x, g * strain.z}, weight);
+    ks_vec3 stress =
+        ks_scale((ks_vec3){strain.x + COUPLING * strain.y,
+                           WALE_MODULUS * strain.y + COUPLING * strain.x, SHEAR_MODULUS * strain.z},
+                 weight);
     ks_vec3 on_a =
         ks_scale(ks_add_scaled(ks_scale(a, stress.x / a_length), b, stress.z), 1 / size.wale);
     ks_vec3 on_b =

@@ -18,8 +18,8 @@ void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool mo
                      ks_workspace *work, double *energy);
 
 /* A bit for each of the first KS_PAIRS_A_MASK pairs that has spheres closer than `distance`. */
-uint64_t ks_find_close_pairs(const ks_material *material, const ks_workspace *work, const ks_pair *pairs,
-                             size_t count, double distance);
+uint64_t ks_find_close_pairs(const ks_material *material, const ks_workspace *work,
+                             const ks_pair *pairs, size_t count, double distance);
 
 /* Copies the pairs whose bits are set to `selected`, which may overlap them. Returns how many. */
 static inline size_t ks_select_pairs(const ks_pair *pairs, uint64_t mask, ks_pair *selected) {

@@ -1,7 +1,6 @@
 /* Checks the interlooping from the geometry alone. A loop is closed and spanned by a fan of
  * triangles. It is linked if its holder goes in through that surface and comes out again. */
 #include "yarn/model.h"
-#include "yarn/tune.h"
 
 enum { BEYOND = 2 }; /* points traced into each neighbouring piece */
 
@@ -203,12 +202,7 @@ bool ks_yarn_count_broken_links(ks_yarn *yarn, const ks_vec3 *position, int64_t 
     *broken = 0;
     for (size_t i = 0; ok && i < yarn->stitch_count; i++) {
         ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, ks_place_of(yarn->stitches[i]));
-        if (has_link(&stitch) && !link_holds(&c, i, &stitch)) {
-            (*broken)++;
-            if (getenv("T_VERBOSE"))
-                fprintf(stderr, "broken %d,%d type %d head %d\n", stitch.place.wale,
-                        stitch.place.course, stitch.type, stitch.head);
-        }
+        *broken += has_link(&stitch) && !link_holds(&c, i, &stitch);
     }
     ks_team_add_integers(yarn->layout.team, broken, 1);
     ks_halo_destroy(c.halo);

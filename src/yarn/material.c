@@ -1,24 +1,26 @@
 #include "yarn/material.h"
 
 #include "fabric/fabric.h"
-#include "yarn/tune.h"
 
 /* A jersey loop of about this many diameters just touches its neighbours. */
 static const double SNUG_LOOP = 17;
 
+/* A shorter one is squeezed by them, and the forces in it rise steeply. */
+static const double JAMMED_LOOP = 15.5, JAMMING_POWER = 12;
+
 /* With no weight, the relaxed shape does not depend on these so long as strain and overlap stay
  * small, and stiffer only costs iterations. Each is in force scales and length scales. */
-#define STRETCHING TUNE("K", 40)
-#define HARD_CONTACT TUNE("KC", 14)
-#define GRIP TUNE("KG", 2)
-#define SUPPORT TUNE("KS", 0.7)
+static const double STRETCHING = 40;
+static const double HARD_CONTACT = 14;
+static const double GRIP = 2;
+static const double SUPPORT = 0.7;
 static const double POSTURE = 2, TIE = 5, PIN = 10, YIELD_STRAIN = 0.1;
 
 /* The tension that a relaxed loop carries anyway. */
 static const double RELAXED_TENSION = 0.4;
 
 /* The smooth law starts so gently that it must start a little outside the hard diameter. */
-#define HARD_REACH TUNE("REACH", 1.05)
+static const double HARD_REACH = 1.05;
 
 /* Hooke spheres and the smooth law bear the same force at 10% overlap if their stiffnesses are in
  * this ratio, with lengths in reaches. */
@@ -30,7 +32,7 @@ static const double PAPER_SPHERES_PER_LOOP = 88;
 
 /* The speed of a stretching wave in jersey, in cells a second for each length scale a second that
  * a wave runs along taut yarn. */
-#define FABRIC_WAVE TUNE("WAVE", 0.05)
+static const double FABRIC_WAVE = 0.05;
 
 double ks_shortest_loop(const ks_chart *chart) {
     double shortest = ks_longest_loop(chart);
@@ -143,6 +145,8 @@ ks_material ks_material_of(const ks_settings *settings, const ks_chart *chart, d
     double scale = m.length_scale;
     double relaxed_force = m.bending / (scale * scale);
     m.force_scale = ks_max(relaxed_force, load / RELAXED_TENSION);
+    m.force_scale = ks_max(
+        m.force_scale, relaxed_force * pow(JAMMED_LOOP * m.core_diameter / loop, JAMMING_POWER));
     m.stretching = yarn->stretching > 0 ? yarn->stretching : STRETCHING * m.force_scale;
     m.yield_strain = yarn->stretching > 0 ? INFINITY : YIELD_STRAIN;
     if (yarn->stretching > 0) {

@@ -3,8 +3,7 @@
 #include "yarn/kernels.h"
 
 /* In length scales. A thicker skin means fewer listings and more idle pairs. */
-#include "yarn/tune.h"
-static double SKIN, THIN_SKIN; __attribute__((constructor)) static void ini(void) { SKIN = TUNE("SKIN", 0.45); THIN_SKIN = TUNE("THIN", 0.05); }
+static const double SKIN = 0.55, THIN_SKIN = 0.05;
 
 double ks_least_yarn_between(const ks_material *material) {
     return KS_PI * material->diameter / 2;
@@ -31,19 +30,22 @@ typedef struct motion {
     double relative, absolute; /* bounds, for any point of the yarn */
 } motion;
 
-static motion motion_since(const ks_snapshot *then, const ks_material *material, const ks_patch *patch, const ks_workspace *work) {
+static motion motion_since(const ks_snapshot *then, const ks_material *material,
+                           const ks_patch *patch, const ks_workspace *work) {
     ks_wide3 forwards = ks_wide3_zero();
     ks_wide3 backwards = ks_wide3_zero();
     for (int32_t group = 0; group < patch->slot_count / KS_LANES; group++) {
         forwards = greater(forwards, ks_wide3_sub(work->offsets[group], then->offsets[group]));
         backwards = greater(backwards, ks_wide3_sub(then->offsets[group], work->offsets[group]));
     }
-    double relative = overshoot(material) * ks_norm(ks_add(lane_maxima(forwards), lane_maxima(backwards)));
+    double relative =
+        overshoot(material) * ks_norm(ks_add(lane_maxima(forwards), lane_maxima(backwards)));
     return (motion){relative, relative + ks_distance(origin_of(work), then->origin)};
 }
 
 static void take_snapshot(ks_snapshot *snapshot, const ks_patch *patch, const ks_workspace *work) {
-    memcpy(snapshot->offsets, work->offsets, (size_t)patch->slot_count / KS_LANES * sizeof *work->offsets);
+    memcpy(snapshot->offsets, work->offsets,
+           (size_t)patch->slot_count / KS_LANES * sizeof *work->offsets);
     snapshot->origin = origin_of(work);
 }
 
@@ -52,11 +54,12 @@ static double range_of(const ks_material *material, double skin) {
     return material->reach + 1.01 * skin * material->length_scale;
 }
 
-static void mark_near_pairs(const ks_material *material, ks_patch *patch, const ks_workspace *work, double slack) {
+static void mark_near_pairs(const ks_material *material, ks_patch *patch, const ks_workspace *work,
+                            double slack) {
     double range = range_of(material, THIN_SKIN);
     for (size_t first = 0; first < patch->pair_count; first += KS_PAIRS_A_MASK) {
-        patch->near[first / KS_PAIRS_A_MASK] =
-            ks_find_close_pairs(material, work, patch->pairs + first, patch->pair_count - first, range);
+        patch->near[first / KS_PAIRS_A_MASK] = ks_find_close_pairs(
+            material, work, patch->pairs + first, patch->pair_count - first, range);
     }
     take_snapshot(&patch->at_marking, patch, work);
     patch->at_marking.slack = slack;
@@ -67,11 +70,13 @@ bool ks_refresh_pairs(const ks_material *material, ks_patch *patch, const ks_wor
         return false;
     }
     motion moved = motion_since(&patch->at_marking, material, patch, work);
-    if (moved.relative < THIN_SKIN * material->length_scale && moved.absolute <= patch->at_marking.slack) {
+    if (moved.relative < THIN_SKIN * material->length_scale &&
+        moved.absolute <= patch->at_marking.slack) {
         return true;
     }
     moved = motion_since(&patch->at_listing, material, patch, work);
-    if (moved.relative >= (SKIN - THIN_SKIN) * material->length_scale || moved.absolute > patch->at_listing.slack) {
+    if (moved.relative >= (SKIN - THIN_SKIN) * material->length_scale ||
+        moved.absolute > patch->at_listing.slack) {
         return false;
     }
     mark_near_pairs(material, patch, work, patch->at_listing.slack - moved.absolute);
@@ -245,11 +250,14 @@ bool ks_list_pairs(const ks_material *material, ks_patch *patch, ks_workspace *w
         }
         size_t end = patch->pair_count;
         for (patch->pair_count = first; first < end; first += KS_PAIRS_A_MASK) {
-            uint64_t close = ks_find_close_pairs(material, work, patch->pairs + first, end - first, range);
-            patch->pair_count += ks_select_pairs(patch->pairs + first, close, patch->pairs + patch->pair_count);
+            uint64_t close =
+                ks_find_close_pairs(material, work, patch->pairs + first, end - first, range);
+            patch->pair_count +=
+                ks_select_pairs(patch->pairs + first, close, patch->pairs + patch->pair_count);
         }
     }
-    uint64_t *masks = ks_pool_reserve(&patch->pool, patch->near, &patch->near_capacity, patch->pair_count / KS_PAIRS_A_MASK + 1, sizeof *masks);
+    uint64_t *masks = ks_pool_reserve(&patch->pool, patch->near, &patch->near_capacity,
+                                      patch->pair_count / KS_PAIRS_A_MASK + 1, sizeof *masks);
     patch->listed = ok && masks != NULL;
     if (patch->listed) {
         patch->near = masks;

@@ -1,7 +1,5 @@
 #include "yarn/survey.h"
 
-#include "yarn/tune.h"
-
 #include "yarn/cell.h"
 #include "yarn/motif.h"
 
@@ -103,11 +101,6 @@ static bool relax_kind(kind *k, const ks_material *material, double *thickness, 
         k->pitch = (ks_pitch){state.pitch.wale / k->texture.loop_length,
                               state.pitch.course / k->texture.loop_length};
         *thickness = ks_max(*thickness, ks_min(state.checks.thickness, gap));
-        if (getenv("T_VERBOSE"))
-            fprintf(stderr, "motif %dx%d regions %g kw %.3f kc %.3f thick %.2f evals %ld\n",
-                    k->motif.wales, k->motif.courses, k->regions, 1 / k->pitch.wale,
-                    1 / k->pitch.course, state.checks.thickness / material->diameter,
-                    state.force_evaluations);
     }
     return ok;
 }

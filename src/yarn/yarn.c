@@ -66,10 +66,7 @@ ks_system ks_yarn_system(ks_yarn *yarn) {
                        .relative_motion = ks_yarn_relative_motion};
 }
 
-#include "yarn/tune.h"
 ks_tolerances ks_yarn_tolerances(double scale) {
-    return (ks_tolerances){.residual = TUNE("RES", 1e-3) * scale,
-                           .energy = TUNE("EN", 1e-4) * scale,
-                           .outline = TUNE("OUT", 2e-4) * scale,
-                           .window = (int)TUNE("WIN", 20)};
+    return (ks_tolerances){
+        .residual = 1e-3 * scale, .energy = 1e-4 * scale, .outline = 2e-4 * scale, .window = 20};
 }
