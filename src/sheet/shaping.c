@@ -92,7 +92,7 @@ bool ks_sheet_shaping_create(ks_solver *solver, ks_sheet *sheet, const ks_solver
         return false;
     }
     *self = made;
-    *solver = (ks_solver){self, &sheet->layout, self->position, start,
-                          step, progress,       list_fields,    destroy};
+    *solver = (ks_solver){self,     &sheet->layout, self->position, start, step,
+                          progress, list_fields,    destroy,        NULL};
     return true;
 }

@@ -126,7 +126,7 @@ bool ks_sheet_stepping_create(ks_solver *solver, ks_sheet *sheet,
         return false;
     }
     *peak_strain = &self->motion.peak_strain;
-    *solver = (ks_solver){self, &sheet->layout, self->position, start,
-                          step, progress,       list_fields,    destroy};
+    *solver = (ks_solver){self,     &sheet->layout, self->position, start, step,
+                          progress, list_fields,    destroy,        NULL};
     return true;
 }

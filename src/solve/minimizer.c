@@ -270,8 +270,8 @@ bool ks_minimizer_create(ks_solver *solver, const ks_system *system, ks_vec3 *po
     }
     *m = made;
     m->pool = pool;
-    *solver =
-        (ks_solver){m, system->layout, position, start, take_step, progress, list_fields, destroy};
+    *solver = (ks_solver){m,        system->layout, position, start,   take_step,
+                          progress, list_fields,    destroy,  m->force};
     return true;
 }
 

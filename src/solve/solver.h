@@ -41,6 +41,8 @@ typedef struct ks_solver {
      * saved values and stepping on gives the bits of a run that never stopped. */
     int (*fields)(void *self, ks_field fields[KS_MAX_FIELDS]);
     void (*destroy)(void *self);
+
+    ks_vec3 *spare; /* an array like `position` that holds nothing between steps; or NULL */
 } ks_solver;
 
 #endif

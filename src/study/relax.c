@@ -54,6 +54,7 @@ static bool create_solver(relaxation *r, ks_error *error) {
 
 static bool draw_frame(void *model, bool undeformed, ks_frame *frame, ks_error *error) {
     relaxation *r = model;
+    ks_yarn_lend_room(r->yarn, r->solver.spare);
     ks_pool pool = {0};
     ks_vec3 *position =
         undeformed ? KS_NEW(&pool, ks_vec3, r->solver.layout->point_count) : r->solver.position;

@@ -12,7 +12,7 @@ static const double COUPLING = 0.7;
 static const double SHEAR_MODULUS = 0.5;
 
 /* A region with no stitches still has to follow its neighbours. */
-static const double LEAST_FILLING = 0.01;
+static const double LEAST_STIFFNESS = 0.002;
 
 enum { MAX_ITERATIONS = 300 };
 
@@ -61,7 +61,8 @@ static bool membrane_forces(void *model, double time, const ks_vec3 *position,
         ks_pitch size = {map->pitches[region].wale *
                              ks_region_extent(map, map->wales, region % map->columns),
                          map->pitches[region].course * ks_region_extent(map, map->courses, row)};
-        double weight = size.wale * size.course * ks_max(map->filled[region], LEAST_FILLING) / 4;
+        double weight =
+            size.wale * size.course * ks_max(map->stiffness[region], LEAST_STIFFNESS) / 4;
         for (int corner = 0; corner < 4; corner++) {
             int left = region + row + corner / 2 * stride;
             int bottom = region + row + corner % 2;

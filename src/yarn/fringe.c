@@ -33,6 +33,20 @@ static double excess(ks_box box, ks_box bounds) {
                   ks_max(ks_max(above.x, above.y), above.z));
 }
 
+static double greatest_excess(const ks_box *boxes, const ks_item *chosen, const ks_patch *patch) {
+    ks_vec3 drift = {0};
+    for (int32_t i = 0; patch->drifts_freely && i < patch->own_spans; i++) {
+        drift =
+            ks_add_scaled(drift, ks_sub(boxes[i].low, chosen[i].box.low), 1.0 / patch->own_spans);
+    }
+    double worst = 0;
+    for (int32_t i = 0; i < patch->own_spans; i++) {
+        ks_box box = {ks_sub(boxes[i].low, drift), ks_sub(boxes[i].high, drift)};
+        worst = ks_max(worst, excess(box, chosen[i].box));
+    }
+    return worst;
+}
+
 bool ks_update_pairs(ks_yarn *yarn, int owned, ks_error *error) {
     ks_patch *patch = &yarn->patches[owned];
     ks_workspace *work = &yarn->work;
@@ -41,11 +55,9 @@ bool ks_update_pairs(ks_yarn *yarn, int owned, ks_error *error) {
         return true;
     }
     ks_bound_spans(&yarn->material, patch, work);
-    double worst = 0;
-    for (int32_t i = 0; i < patch->own_spans; i++) {
-        worst = ks_max(worst, excess(work->span_boxes[i],
-                                     yarn->items[yarn->first_stitch[owned] + (size_t)i].box));
-    }
+    patch->drifts_freely = yarn->drifts_freely;
+    double worst =
+        greatest_excess(work->span_boxes, yarn->items + yarn->first_stitch[owned], patch);
     patch->at_listing.slack = MARGIN / 2 * yarn->material.length_scale - worst;
     /* Images move with the pitch too, which a stitch's own box does not show. */
     if (patch->at_listing.slack < 0 || (patch->lattice != NULL && patch->listed)) {

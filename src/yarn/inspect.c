@@ -122,7 +122,7 @@ static bool prepare(inspection *in, const ks_vec3 *position, ks_error *error) {
     ks_index points = yarn->layout.point_count;
     ks_pool_release(pool);
     in->stitches = KS_NEW(pool, ks_stitch_record, yarn->stitch_count);
-    in->nodes = KS_NEW(pool, ks_vec3, points);
+    in->nodes = yarn->lent_room != NULL ? yarn->lent_room : KS_NEW(pool, ks_vec3, points);
     in->tension = KS_NEW(pool, float, points);
     in->curvature = KS_NEW(pool, float, points);
     in->contact_force = KS_NEW(pool, float, points);
@@ -137,6 +137,10 @@ static bool prepare(inspection *in, const ks_vec3 *position, ks_error *error) {
      */
     return ks_team_agree(yarn->layout.team, ks_pool_check(pool, error), error) &&
            ks_yarn_forces(yarn, 0, position, NULL, in->nodes, NULL, error);
+}
+
+void ks_yarn_lend_room(ks_yarn *yarn, ks_vec3 *room) {
+    yarn->lent_room = room;
 }
 
 bool ks_yarn_inspect(ks_yarn *yarn, const ks_vec3 *position, ks_knitting *knitting,

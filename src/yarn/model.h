@@ -37,6 +37,7 @@ struct ks_yarn {
     /* What contact search has found. None of it affects a result. */
     ks_item *items; /* the stitches' boxes when the fringes were chosen */
     bool fringes_stale;
+    bool drifts_freely; /* only the motion within a patch can spoil its fringe */
     ks_patch *patches;
     ks_halo *halo;
     ks_vec3 *ghost_position, *ghost_velocity, *ghost_force;
@@ -45,6 +46,7 @@ struct ks_yarn {
 
     ks_multilevel *multilevel;
     struct ks_mass *mass;
+    ks_vec3 *lent_room;
     ks_pool inspection_pool;
     ks_pool pool;
 };

@@ -40,7 +40,8 @@ static motion motion_since(const ks_snapshot *then, const ks_material *material,
     }
     double relative =
         overshoot(material) * ks_norm(ks_add(lane_maxima(forwards), lane_maxima(backwards)));
-    return (motion){relative, relative + ks_distance(origin_of(work), then->origin)};
+    double drift = patch->drifts_freely ? 0 : ks_distance(origin_of(work), then->origin);
+    return (motion){relative, relative + drift};
 }
 
 static void take_snapshot(ks_snapshot *snapshot, const ks_patch *patch, const ks_workspace *work) {

@@ -72,7 +72,7 @@ typedef struct ks_patch {
 
     /* Segments that may touch before any has moved a skin against another; and a bit for each that
      * may do so within a much thinner skin. */
-    bool listed;
+    bool listed, drifts_freely;
     ks_pair *pairs;
     uint64_t *near;
     size_t pair_count, pair_capacity, near_capacity;

@@ -21,7 +21,7 @@ typedef struct ks_pitch_map {
     int side; /* stitches; the last region of a row or column may be cut short */
     int columns, rows;
     ks_pitch *pitches; /* by row, then column */
-    double *filled;    /* the share of each region that is knitted */
+    double *stiffness; /* of each region, at most 1; 0 if it holds no stitch */
 } ks_pitch_map;
 
 /* The regions' corners, where an elastic sheet of them comes to rest. */

@@ -62,7 +62,6 @@ static int area_of(const ks_motif *motif) {
 static void classify_region(surveyor *s, int region) {
     ks_texture *texture = &s->textures[region];
     *texture = ks_texture_of(s->fabric, cells_of(s->map, region));
-    s->map->filled[region] = texture->filled;
     if (texture->filled == 0) {
         return;
     }
@@ -135,6 +134,15 @@ static ks_pitch pitch_of_region(surveyor *s, int region) {
     return (ks_pitch){unit.wale * texture.loop_length, unit.course * texture.loop_length};
 }
 
+/* A longer loop is both more limber and further from its neighbours, and a rib opens like a fan. */
+static double stiffness_of(const ks_texture *texture, double shortest_loop) {
+    if (texture->filled == 0) {
+        return 0;
+    }
+    return texture->filled * pow(shortest_loop / texture->loop_length, 6) /
+           (1 + 4 * texture->shares[KS_RIB_SHARE]);
+}
+
 static ks_pitch_map plan_map(const ks_chart *chart) {
     ks_pitch_map map = {chart->wales, chart->courses, .side = 1};
     do {
@@ -150,7 +158,7 @@ bool ks_survey_fabric(ks_survey *survey, const ks_fabric *fabric, const ks_mater
     *survey = (ks_survey){plan_map(fabric->chart), 2 * material->diameter};
     int regions = survey->map.columns * survey->map.rows;
     survey->map.pitches = KS_NEW(pool, ks_pitch, regions);
-    survey->map.filled = KS_NEW(pool, double, regions);
+    survey->map.stiffness = KS_NEW(pool, double, regions);
     surveyor s = {fabric, &survey->map, .textures = KS_NEW(pool, ks_texture, regions)};
     if (!ks_pool_check(pool, error)) {
         return false;
@@ -165,6 +173,8 @@ bool ks_survey_fabric(ks_survey *survey, const ks_fabric *fabric, const ks_mater
     survey->thickness = thickness > 0 ? thickness : survey->thickness;
     for (int region = 0; region < regions; region++) {
         survey->map.pitches[region] = pitch_of_region(&s, region);
+        survey->map.stiffness[region] =
+            stiffness_of(&s.textures[region], ks_shortest_loop(fabric->chart));
     }
     return true;
 }
