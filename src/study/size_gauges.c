@@ -4,9 +4,9 @@
 #include "study/staging.h"
 #include "yarn/motif.h"
 
-/* Well inside what the model takes, as shares of its limits: loops that a machine can draw, and
- * that still make a fabric. */
-static const double TIGHTEST = 1.15, LOOSEST = 0.3;
+/* Inside what the model takes, as shares of its limits: loops that a machine can draw, that still
+ * make a fabric, and whose core the contact spheres resolve. */
+static const double TIGHTEST = 1.06, LOOSEST = 0.3, LOOSEST_OVER_TIGHTEST = 3;
 
 typedef struct zone_sum {
     ks_pitch pitch;
@@ -78,13 +78,14 @@ bool ks_gauges_find(const ks_case *the_case, const ks_pattern *pattern, bool sca
                     ks_zone_gauges *gauges, ks_error *error) {
     const ks_chart *chart = &the_case->chart;
     const ks_yarn_settings *yarn = &the_case->settings.yarn;
+    double shortest = TIGHTEST * ks_shortest_stitch(yarn);
+    double longest = ks_min(LOOSEST * ks_longest_stitch(yarn), LOOSEST_OVER_TIGHTEST * shortest);
     for (int zone = 0; zone < chart->zone_count; zone++) {
         double length = chart->zones[zone].length;
         length = length > 0 ? length : ks_longest_loop(chart);
-        gauges[zone] = (ks_zone_gauges){
-            .least_scale =
-                scales_vary ? ks_min(1, TIGHTEST * ks_shortest_stitch(yarn) / length) : 1,
-            .most_scale = scales_vary ? ks_max(1, LOOSEST * ks_longest_stitch(yarn) / length) : 1};
+        gauges[zone] =
+            (ks_zone_gauges){.least_scale = scales_vary ? ks_min(1, shortest / length) : 1,
+                             .most_scale = scales_vary ? ks_max(1, longest / length) : 1};
     }
     ks_pool pool = {0};
     ks_case sample = *the_case;

@@ -69,6 +69,7 @@ static bool place_anchor(ks_yarn *yarn, const ks_patch *patch, ks_pair pair, anc
     ks_patch alone = *patch;
     alone.pairs = &pair;
     alone.pair_count = 1;
+    alone.near = &(uint64_t){1};
     double energy[KS_ENERGY_TERMS] = {0};
     ks_add_contacts(&yarn->material, &alone, false, &yarn->work, energy);
     const int32_t slots[2] = {pair.first, pair.second};
