@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A sweater front of 350 x 600 stitches. Submit it from the top of the source tree, and copy it for
-# panels of your own: about 3,000 stitches a rank keep the ranks busy.
+# panels of your own; `knitsim check CASE --ranks N` gives the memory to ask for.
 #
 #     sbatch jobs/industrial.sbatch [DIR [OPTION...]]
 #

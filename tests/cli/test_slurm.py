@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import slurm
+from support import ROOT, slurm
 from support.files import read_summary
 from support.runs import ENDLESS, assert_same_run, quick_case, wait_until
 
@@ -73,6 +73,19 @@ def test_a_sweep_runs_each_value_and_does_not_requeue_a_bad_one(cluster, knitsim
     thin, thick = (knitsim.folder / "sweep" / task for task in "01")
     assert "diameter: 1 mm" in (thin / "case.yaml").read_text()
     assert read_summary(thick)["state_hash"] == read_summary(knitsim.relax(case))["state_hash"]
+
+
+def test_the_industrial_example_starts(cluster, tmp_path):
+    for name in "jobs", "inputs":
+        (tmp_path / name).symlink_to(ROOT / name)
+    job = cluster.submit(
+        "industrial.sbatch",
+        *("out", "--set", "chart.size=[8, 8]", "--set", "solver.max_iterations=2"),
+        folder=tmp_path,
+        flags=["--nodes=1", "--ntasks-per-node=2"],
+    )
+    assert cluster.wait_for_end(job)["ExitCode"] == "3:0", (tmp_path / "job.log").read_text()
+    assert read_summary(tmp_path / "out")["ranks"] == 2
 
 
 @pytest.mark.long

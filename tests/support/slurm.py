@@ -37,7 +37,7 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 ReturnToService=2
 MailProg=/bin/true
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=16
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=16 RealMemory=8000
 PartitionName=all Nodes=ALL Default=YES State=UP
 """
 
