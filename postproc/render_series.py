@@ -3,7 +3,7 @@
     pvbatch postproc/render_series.py DIR -o fabric.png
     pvbatch postproc/render_series.py DIR -o relaxing.avi --field tension
 
-Without a display, put `xvfb-run -a` first.
+Without a display, put `xvfb-run -a -s -noreset` first.
 """
 
 import argparse

@@ -82,7 +82,9 @@ def test_the_polylines_are_the_whole_yarn_once(finished):
 
 def render(folder, *options, expect=0):
     script = ROOT / "postproc/render_series.py"
-    return run("xvfb-run", "-a", "pvbatch", script, folder, *options, expect=expect)
+    return run(
+        "xvfb-run", "-a", "-s", "-noreset", "pvbatch", script, folder, *options, expect=expect
+    )
 
 
 def test_the_picture_shows_the_zones_in_their_colours(finished, tmp_path):
