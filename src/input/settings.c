@@ -66,6 +66,7 @@ static const ks_key solver_keys[] = {
 static const ks_key machine_keys[] = {
     {"bed_gap", KS_KEY_QUANTITY, 0, CASE(model.bed_gap), "0 mm", .dimension = KS_LENGTH,
      .high = 1e3},
+    {"take_down", KS_KEY_QUANTITY, 0, CASE(model.take_down), .high = 1},
     {0},
 };
 

@@ -50,6 +50,7 @@ typedef struct ks_model_settings {
     double gap;               /* between the plates of `flat`; or auto */
     double gap_scale;         /* multiplies the gap; default 1 */
     double bed_gap;           /* machine.bed_gap: yarn between a knit and a purl; default 0 */
+    double take_down;         /* machine.take_down: the strain at which yarn is set; default 0 */
 } ks_model_settings;
 
 typedef enum ks_support { KS_FLAT, KS_TABLE, KS_FREE, KS_HANGING } ks_support;

@@ -135,7 +135,8 @@ bool ks_staging_create(ks_staging *stage, const ks_case *the_case, ks_error *err
                                       .grip = 1,
                                       .gap = s->support == KS_FLAT && !s->tube ? s->model.gap : 0,
                                       .gap_scale = s->model.gap_scale,
-                                      .bed_gap = s->model.bed_gap};
+                                      .bed_gap = s->model.bed_gap,
+                                      .take_down = s->model.take_down};
     plain.yarn.stretching = 0;
     ks_material resting = ks_material_of(&plain, &the_case->chart, 0);
     if (!ks_survey_fabric(&stage->survey, &stage->plan.fabric, &resting, &stage->pool, error)) {

@@ -61,6 +61,15 @@ static ks_rest_shape *make_shape(ks_pool *pool, const ks_vec3 *turns, int segmen
     return shape;
 }
 
+/* The yarn takes its set while the machine draws the fabric out along its wales. */
+static void take_down(const ks_material *material, ks_vec3 *points, int count) {
+    double stretch = 1 + material->model.take_down;
+    for (int i = 0; i < count; i++) {
+        points[i].x /= stretch;
+        points[i].y *= stretch;
+    }
+}
+
 static bool relax_plain_loop(const ks_yarn *yarn, double length, ks_vec3 *turns, ks_error *error) {
     ks_chart repeat = {
         1, 1, 1, 1, (uint8_t[]){0}, 1, &(ks_zone){.type = KS_KNIT, .length = length}};
@@ -77,6 +86,7 @@ static bool relax_plain_loop(const ks_yarn *yarn, double length, ks_vec3 *turns,
                                               (ks_place){(i + segments) / segments - 1, 0},
                                               (i + segments) % segments);
         }
+        take_down(&yarn->material, corners, segments + 3);
         find_turns(corners, segments + 1, turns);
     }
     ks_cell_release(&cell);
@@ -84,7 +94,8 @@ static bool relax_plain_loop(const ks_yarn *yarn, double length, ks_vec3 *turns,
 }
 
 /* Returns the count of segments. */
-static int find_drawn_turns(const ks_fabric *fabric, const ks_stitch *stitch, ks_vec3 *turns) {
+static int find_drawn_turns(const ks_material *material, const ks_fabric *fabric,
+                            const ks_stitch *stitch, ks_vec3 *turns) {
     ks_piece piece = ks_piece_of(fabric, stitch);
     ks_loop_path path;
     ks_loop_path_of(fabric, stitch, &path);
@@ -93,6 +104,7 @@ static int find_drawn_turns(const ks_fabric *fabric, const ks_stitch *stitch, ks
     for (int i = 0; i <= segments; i++) {
         nodes[i] = ks_drawn_point(nodes[i]);
     }
+    take_down(material, nodes, segments + 1);
     find_turns(nodes, segments - 1, turns + 1);
     turns[0] = ks_scale(turns[1], 0.5);
     turns[segments] = ks_scale(turns[segments - 1], 0.5);
@@ -107,7 +119,7 @@ static double second_setting(const ks_material *material) {
 
 static ks_set_loop odd_loop(ks_yarn *yarn, const ks_stitch *stitch, double stiffness) {
     ks_vec3 turns[KS_MAX_PIECE_POINTS] = {0};
-    int segments = find_drawn_turns(&yarn->fabric, stitch, turns);
+    int segments = find_drawn_turns(&yarn->material, &yarn->fabric, stitch, turns);
     return (ks_set_loop){make_shape(&yarn->pool, turns, segments),
                          (float)(second_setting(&yarn->material) * stiffness)};
 }
@@ -122,7 +134,7 @@ static const ks_rest_shape *shape_under_other_face(ks_yarn *yarn, int context, d
     ks_fabric repeat = {&chart, KS_ENDLESS, .segments = yarn->fabric.segments};
     ks_stitch stitch = ks_fabric_stitch(&repeat, (ks_place){1, 0});
     ks_vec3 turns[KS_MAX_PIECE_POINTS] = {0};
-    int segments = find_drawn_turns(&repeat, &stitch, turns);
+    int segments = find_drawn_turns(&yarn->material, &repeat, &stitch, turns);
     for (int node = 0; node <= segments; node++) {
         turns[node].x *= second_setting(&yarn->material);
         turns[node].y *= second_setting(&yarn->material);
