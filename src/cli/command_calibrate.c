@@ -53,7 +53,8 @@ const cli_command cli_command_calibrate = {
         "  wales, courses                    a region of the chart (13:72), or a count\n"
         "  chart, stitch_length_mm, name     where they differ from swatch to swatch\n"
         "The fit starts from the case's values. It can vary diameter, core_diameter, firmness,\n"
-        "set, bending, bed_gap, gap and stitch_length. It prints the yarn block and the residuals.",
+        "set, bending, bed_gap, take_down, gap and stitch_length.\n"
+        "It prints the yarn block and the residuals.",
     .options = {CLI_OUTPUT("DIR", "for yarn.yaml, residuals.csv, calibration.json and the runs"),
                 {.name = "--fit",
                  .value = "NAMES",

@@ -79,14 +79,18 @@ static bool find_heading(reader *r, const char *text, char *copy, ks_error *erro
         }
     }
     char example[KS_MESSAGE_SIZE / 2] = "";
+    bool all_optional = true;
     for (const ks_column *column = r->columns; column->name != NULL; column++) {
-        if (!column->optional) {
+        all_optional = all_optional && column->optional;
+    }
+    for (const ks_column *column = r->columns; column->name != NULL; column++) {
+        if (all_optional || !column->optional) {
             ks_append(example, sizeof example, "%s%s%s", example[0] != '\0' ? "," : "",
                       column->name, column->dimension == KS_LENGTH ? "_mm" : "");
         }
     }
-    return ks_fail(error, KS_BAD_INPUT, "%s: no row names the columns. Start the table with `%s`",
-                   r->path, example);
+    return ks_fail(error, KS_BAD_INPUT, "%s: no row names the columns. Start the table with %s`%s`",
+                   r->path, all_optional ? "some of " : "", example);
 }
 
 static bool is_one_of(const char *text, const char *const *words) {

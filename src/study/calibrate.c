@@ -25,7 +25,7 @@ static const double TETHER = 0.004;
 static const double LEAST_SCATTER = 0.01;
 
 /* A parameter whose unknown has a greater standard error is not determined. */
-static const double MOST_UNCERTAINTY = 0.5;
+static const double MOST_UNCERTAINTY = 1.0 / 3;
 
 /* Another round is not worth a lesser fall in the error. */
 static const double LEAST_GAIN = 0.001;

@@ -4,7 +4,18 @@
 #include "base/text.h"
 #include "study/calibration.h"
 
-enum { DIAMETER, CORE_DIAMETER, FIRMNESS, SET, BENDING, BED_GAP, GAP, STITCH_LENGTH, KIND_COUNT };
+enum {
+    DIAMETER,
+    CORE_DIAMETER,
+    FIRMNESS,
+    SET,
+    BENDING,
+    BED_GAP,
+    TAKE_DOWN,
+    GAP,
+    STITCH_LENGTH,
+    KIND_COUNT
+};
 
 _Static_assert((int)KIND_COUNT <= (int)KS_MOST_UNKNOWNS, "all can be fitted at once");
 
@@ -16,6 +27,7 @@ static const ks_parameter_kind KINDS[KIND_COUNT] = {
     [SET] = {"set", "yarn", offsetof(ks_settings, yarn.set), KS_PURE_NUMBER},
     [BENDING] = {"bending", "yarn", offsetof(ks_settings, yarn.bending), KS_BENDING},
     [BED_GAP] = {"bed_gap", "machine", offsetof(ks_settings, model.bed_gap), KS_LENGTH},
+    [TAKE_DOWN] = {"take_down", "machine", offsetof(ks_settings, model.take_down), KS_PURE_NUMBER},
     [GAP] = {"gap", "model", offsetof(ks_settings, model.gap), KS_LENGTH},
     [STITCH_LENGTH] = {"stitch_length", NULL, 0, KS_LENGTH},
 };
@@ -23,8 +35,8 @@ static const ks_parameter_kind KINDS[KIND_COUNT] = {
 /* How far a fit may go from its start, as a factor. */
 static const double SIZE_RANGE = 3, STIFFNESS_RANGE = 100;
 
-/* With more set, loops lie slack on each other and the fabric has no one size. */
-static const double MOST_SET = 0.8;
+/* As a case limits them. */
+static const double MOST_SET = 0.8, MOST_TAKE_DOWN = 1;
 
 static const double MOST_BED_GAP = 0.5; /* stitch lengths */
 static const double FIRST_GAP = 4;      /* diameters */
@@ -82,9 +94,11 @@ void ks_parameter_start(ks_parameter *parameter, const ks_settings *settings,
     }
     double range = kind->dimension == KS_LENGTH ? SIZE_RANGE : STIFFNESS_RANGE;
     *parameter = (ks_parameter){kind, start, .low = start / range, .high = start * range};
-    if (kind == &KINDS[SET] || kind == &KINDS[BED_GAP]) {
+    const double most[KIND_COUNT] = {
+        [SET] = MOST_SET, [BED_GAP] = MOST_BED_GAP * stitch_length, [TAKE_DOWN] = MOST_TAKE_DOWN};
+    if (most[kind - KINDS] > 0) {
         parameter->low = 0;
-        parameter->unit = kind == &KINDS[SET] ? MOST_SET : MOST_BED_GAP * stitch_length;
+        parameter->unit = most[kind - KINDS];
         parameter->high = fmax(start, parameter->unit);
     }
 }

@@ -9,6 +9,9 @@
 
 enum { FORMAT = 1 };
 
+/* Beyond this error the input is more likely at fault than the model. */
+static const double POOR_FIT = 0.15;
+
 /* One measurement, in the terms it was given in. */
 typedef struct comparison {
     const char *swatch, *quantity;
@@ -103,21 +106,32 @@ static void write_fit_comments(FILE *stream, const report *r) {
     }
 }
 
+static void write_fitted_keys(FILE *stream, const ks_calibration *c, const char *section) {
+    bool first = true;
+    for (const ks_parameter *p = c->parameters; p < c->parameters + c->parameter_count; p++) {
+        if (p->kind->section != NULL && strcmp(p->kind->section, section) == 0) {
+            char value[KS_QUANTITY_SIZE];
+            ks_quantity_format(value, p->value, p->kind->dimension);
+            (void)fprintf(stream, "%s%s  %s: %s\n", first ? section : "", first ? ":\n" : "",
+                          p->kind->name, value);
+            first = false;
+        }
+    }
+}
+
 /* The yarn whole, and of other sections only what was fitted. */
 static void write_yarn(FILE *stream, const report *r) {
+    const ks_calibration *c = r->c;
     for (const ks_key *key = ks_case_key.members; key->name != NULL; key++) {
         if (strcmp(key->name, "yarn") == 0) {
             ks_key_write(stream, key, &r->settings, 0);
+        } else {
+            write_fitted_keys(stream, c, key->name);
         }
     }
-    const ks_calibration *c = r->c;
     for (const ks_parameter *p = c->parameters; p < c->parameters + c->parameter_count; p++) {
-        char value[KS_QUANTITY_SIZE];
-        ks_quantity_format(value, p->value, p->kind->dimension);
         if (p->kind->section == NULL) {
             ks_zones_write(stream, &r->stitches);
-        } else if (strcmp(p->kind->section, "yarn") != 0) {
-            (void)fprintf(stream, "%s:\n  %s: %s\n", p->kind->section, p->kind->name, value);
         }
     }
     write_fit_comments(stream, r);
@@ -175,6 +189,13 @@ static bool write_file(const report *r, const char *name, void (*write)(FILE *, 
 }
 
 static void warn(const ks_calibration *c, FILE *log) {
+    if (c->error > POOR_FIT) {
+        (void)fprintf(
+            log,
+            "warning: the best fit still misses the swatches by %.0f%%. Check their units "
+            "and stitch lengths, or add parameters to --fit\n",
+            100 * c->error);
+    }
     for (const ks_parameter *p = c->parameters; p < c->parameters + c->parameter_count; p++) {
         if (!p->determined) {
             (void)fprintf(log,
