@@ -1,0 +1,17 @@
+# Nm 2/30 acrylic on a 15-gauge flat machine, calibrated on six swatches of KnitDB (Carnegie Mellon
+# Textiles Lab). docs/validation.md gives the fit and its errors. White is knit and black is purl:
+#
+#   knitsim run inputs/yarns/acrylic-2-30.yaml --set chart.image=CHART.png -o out
+yarn:
+  preset: acrylic
+  count: Nm 2/30
+  diameter: 0.4516 mm
+  set: 0.3474
+machine:
+  bed_gap: 1.763 mm
+  take_down: 0.6547
+stitches:
+  "#ffffff": {name: knit, length: 7.119 mm}
+  "#000000": {name: purl, length: 7.119 mm, type: purl}
+solver:
+  tolerance_scale: 10
