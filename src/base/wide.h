@@ -275,6 +275,10 @@ KS_KERNEL ks_wide3 ks_wide3_sub(ks_wide3 a, ks_wide3 b) {
     return (ks_wide3){a.x - b.x, a.y - b.y, a.z - b.z};
 }
 
+KS_KERNEL ks_wide3 ks_wide3_max(ks_wide3 a, ks_wide3 b) {
+    return (ks_wide3){ks_wide_max(a.x, b.x), ks_wide_max(a.y, b.y), ks_wide_max(a.z, b.z)};
+}
+
 KS_KERNEL ks_wide3 ks_wide3_scale(ks_wide3 a, ks_wide factor) {
     return (ks_wide3){a.x * factor, a.y * factor, a.z * factor};
 }

@@ -1,53 +1,13 @@
 #include "yarn/pair_list.h"
 
 #include "yarn/kernels.h"
+#include "yarn/snapshot.h"
 
 /* In length scales. A thicker skin means fewer listings and more idle pairs. */
 static const double SKIN = 0.55, THIN_SKIN = 0.05;
 
 double ks_least_yarn_between(const ks_material *material) {
     return KS_PI * material->diameter / 2;
-}
-
-/* How much further a point of the curve can move than its control points do. */
-static double overshoot(const ks_material *material) {
-    return material->model.basis == KS_CATMULL_ROM ? 1.25 : 1;
-}
-
-static ks_vec3 origin_of(const ks_workspace *work) {
-    return (ks_vec3){work->position[0][0], work->position[0][1], work->position[0][2]};
-}
-
-static ks_vec3 lane_maxima(ks_wide3 a) {
-    return (ks_vec3){ks_lane_max(a.x), ks_lane_max(a.y), ks_lane_max(a.z)};
-}
-
-KS_KERNEL ks_wide3 greater(ks_wide3 a, ks_wide3 b) {
-    return (ks_wide3){ks_wide_max(a.x, b.x), ks_wide_max(a.y, b.y), ks_wide_max(a.z, b.z)};
-}
-
-typedef struct motion {
-    double relative, absolute; /* bounds, for any point of the yarn */
-} motion;
-
-static motion motion_since(const ks_snapshot *then, const ks_material *material,
-                           const ks_patch *patch, const ks_workspace *work) {
-    ks_wide3 forwards = ks_wide3_zero();
-    ks_wide3 backwards = ks_wide3_zero();
-    for (int32_t group = 0; group < patch->slot_count / KS_LANES; group++) {
-        forwards = greater(forwards, ks_wide3_sub(work->offsets[group], then->offsets[group]));
-        backwards = greater(backwards, ks_wide3_sub(then->offsets[group], work->offsets[group]));
-    }
-    double relative =
-        overshoot(material) * ks_norm(ks_add(lane_maxima(forwards), lane_maxima(backwards)));
-    double drift = patch->drifts_freely ? 0 : ks_distance(origin_of(work), then->origin);
-    return (motion){relative, relative + drift};
-}
-
-static void take_snapshot(ks_snapshot *snapshot, const ks_patch *patch, const ks_workspace *work) {
-    memcpy(snapshot->offsets, work->offsets,
-           (size_t)patch->slot_count / KS_LANES * sizeof *work->offsets);
-    snapshot->origin = origin_of(work);
 }
 
 /* The last hundredth of the skin covers the rounding of offsets to floats. */
@@ -62,7 +22,7 @@ static void mark_near_pairs(const ks_material *material, ks_patch *patch, const 
         patch->near[first / KS_PAIRS_A_MASK] = ks_find_close_pairs(
             material, work, patch->pairs + first, patch->pair_count - first, range);
     }
-    take_snapshot(&patch->at_marking, patch, work);
+    ks_take_snapshot(&patch->at_marking, patch, work);
     patch->at_marking.slack = slack;
 }
 
@@ -70,12 +30,12 @@ bool ks_refresh_pairs(const ks_material *material, ks_patch *patch, const ks_wor
     if (!patch->listed) {
         return false;
     }
-    motion moved = motion_since(&patch->at_marking, material, patch, work);
+    ks_motion_bound moved = ks_motion_since(&patch->at_marking, material, patch, work);
     if (moved.relative < THIN_SKIN * material->length_scale &&
         moved.absolute <= patch->at_marking.slack) {
         return true;
     }
-    moved = motion_since(&patch->at_listing, material, patch, work);
+    moved = ks_motion_since(&patch->at_listing, material, patch, work);
     if (moved.relative >= (SKIN - THIN_SKIN) * material->length_scale ||
         moved.absolute > patch->at_listing.slack) {
         return false;
@@ -116,11 +76,11 @@ static ks_box bound_span(const ks_workspace *work, ks_span span) {
             radius = ks_wide3_add(radius, absolute(ks_rows_load(work->box[axis], slot)));
         }
         ks_wide3 centre = ks_rows_load(work->box[0], slot);
-        high = greater(high, ks_wide3_add(radius, centre));
-        negated_low = greater(negated_low, ks_wide3_sub(radius, centre));
+        high = ks_wide3_max(high, ks_wide3_add(radius, centre));
+        negated_low = ks_wide3_max(negated_low, ks_wide3_sub(radius, centre));
     }
-    return (ks_box){ks_sub(origin_of(work), lane_maxima(negated_low)),
-                    ks_add(origin_of(work), lane_maxima(high))};
+    return (ks_box){ks_sub(ks_patch_origin(work), ks_lane_maxima(negated_low)),
+                    ks_add(ks_patch_origin(work), ks_lane_maxima(high))};
 }
 
 void ks_bound_spans(const ks_material *material, const ks_patch *patch, ks_workspace *work) {
@@ -173,7 +133,7 @@ static bool one_strand(const ks_patch *patch, const ks_span *a, const ks_span *b
 /* The segments from `slots` whose boxes come within `range` of a span's, along each axis. */
 KS_KERNEL unsigned near_span(const ks_workspace *work, int32_t slots, const ks_box *box,
                              float range) {
-    ks_vec3 middle = ks_sub(ks_lerp(box->low, box->high, 0.5), origin_of(work));
+    ks_vec3 middle = ks_sub(ks_lerp(box->low, box->high, 0.5), ks_patch_origin(work));
     ks_vec3 half = ks_scale(ks_sub(box->high, box->low), 0.5);
     ks_wide3 gap = absolute(ks_wide3_sub(
         ks_rows_load(work->box[0], slots),
@@ -181,9 +141,9 @@ KS_KERNEL unsigned near_span(const ks_workspace *work, int32_t slots, const ks_b
     for (int axis = 1; axis < 4; axis++) {
         gap = ks_wide3_sub(gap, absolute(ks_rows_load(work->box[axis], slots)));
     }
-    gap = greater(ks_wide3_sub(gap, ks_wide3_splat(
-                                        (ks_quad){(float)half.x, (float)half.y, (float)half.z, 0})),
-                  ks_wide3_zero());
+    gap = ks_wide3_max(ks_wide3_sub(gap, ks_wide3_splat((ks_quad){(float)half.x, (float)half.y,
+                                                                  (float)half.z, 0})),
+                       ks_wide3_zero());
     return ks_lanes_greater(ks_splat(range * range), ks_wide3_dot(gap, gap));
 }
 
@@ -262,7 +222,7 @@ bool ks_list_pairs(const ks_material *material, ks_patch *patch, ks_workspace *w
     patch->listed = ok && masks != NULL;
     if (patch->listed) {
         patch->near = masks;
-        take_snapshot(&patch->at_listing, patch, work);
+        ks_take_snapshot(&patch->at_listing, patch, work);
         mark_near_pairs(material, patch, work, patch->at_listing.slack);
     }
     return ks_pool_check(&patch->pool, error);

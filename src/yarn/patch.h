@@ -52,9 +52,10 @@ enum { KS_PAIRS_A_MASK = 64 };
 
 /* Where a patch's slots were. */
 typedef struct ks_snapshot {
-    ks_vec3 origin;    /* the first slot */
-    ks_wide3 *offsets; /* from there */
-    double slack;      /* how far they can move before the fringe may be wrong */
+    ks_vec3 origin;                     /* the first slot */
+    ks_wide3 *offsets;                  /* from there */
+    float middle[2], inverse_spread[2]; /* of the offsets along x and y */
+    double slack;                       /* how far they can move before the fringe may be wrong */
 } ks_snapshot;
 
 typedef struct ks_patch {
