@@ -46,15 +46,25 @@ static const ks_zone *loop_on_needle(const ks_fabric *fabric, ks_place place) {
     return NULL;
 }
 
+static bool meets_bind_off(const ks_fabric *fabric, ks_place place) {
+    for (int side = -1; side <= 1; side++) {
+        if (!exists(fabric, moved(place, side, 1)) && exists(fabric, moved(place, side, 0))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 ks_stitch_type ks_fabric_type(const ks_fabric *fabric, ks_place place) {
     ks_stitch_type drawn = zone_at(fabric, place)->type;
     if (drawn != KS_TUCK && drawn != KS_MISS) {
         return drawn;
     }
-    /* A repeat cannot draw its own cast-on, and a bind-off knits every needle it passes. */
+    /* A repeat cannot draw its own cast-on, and a bind-off knits every needle that it passes or
+     * lifts a loop onto. */
     bool starts_repeat = fabric->form != KS_ENDLESS && place.course == 0 &&
                          fabric->chart->courses > fabric->chart->tile_courses;
-    if (!starts_repeat && exists(fabric, moved(place, 0, 1))) {
+    if (!starts_repeat && !meets_bind_off(fabric, place)) {
         return drawn;
     }
     const ks_zone *loop = loop_on_needle(fabric, place);

@@ -3,6 +3,7 @@
 
 /* The distance at which a knot holds an end, in diameters between the core's and the shell's. */
 static const double KNOT = 1.1;
+static const double TAIL_STAY = 1.3; /* in knots */
 
 typedef struct list {
     void *items;
@@ -158,6 +159,9 @@ static void tie_end(builder *b, const ks_stitch *stitch, const placed *own, cons
         knot_length(b));
     if (end != sinker) {
         tie(b, end, own->marks.apex, knot_length(b));
+        /* Tied at one point, the tail could swing round the head and out of the loop. */
+        tie(b, end, own->marks.shoulder[KS_LEFT], TAIL_STAY * knot_length(b));
+        tie(b, end, own->marks.shoulder[KS_RIGHT], TAIL_STAY * knot_length(b));
     }
     /* The point beyond the last segment would otherwise be almost free to slide along it. */
     tie(b, end, end + sense, ks_piece_rest_length(&own->piece, end - own->first - (sense > 0)));
