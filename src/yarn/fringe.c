@@ -25,6 +25,36 @@ void ks_gather_patch(ks_yarn *yarn, const ks_patch *patch, const ks_vec3 *positi
     ks_prepare_patch(patch, &yarn->work);
 }
 
+/* The fewest cells between two stitches of one course, or of one wale, that are not neighbours. */
+static double narrowest_opening(const ks_fabric *fabric, bool across) {
+    const ks_chart *chart = fabric->chart;
+    int lines = across ? chart->tile_courses : chart->tile_wales;
+    int length = (int)(across ? ks_min(chart->wales, 2.0 * chart->tile_wales)
+                              : ks_min(chart->courses, 2.0 * chart->tile_courses));
+    double narrowest = INFINITY;
+    for (int line = 0; line < lines && ks_chart_has_type(chart, KS_NONE); line++) {
+        for (int i = 0, last = -1; i < length; i++) {
+            if (ks_fabric_type(fabric, across ? (ks_place){i, line} : (ks_place){line, i}) !=
+                KS_NONE) {
+                narrowest = last >= 0 && i > last + 1 ? ks_min(narrowest, i - last - 1) : narrowest;
+                last = i;
+            }
+        }
+    }
+    return narrowest;
+}
+
+/* Between plates, distant parts can meet only across an opening such as a neckline. Each side may
+ * drift half a length scale for every cell of it, which is at least four times as wide. */
+double ks_drift_weight(const ks_yarn *yarn) {
+    if (!yarn->scene.confined) {
+        return 1;
+    }
+    double cells =
+        ks_min(narrowest_opening(&yarn->fabric, true), narrowest_opening(&yarn->fabric, false));
+    return MARGIN / ks_max(MARGIN, cells);
+}
+
 /* How far `box` sticks out of `bounds`; negative if it lies within. */
 static double excess(ks_box box, ks_box bounds) {
     ks_vec3 below = ks_sub(bounds.low, box.low);
@@ -35,9 +65,9 @@ static double excess(ks_box box, ks_box bounds) {
 
 static double greatest_excess(const ks_box *boxes, const ks_item *chosen, const ks_patch *patch) {
     ks_vec3 drift = {0};
-    for (int32_t i = 0; patch->drifts_freely && i < patch->own_spans; i++) {
-        drift =
-            ks_add_scaled(drift, ks_sub(boxes[i].low, chosen[i].box.low), 1.0 / patch->own_spans);
+    for (int32_t i = 0; i < patch->own_spans; i++) {
+        drift = ks_add_scaled(drift, ks_sub(boxes[i].low, chosen[i].box.low),
+                              (1 - patch->drift_weight) / patch->own_spans);
     }
     double worst = 0;
     for (int32_t i = 0; i < patch->own_spans; i++) {
@@ -55,7 +85,7 @@ bool ks_update_pairs(ks_yarn *yarn, int owned, ks_error *error) {
         return true;
     }
     ks_bound_spans(&yarn->material, patch, work);
-    patch->drifts_freely = yarn->drifts_freely;
+    patch->drift_weight = yarn->drift_weight;
     double worst =
         greatest_excess(work->span_boxes, yarn->items + yarn->first_stitch[owned], patch);
     patch->at_listing.slack = MARGIN / 2 * yarn->material.length_scale - worst;

@@ -37,7 +37,7 @@ struct ks_yarn {
     /* What contact search has found. None of it affects a result. */
     ks_item *items; /* the stitches' boxes when the fringes were chosen */
     bool fringes_stale;
-    bool drifts_freely; /* only the motion within a patch can spoil its fringe */
+    double drift_weight;
     ks_patch *patches;
     ks_halo *halo;
     ks_vec3 *ghost_position, *ghost_velocity, *ghost_force;
@@ -87,6 +87,9 @@ double ks_add_heading_forces(const ks_yarn *yarn, ks_vec3 turn, ks_vec3 *force);
 
 /* patch.c. Collective. Builds every patch with the given fringes, or with none, and their halo. */
 bool ks_build_patches(ks_yarn *yarn, const ks_neighbourhood *fringes, ks_error *error);
+
+/* fringe.c: how much the motion of a patch as a whole counts against its fringe, from 0 to 1. */
+double ks_drift_weight(const ks_yarn *yarn);
 
 /* fringe.c. Collective. Searches space for each block's fringe. */
 bool ks_choose_fringes(ks_yarn *yarn, const ks_vec3 *position, ks_error *error);

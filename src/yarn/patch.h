@@ -73,11 +73,12 @@ typedef struct ks_patch {
 
     /* Segments that may touch before any has moved a skin against another; and a bit for each that
      * may do so within a much thinner skin. */
-    bool listed, drifts_freely;
+    bool listed;
     ks_pair *pairs;
     uint64_t *near;
     size_t pair_count, pair_capacity, near_capacity;
     ks_snapshot at_listing, at_marking;
+    double drift_weight;
     ks_pool pool;
 } ks_patch;
 

@@ -66,7 +66,7 @@ ks_motion_bound ks_motion_since(const ks_snapshot *then, const ks_material *mate
     double overshoot = material->model.basis == KS_CATMULL_ROM ? 1.25 : 1;
     double within = overshoot * diagonal_of(&whole);
     double beyond_skins = material->reach + material->length_scale;
-    double drift = patch->drifts_freely ? 0 : ks_distance(ks_patch_origin(work), then->origin);
+    double drift = patch->drift_weight * ks_distance(ks_patch_origin(work), then->origin);
     return (ks_motion_bound){
         ks_min(within, overshoot * diagonal_of(&rest) + sqrtf(steepness) * beyond_skins),
         within + drift};

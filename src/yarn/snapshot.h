@@ -8,7 +8,7 @@
 typedef struct ks_motion_bound {
     double
         relative; /* by which two points of the yarn that were not quite touching can have closed */
-    double absolute; /* of any point; against the patch's first, if the patch drifts freely */
+    double absolute; /* of any point; that of the patch as a whole counts by its drift weight */
 } ks_motion_bound;
 
 void ks_take_snapshot(ks_snapshot *snapshot, const ks_patch *patch, const ks_workspace *work);

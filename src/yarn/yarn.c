@@ -19,8 +19,7 @@ bool ks_yarn_create(ks_yarn **yarn, ks_team *team, const ks_yarn_plan *plan, ks_
     }
     ks_grid grid = ks_fabric_grid(&y->fabric, plan->block_side);
     y->fringes_stale = true;
-    /* A rectangle between plates cannot come round to meet itself. */
-    y->drifts_freely = y->scene.confined && !ks_chart_has_type(y->fabric.chart, KS_NONE);
+    y->drift_weight = ks_drift_weight(y);
     return ks_layout_create(&y->layout, team, grid, count_points, &y->fabric, error) &&
            ks_team_agree(team, ks_knit_stitches(y, error) && ks_prepare_set(y, error), error) &&
            ks_prepare_heading(y, error) && ks_build_patches(y, NULL, error) &&
