@@ -1,6 +1,7 @@
 #include "export/report.h"
 
 #include "export/outline.h"
+#include "export/sheet_export.h"
 #include "export/yarn_picture.h"
 #include "store/atomic_file.h"
 
@@ -40,13 +41,14 @@ static bool report_outline(ks_team *team, const ks_result *result, ks_box bounds
     return ks_team_agree(team, ok, error);
 }
 
-static bool report_picture(ks_team *team, const ks_result *result, const char *folder,
+static bool report_picture(ks_team *team, const ks_result *result, bool draped, const char *folder,
                            ks_error *error) {
+    const ks_camera camera =
+        draped ? ks_sheet_camera(KS_VIEW_FACE, 0) : ks_camera_of(KS_VIEW_FACE, 0);
     char path[KS_PATH_SIZE];
     ks_cell_range everything = {0, 0, result->grid.columns, result->grid.rows};
     return ks_path_join(path, folder, "preview.png", error) &&
-           ks_yarn_picture_write(team, result, everything, ks_camera_of(KS_VIEW_FACE, 0), path,
-                                 error);
+           ks_yarn_picture_write(team, result, everything, camera, path, error);
 }
 
 bool ks_report_knitting(const ks_knitting *knitting, const ks_case *knit_case, const char *folder,
@@ -61,7 +63,7 @@ bool ks_report_knitting(const ks_knitting *knitting, const ks_case *knit_case, c
     }
     bool ok = report_sizes(team, &result, folder, measures, error) &&
               report_outline(team, &result, measures->bounds, folder, error) &&
-              report_picture(team, &result, folder, error);
+              report_picture(team, &result, knit_case->drape_hash != 0, folder, error);
     ks_result_close(&result);
     return ok;
 }

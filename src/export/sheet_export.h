@@ -17,8 +17,10 @@ const double *ks_sheet_leeway(const ks_draped *draped, ks_pool *pool, ks_error *
 bool ks_sheet_mesh_write(const ks_draped *draped, int pieces, const char *path,
                          ks_mesh_format format, ks_error *error);
 
-/* Collective, as is the next. Here z is up, and the face is the view from -y, a little to the right
- * and above. */
+/* On a stage z is up. The face is the view from -y, a little to the right and above. */
+ks_camera ks_sheet_camera(ks_view view, int pixels);
+
+/* These two are collective. */
 bool ks_sheet_picture_write(ks_team *team, const ks_draped *draped, ks_view view, int pixels,
                             const char *path, ks_error *error);
 

@@ -164,19 +164,22 @@ static bool draw_part(void *context, int part, ks_canvas *canvas, ks_error *erro
     return true;
 }
 
-bool ks_sheet_picture_write(ks_team *team, const ks_draped *draped, ks_view view, int pixels,
-                            const char *path, ks_error *error) {
+ks_camera ks_sheet_camera(ks_view view, int pixels) {
     static const ks_vec3 eyes[] = {[KS_VIEW_FACE] = {0.5, -1, 0.45},
                                    [KS_VIEW_BACK] = {-0.5, 1, 0.45},
                                    [KS_VIEW_SIDE] = {1, 0, 0},
                                    [KS_VIEW_TOP] = {0, -1e-6, 1},
                                    [KS_VIEW_OBLIQUE] = {1, -1, 1.2}};
-    const ks_camera camera = {eyes[view], {0, 0, 1}, pixels > 0 ? pixels : DEFAULT_PIXELS};
+    return (ks_camera){eyes[view], {0, 0, 1}, pixels > 0 ? pixels : DEFAULT_PIXELS};
+}
+
+bool ks_sheet_picture_write(ks_team *team, const ks_draped *draped, ks_view view, int pixels,
+                            const char *path, ks_error *error) {
     const ks_patches *surface = &draped->surface;
     const double extent = ks_distance(draped->bounds.low, draped->bounds.high);
     sheet_scene sheet = {draped,
                          1 + FINE_QUADS_ACROSS / (int)ks_max(surface->columns, surface->rows),
                          MARGIN * extent, floor_space(draped)};
     ks_scene scene = {1 + surface->rows, draw_part, &sheet, extent / 100};
-    return ks_picture_write(team, &scene, camera, path, error);
+    return ks_picture_write(team, &scene, ks_sheet_camera(view, pixels), path, error);
 }

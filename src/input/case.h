@@ -16,6 +16,7 @@ struct ks_case {
     ks_chart chart;                /* zeroed in a case that has none; only zones that it uses */
     const char *image_path;        /* from the working directory */
     char warning[KS_MESSAGE_SIZE]; /* for rank 0 to print, if not empty */
+    uint64_t drape_hash;           /* of the sheet that a run starts from, or 0 */
     ks_pool pool;
 };
 

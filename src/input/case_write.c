@@ -69,6 +69,9 @@ char *ks_case_physics(const ks_case *loaded, ks_pool *pool) {
         (void)fprintf(stream, "chart.size: [%d, %d]\nchart.image: picture %016" PRIx64 "\n",
                       chart->wales, chart->courses, ks_chart_hash(chart));
     }
+    if (loaded->drape_hash != 0) {
+        (void)fprintf(stream, "--start-from: drape %016" PRIx64 "\n", loaded->drape_hash);
+    }
     ks_zones_list_physics(stream, chart);
     for (const ks_key *key = ks_case_key.members; key->name != NULL; key++) {
         ks_key_list_physics(stream, key, &loaded->settings, "");

@@ -14,6 +14,9 @@ enum {
 static const double LONG_SIDE = 0.7;   /* of the longest: splitting shorter ones makes slivers */
 static const double CONE_SPREAD = 0.3; /* of cloth that hangs from one point */
 
+static const double WAVE = 0.05;
+static const double DIAGONAL_SHARE = 0.1;
+
 /* A point of the cloth: where it is in the flat pattern (z = 0), and where it hangs. */
 typedef struct knot {
     ks_vec3 flat, hung;
@@ -129,27 +132,29 @@ static ks_vec3 hang_within(const hanging *cloth, knot corner[3], double weights[
                          weights[2]);
 }
 
-/* Cloth outside the pins drops from the nearest thread between two of them, or from one pin. */
+/* Which way cloth hangs that is `out` from a thread in the flat pattern. Beside a thread it drops,
+ * in slight waves from which folds can grow. Round a pin it spreads as a cone. */
+static ks_vec3 drop_direction(const hanging *cloth, ks_vec3 out, double share) {
+    const ks_vec3 *axes = cloth->stage->axes;
+    const ks_vec3 outward = ks_unit(ks_add_scaled(ks_scale(axes[0], out.x), axes[1], out.y));
+    const double spread = share > 0 && share < 1 ? WAVE * cos(6 * KS_PI * share) : CONE_SPREAD;
+    return ks_unit(ks_sub(ks_scale(outward, spread), cloth->up));
+}
+
+/* Cloth outside the pins hangs from the nearest thread between two of them, or from one pin. */
 static ks_vec3 hang_outside(const hanging *cloth, ks_vec3 flat) {
     double least = INFINITY;
     ks_vec3 hung = {0};
     for (const knot *a = cloth->pins; a < cloth->pins + cloth->pin_count; a++) {
         for (const knot *b = cloth->pins; b <= a; b++) {
             ks_vec3 span = ks_sub(b->flat, a->flat);
-            double share =
-                a == b ? 0
-                       : ks_clamp(ks_dot(ks_sub(flat, a->flat), span) / ks_dot(span, span), 0, 1);
+            double along = a == b ? 0 : ks_dot(ks_sub(flat, a->flat), span) / ks_dot(span, span);
+            double share = ks_clamp(along, 0, 1);
             ks_vec3 out = ks_sub(flat, ks_lerp(a->flat, b->flat, share));
-            double distance = ks_norm(out);
-            if (distance < least) {
-                least = distance;
-                double spread = share > 0 && share < 1 ? 0 : CONE_SPREAD;
-                const ks_vec3 *axes = cloth->stage->axes;
-                ks_vec3 drop =
-                    ks_add_scaled(ks_scale(cloth->up, -distance),
-                                  ks_add_scaled(ks_scale(axes[0], out.x), axes[1], out.y), spread);
-                hung =
-                    ks_add_scaled(along_thread(cloth, *a, *b, share).hung, ks_unit(drop), distance);
+            if (ks_norm(out) < least) {
+                least = ks_norm(out);
+                hung = ks_add_scaled(along_thread(cloth, *a, *b, share).hung,
+                                     drop_direction(cloth, out, share), least);
             }
         }
     }
@@ -243,7 +248,7 @@ double ks_catenary_relax(ks_sheet *sheet, int64_t round) {
     }
     for (int sweep = 0; sweep < SWEEPS_A_ROUND; sweep++) {
         if (spreading) {
-            ks_sheet_restore_lengths(sheet, 0);
+            ks_sheet_restore_lengths(sheet, DIAGONAL_SHARE);
         } else {
             ks_sheet_limit_strain(sheet, KS_EDGE_COLOURS, 0);
         }

@@ -4,7 +4,7 @@
 
 #include "sheet/sweeps.h"
 
-enum { MOST_ROUNDS = 200, SWEEPS_A_ROUND = 4 };
+enum { MOST_ROUNDS = 100, SWEEPS_A_ROUND = 4, MOST_HALVINGS = 8, MOST_RETREATS = 200 };
 
 /* Sweeps aim under the stretch limit, so that they reach it in a few rounds. */
 static const double AIM = 0.9;
@@ -70,18 +70,46 @@ static void enforce_limits(ks_sheet_motion *motion, const ks_vec3 *before, int r
     }
 }
 
-static bool within_stretch_limit(ks_sheet_motion *motion, bool last_round) {
-    ks_sheet *sheet = motion->sheet;
+/* 0 if there is no limit to compare it with. */
+static double strain_reached(ks_sheet *sheet) {
     if (sheet->settings->stretch_limit == 0) {
-        return true;
+        return 0;
     }
     ks_sheet_share(sheet, NULL);
-    double strain = ks_sheet_greatest_strain(sheet, KS_EDGE_AND_SHEAR_COLOURS);
-    if (strain > sheet->settings->stretch_limit && !last_round) {
-        return false;
+    return ks_sheet_greatest_strain(sheet, KS_EDGE_AND_SHEAR_COLOURS);
+}
+
+/* Where the limits fight each other, the sheet goes only part of the way, or none: it kept them all
+ * before the step. */
+static double retreat(ks_sheet *sheet, const ks_vec3 *before) {
+    double strain = INFINITY;
+    for (int halving = 0; halving <= MOST_HALVINGS && strain > sheet->settings->stretch_limit;
+         halving++) {
+        for (ks_index i = 0; i < sheet->owned; i++) {
+            sheet->points[i] =
+                ks_lerp(before[i], sheet->points[i], halving < MOST_HALVINGS ? 0.5 : 0);
+        }
+        strain = strain_reached(sheet);
     }
+    return strain;
+}
+
+static bool keep_limits(ks_sheet_motion *motion, const ks_vec3 *before, ks_error *error) {
+    const double limit = motion->sheet->settings->stretch_limit;
+    double strain = INFINITY;
+    for (int round = 0; round < MOST_ROUNDS && strain > limit; round++) {
+        enforce_limits(motion, before, round);
+        strain = strain_reached(motion->sheet);
+    }
+    motion->retreats += strain > limit ? 1 : -0.1 * (motion->retreats > 0);
+    strain = strain > limit ? retreat(motion->sheet, before) : strain;
     motion->peak_strain = ks_max(motion->peak_strain, strain);
-    return true;
+    return motion->retreats < MOST_RETREATS ||
+           ks_fail(error, KS_NOT_CONVERGED,
+                   "at %.3g s the sheet is pulled harder than it can follow within its stretch "
+                   "limit. Give the pins more slack, shorten solver.time_step or raise "
+                   "drape.stretch_limit",
+                   motion->time);
 }
 
 static bool constrain(void *model, double step, const ks_vec3 *before, ks_vec3 *position,
@@ -94,11 +122,9 @@ static bool constrain(void *model, double step, const ks_vec3 *before, ks_vec3 *
     }
     memcpy(sheet->points, position, (size_t)sheet->owned * sizeof *position);
     ks_sheet_hold_pins(sheet, motion->time + step);
-    int round = 0;
-    do {
-        enforce_limits(motion, before, round++);
-    } while (!within_stretch_limit(motion, round == MOST_ROUNDS));
-
+    if (!keep_limits(motion, before, error)) {
+        return false;
+    }
     const double rate = 1 / step;
     for (ks_index i = 0; i < sheet->owned; i++) {
         velocity[i] = ks_add_scaled(velocity[i], ks_sub(sheet->points[i], position[i]), rate);

@@ -11,6 +11,7 @@ typedef struct ks_sheet_motion {
     ks_sheet *sheet;
     double time;        /* at the start of the coming step; the caller keeps it */
     double peak_strain; /* of an edge or a diagonal after any step, where the limit is on */
+    double retreats;    /* steps of late that were cut short to keep the stretch limit */
     ks_sheet_forces forces;
     ks_self_contact contact;
 } ks_sheet_motion;

@@ -24,6 +24,17 @@ typedef struct stepping {
     ks_pool pool;
 } stepping;
 
+/* Done by a step, the same would throw the particles. */
+static void ease_to_stretch_limit(ks_sheet *sheet) {
+    const double limit = sheet->settings->stretch_limit;
+    for (int round = 0; round < MOST_STARTING_ROUNDS && limit > 0 &&
+                        ks_sheet_greatest_strain(sheet, KS_EDGE_AND_SHEAR_COLOURS) > 0.9 * limit;
+         round++) {
+        ks_sheet_limit_strain(sheet, KS_EDGE_AND_SHEAR_COLOURS, limit / 2);
+        ks_sheet_clear_obstacles(sheet, NULL);
+    }
+}
+
 static bool start(void *context, ks_error *error) {
     stepping *self = context;
     ks_sheet *sheet = self->sheet;
@@ -37,6 +48,7 @@ static bool start(void *context, ks_error *error) {
     } else {
         ks_sheet_lay_out(sheet);
     }
+    ease_to_stretch_limit(sheet);
     memcpy(self->position, sheet->points, (size_t)sheet->owned * sizeof(ks_vec3));
     self->rest.spell_ends = sheet->stage->pin_time;
     return self->dynamics.start(self->dynamics.self, error);
@@ -82,6 +94,7 @@ static int list_fields(void *context, ks_field fields[KS_MAX_FIELDS]) {
     fields[count++] =
         (ks_field){"rest", KS_FLOAT64, false, sizeof self->rest / sizeof(double), &self->rest};
     fields[count++] = (ks_field){"peak_strain", KS_FLOAT64, false, 1, &self->motion.peak_strain};
+    fields[count++] = (ks_field){"retreats", KS_FLOAT64, false, 1, &self->motion.retreats};
     return count;
 }
 

@@ -132,7 +132,8 @@ static bool set_stage(relaxation *r, ks_error *error) {
 
 bool ks_study_relax(ks_team *team, const ks_case *the_case, const ks_run_options *options,
                     ks_run_outcome *outcome, ks_error *error) {
-    relaxation r = {.team = team, .the_case = the_case, .log = options->log};
+    ks_case started = *the_case;
+    relaxation r = {.team = team, .the_case = &started, .log = options->log};
     ks_subject subject = {.model = &r,
                           .frame = draw_frame,
                           .finish = finish,
@@ -141,7 +142,8 @@ bool ks_study_relax(ks_team *team, const ks_case *the_case, const ks_run_options
     ks_session *session = NULL;
     bool ok = options->start_from == NULL ||
               ks_draped_start_read(&r.draped, team, the_case, options->start_from, error);
-    ok = ok && ks_session_open(&session, team, the_case, options, error) && set_stage(&r, error) &&
+    started.drape_hash = r.draped.hash;
+    ok = ok && ks_session_open(&session, team, &started, options, error) && set_stage(&r, error) &&
          ks_yarn_create(&r.yarn, team, &r.stage.plan, error) && create_solver(&r, error) &&
          ks_session_run(session, &r.solver, &subject, outcome, error);
     ks_session_close(session);

@@ -3,6 +3,7 @@
 import h5py
 import numpy as np
 import pytest
+import yaml
 from scipy.optimize import brentq
 
 from support.files import read_columns, read_summary
@@ -42,7 +43,6 @@ def test_a_strip_hangs_as_a_catenary(knitsim, method, span, rise):
     expected = analytic_catenary(500, span, rise, np.linspace(0, 1, grid.shape[1]))
     error = np.linalg.norm((grid - grid[:, :1])[..., ::2] - expected, axis=2).max()
     sag = (expected[:, 0] * rise / span - expected[:, 1]).max()
-    print(f"{method}: {error / sag:.2%} of the sag")
     assert error < 0.01 * sag
 
 
@@ -72,6 +72,18 @@ def test_the_stretch_limit_holds_a_heavy_cloth(knitsim, limit):
     assert read_summary(held)["peak_strain"] <= limit
     free = drape(knitsim, "two-corners", *heavy, "drape.stretch_limit=0", output="free")
     assert greatest_strain(read_sheet(free).grid, 500, 500) > 0.5
+
+
+def test_pins_that_pull_past_the_limit_end_the_run(knitsim):
+    case = {
+        "sheet": {"size": ["300 mm", "20 mm"], "particles": [16, 2]},
+        "centre": [0, 0, "101 mm"],
+        "obstacles": [{"shape": "cylinder", "axis": [0, 1, 0], "radius": "100 mm"}],
+        "pins": [{"at": edge, "move": [0, 0, "-200 mm"]} for edge in ("left", "right")],
+    }
+    path = knitsim.folder / "taut.yaml"
+    path.write_text(yaml.safe_dump({"drape": case}))
+    assert "more slack" in knitsim("drape", path, "-o", "out", expect=3).stderr
 
 
 def frames_of(folder):

@@ -118,4 +118,4 @@ def stitch_drift(sheet_folder, yarn_folder):
         ]
     )
     on_sheet = RegularGridInterpolator(lines, sheet.grid)(places)
-    return stitches["centre"] - on_sheet
+    return np.linalg.norm(stitches["centre"] - on_sheet, axis=1)
