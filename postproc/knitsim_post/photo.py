@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .common import Floats, InputError
-from .shape import simplify
+from .shape import resample, simplify
 
 Image: TypeAlias = NDArray[Any]
 
@@ -81,11 +81,24 @@ def _frame(image: Image, width: int) -> Image:
     return np.concatenate([side.ravel() for side in sides])
 
 
-def _enclosed(colours: Image, blur: float) -> Image:
-    """The largest area inside edges that stand out from the texture round the picture's frame."""
+def _step(colours: Image, blur: float) -> Image:
+    """The size of the sudden change in colour that would give each pixel's gradient."""
     smooth = _blur(colours, blur)
     squares = sum(cv2.Sobel(smooth, -1, dx, 1 - dx, scale=1 / 8) ** 2 for dx in (0, 1))
-    step = np.sqrt(np.sum(squares, axis=2) * 2 * np.pi) * blur
+    return np.asarray(np.sqrt(np.sum(squares, axis=2) * 2 * np.pi) * blur)
+
+
+def _is_sharp(colours: Image, border: Floats) -> bool:
+    """An edge is the same step at any blur, while a pool of light grows with it."""
+    small = scaled(colours, _WORKING_SIZE // 4)
+    x, y = (resample(border, 200) * small.shape[1::-1]).astype(int).T
+    narrow, wide = (float(np.median(_step(small, blur)[y, x])) for blur in (1.5, 6))
+    return narrow > wide / 2
+
+
+def _enclosed(colours: Image, blur: float) -> Image:
+    """The largest area inside edges that stand out from the texture round the picture's frame."""
+    step = _step(colours, blur)
     edges = step > max(_LEAST_CONTRAST, 2.3 * float(np.percentile(_frame(step, 24), 75)))
     solid = _fill(edges, _borders(_dilate(edges, blur)))
     thin = 4 * blur + 4  # a line that encloses nothing, or a tail of yarn
@@ -143,5 +156,7 @@ def find_contour(picture: Image) -> Floats:
     if largest < max(_LEAST_SHARE, max(sizes.values()) / 2):
         raise InputError(f"found no fabric clear of the picture's edges. {_ADVICE}")
     blur = next(blur for blur in whole if sizes[blur] >= 0.9 * largest)
-    coverage = _coverage(levels / 200, masks[blur], blur)
-    return simplify(_trace(coverage) * picture.shape[1::-1] - 0.5, 3e-4)
+    border = _trace(_coverage(levels / 200, masks[blur], blur))
+    if not _is_sharp(colours, border):
+        raise InputError(f"found no fabric, only light and shade. {_ADVICE}")
+    return simplify(border * picture.shape[1::-1] - 0.5, 3e-4)

@@ -38,17 +38,23 @@ def test_ruler_beside_the_fabric_is_ignored():
     assert shape.overlap(find_contour(picture), truth) > 0.99
 
 
+def spotlight():
+    y, x = np.indices((300, 400))
+    return (60 + 160 * np.exp(-((x - 200) ** 2 + (y - 150) ** 2) / 60**2)).astype(np.uint8)
+
+
 @pytest.mark.parametrize(
     "make",
     [
         lambda: np.full((300, 400), 128, np.uint8),
         lambda: np.zeros((1, 1, 3), np.uint8),
         lambda: np.random.default_rng(0).integers(0, 256, (300, 400, 3), dtype=np.uint8),
+        spotlight,
         lambda: photograph(None, DARK, LIGHT),
         lambda: photograph(None, LIGHT, DARK, grain=0.2),
         lambda: photograph(in_pixels(waisted_panel(), 0, mm_per_pixel=15), DARK, LIGHT),
     ],
-    ids=["blank", "one pixel", "noise", "lit table", "rough table", "crumb"],
+    ids=["blank", "one pixel", "noise", "spotlight", "lit table", "rough table", "crumb"],
 )
 def test_empty_picture_has_no_fabric(make):
     with pytest.raises(InputError, match="found no fabric"):
