@@ -92,8 +92,8 @@ def _is_sharp(colours: Image, border: Floats) -> bool:
     """An edge is the same step at any blur, while a pool of light grows with it."""
     small = scaled(colours, _WORKING_SIZE // 4)
     x, y = (resample(border, 200) * small.shape[1::-1]).astype(int).T
-    narrow, wide = (float(np.median(_step(small, blur)[y, x])) for blur in (1.5, 6))
-    return narrow > wide / 2
+    sharpest_nearby = cv2.dilate(_step(small, 1.5), np.ones((11, 11), np.uint8))
+    return bool(np.median(sharpest_nearby[y, x]) > np.median(_step(small, 6)[y, x]) / 2)
 
 
 def _enclosed(colours: Image, blur: float) -> Image:

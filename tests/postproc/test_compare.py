@@ -80,3 +80,8 @@ def test_course_beyond_the_fabric_is_refused(panel, tmp_path):
     (tmp_path / "tape.csv").write_text("course,width_mm\n10,50\n20,50\n")
     message = post("compare", panel, "--widths", tmp_path / "tape.csv", expect=2).stderr
     assert "line 3: 20 lies outside the fabric's 18 courses" in message
+
+
+def test_picture_of_open_loops_counts_as_fabric(panel):
+    found = json.loads(post("compare", panel, "--photo", panel / "preview.png", "--json").stdout)
+    assert found["photo"]["hu_score"] < 0.1
