@@ -103,6 +103,7 @@ static void choose_support(ks_staging *stage) {
         double room = (ROOM_BETWEEN_PLATES - 1) * stage->survey.thickness;
         scene->gap = s->model.gap_scale *
                      (s->model.gap > 0 ? s->model.gap : 2 * depth_of_start(stage) + room);
+        scene->spares_bind_off = s->model.gap == 0;
         scene->confined = !s->tube;
     } else if (s->support == KS_TABLE) {
         stage->table = (ks_obstacle){KS_PLANE, {0, 0, -depth_of_start(stage)}, .axis = {0, 0, 1}};

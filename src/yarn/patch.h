@@ -16,6 +16,7 @@
 typedef struct ks_span {
     int32_t first_slot, segments;
     ks_place place, next; /* `next` is the place itself where the yarn ends */
+    bool bound_off;
 } ks_span;
 
 /* The slots at a stitch's two interlocks: its own necks and its parent's shoulders. */

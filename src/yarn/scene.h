@@ -26,7 +26,9 @@ typedef struct ks_scene {
     double gap; /* between plates at either side of z = 0; or 0 for none */
     const ks_obstacle *obstacles;
     int obstacle_count;
-    bool confined; /* to a plane, so that distant parts cannot meet */
+    bool confined;        /* to a plane, so that distant parts cannot meet */
+    bool spares_bind_off; /* from the plates: it is thicker than the fabric, and narrows if squashed
+                           */
 
     /* 1 for each axis about which nothing else keeps the fabric from turning as a whole. */
     ks_vec3 steadied_axes;

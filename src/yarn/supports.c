@@ -11,20 +11,23 @@ static void push_node(ks_workspace *work, const ks_weights *node, int32_t slot, 
     }
 }
 
-static double add_plates(const ks_material *m, double gap, const ks_patch *patch,
+static double add_plates(const ks_material *m, const ks_scene *scene, const ks_patch *patch,
                          ks_workspace *work) {
     const ks_weights node = ks_basis_weights(m->model.basis, 0, 0);
-    const double limit = (gap - m->diameter) / 2;
+    const double limit = (scene->gap - m->diameter) / 2;
     const ks_double_quad *p = work->position;
     double energy = 0;
-    for (int32_t slot = 0; slot + 2 < patch->own_slots; slot++) {
-        double z =
-            node.of[0] * p[slot][2] + node.of[1] * p[slot + 1][2] + node.of[2] * p[slot + 2][2];
-        double depth = fabs(z) - limit;
-        if (depth > 0) {
-            double push = m->support_stiffness * patch->rest_length[slot] * depth;
-            energy += 0.5 * push * depth;
-            push_node(work, &node, slot, (ks_vec3){0, 0, -copysign(push, z)});
+    for (const ks_span *span = patch->spans; span < patch->spans + patch->own_spans; span++) {
+        int32_t pressed = span->bound_off && scene->spares_bind_off ? 0 : span->segments;
+        for (int32_t slot = span->first_slot; slot < span->first_slot + pressed; slot++) {
+            double z =
+                node.of[0] * p[slot][2] + node.of[1] * p[slot + 1][2] + node.of[2] * p[slot + 2][2];
+            double depth = fabs(z) - limit;
+            if (depth > 0) {
+                double push = m->support_stiffness * patch->rest_length[slot] * depth;
+                energy += 0.5 * push * depth;
+                push_node(work, &node, slot, (ks_vec3){0, 0, -copysign(push, z)});
+            }
         }
     }
     return energy;
@@ -63,7 +66,7 @@ static double add_weight_and_obstacles(const ks_material *m, const ks_scene *sce
 void ks_add_supports(const ks_material *material, const ks_scene *scene, const ks_patch *patch,
                      ks_workspace *work, double *energy) {
     if (scene->gap > 0) {
-        energy[KS_EXTERNAL_ENERGY] += add_plates(material, scene->gap, patch, work);
+        energy[KS_EXTERNAL_ENERGY] += add_plates(material, scene, patch, work);
     }
     if (scene->obstacle_count > 0 || ks_norm(scene->gravity) > 0) {
         energy[KS_EXTERNAL_ENERGY] += add_weight_and_obstacles(material, scene, patch, work);

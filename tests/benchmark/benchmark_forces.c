@@ -1,5 +1,9 @@
 /* Times one force evaluation of a relaxed case on one core, beside the scalar reference given the
- * same segment pairs. Prints JSON: CPU nanoseconds and flops are for each stitch. */
+ * same segment pairs. Prints JSON: CPU nanoseconds and flops are for each stitch.
+ *
+ * A patch lists the pairs within a thick skin, and marks those within a thin one. So there are two
+ * fair races: over the marked pairs, as when the yarn is nearly still; and over the whole list,
+ * with the kernels marking it afresh each time, as when the yarn moves fast. */
 #include <time.h>
 
 #include "base/json.h"
@@ -32,6 +36,9 @@ static const char *const STAGE_NAMES[STAGES] = {
 typedef struct bench {
     ks_yarn *yarn;
     reference scalar;
+    ks_pair *marked;      /* patch after patch */
+    size_t *first_marked; /* of each patch, and the end */
+    bool whole_list;
     ks_vec3 *force, *scalar_force;
     ks_error *error;
     bool ok;
@@ -45,6 +52,9 @@ static double cpu_nanoseconds(void) {
 
 static void evaluate(bench *b) {
     ks_evaluation evaluation;
+    for (int owned = 0; b->whole_list && owned < b->yarn->layout.owned_count; owned++) {
+        b->yarn->patches[owned].at_marking.slack = -1;
+    }
     b->ok &= ks_yarn_forces(b->yarn, 0, b->yarn->position, NULL, b->force, &evaluation, b->error);
 }
 
@@ -58,8 +68,16 @@ static void evaluate_scalar_patch(bench *b, int owned) {
         r->position[slot] = yarn->position[patch->point[slot]];
         r->force[slot] = (ks_vec3){0};
     }
+    for (const ks_span *span = patch->spans; span < patch->spans + patch->own_spans; span++) {
+        memset(r->bound_off + span->first_slot, span->bound_off, (size_t)span->segments);
+    }
     reference_segments(r, &yarn->scene, patch->own_slots);
-    reference_contacts(r, patch->pairs, patch->pair_count);
+    if (b->whole_list) {
+        reference_contacts(r, patch->pairs, patch->pair_count);
+    } else {
+        reference_contacts(r, b->marked + b->first_marked[owned],
+                           b->first_marked[owned + 1] - b->first_marked[owned]);
+    }
     for (int i = 0; i < patch->grip_count; i++) {
         reference_grip(r, &patch->grips[i]);
     }
@@ -86,7 +104,8 @@ static void evaluate_scalar(bench *b) {
     }
 }
 
-static double time_evaluation(bench *b, void (*evaluation)(bench *)) {
+static double time_evaluation(bench *b, void (*evaluation)(bench *), bool whole_list) {
+    b->whole_list = whole_list;
     size_t repeats = 1 + STITCHES_A_ROUND / b->yarn->stitch_count;
     evaluation(b);
     double start = cpu_nanoseconds();
@@ -168,8 +187,7 @@ static double peak_gflops(void) {
 
 /* Adds, multiplies, divisions and roots in the default kernels, in all lanes. */
 static const double SPHERE_FLOPS = 15 + 21; /* placed, and its force collected */
-static const double DISTANCE_FLOPS = 8;     /* of two spheres in a listed pair */
-static const double PUSH_FLOPS = 4 + 2 * 7; /* of two spheres in a pair that touches */
+static const double PUSH_FLOPS = 21;        /* of two spheres in a marked pair */
 static const double CORE_FLOPS = 8;         /* more, for a compressible yarn */
 static const double QUADRATURE_FLOPS = 112; /* at each node of Simpson's rule */
 static const double SEGMENT_FLOPS = 30, GRIP_FLOPS = 140, POSTURE_FLOPS = 120, SET_NODE_FLOPS = 100;
@@ -192,13 +210,13 @@ static void write_work(bench *b, ks_json *json) {
                  patch->own_slots * (SEGMENT_FLOPS + m->quadrature_count * QUADRATURE_FLOPS +
                                      (yarn->set_loops != NULL) * SET_NODE_FLOPS);
     }
-    flops +=
-        slots * spheres * SPHERE_FLOPS +
-        spheres * spheres *
-            (listed * DISTANCE_FLOPS + touching * (PUSH_FLOPS + (m->core_reach > 0) * CORE_FLOPS));
+    double marked = (double)b->first_marked[yarn->layout.owned_count];
+    flops += slots * spheres * SPHERE_FLOPS +
+             marked * spheres * spheres * (PUSH_FLOPS + (m->core_reach > 0) * CORE_FLOPS);
     double stitches = (double)yarn->stitch_count;
     ks_json_number(json, "slots", slots / stitches);
     ks_json_number(json, "listed_pairs", listed / stitches);
+    ks_json_number(json, "marked_pairs", marked / stitches);
     ks_json_number(json, "touching_pairs", touching / stitches);
     ks_json_number(json, "flops", flops / stitches);
 }
@@ -213,8 +231,8 @@ static double greatest_difference(const bench *b) {
 }
 
 static void measure(bench *b, ks_json *json) {
-    double whole = INFINITY;
-    double scalar = INFINITY;
+    double tuned[2] = {INFINITY, INFINITY};
+    double scalar[2] = {INFINITY, INFINITY};
     double peak = 0;
     double stages[STAGES];
     for (stage which = 0; which < STAGES; which++) {
@@ -222,14 +240,18 @@ static void measure(bench *b, ks_json *json) {
     }
     for (int round = 0; round < ROUNDS; round++) {
         time_stages(b, stages);
-        whole = ks_min(whole, time_evaluation(b, evaluate));
-        scalar = ks_min(scalar, time_evaluation(b, evaluate_scalar));
+        for (int whole = 0; whole < 2; whole++) {
+            tuned[whole] = ks_min(tuned[whole], time_evaluation(b, evaluate, whole));
+            scalar[whole] = ks_min(scalar[whole], time_evaluation(b, evaluate_scalar, whole));
+        }
         peak = ks_max(peak, peak_gflops());
     }
     ks_json_begin_object(json, NULL);
     ks_json_integer(json, "stitches", (int64_t)b->yarn->stitch_count);
-    ks_json_number(json, "evaluation_ns", whole);
-    ks_json_number(json, "reference_ns", scalar);
+    ks_json_number(json, "evaluation_ns", tuned[0]);
+    ks_json_number(json, "reference_ns", scalar[0]);
+    ks_json_number(json, "whole_list_evaluation_ns", tuned[1]);
+    ks_json_number(json, "whole_list_reference_ns", scalar[1]);
     double kernels = 0;
     ks_json_begin_object(json, "by_kernel_ns");
     for (stage which = 0; which < LISTING; which++) {
@@ -245,11 +267,36 @@ static void measure(bench *b, ks_json *json) {
     ks_json_end_object(json);
 }
 
+/* The lists are made afresh first, so that they stay the same through all the rounds. */
+static void collect_marked_pairs(bench *b, ks_pool *pool) {
+    int blocks = b->yarn->layout.owned_count;
+    size_t listed = 0;
+    for (int owned = 0; owned < blocks; owned++) {
+        run_stage(b, owned, GATHER);
+        run_stage(b, owned, SPHERES);
+        run_stage(b, owned, LISTING);
+        listed += b->yarn->patches[owned].pair_count;
+    }
+    b->marked = KS_NEW(pool, ks_pair, listed);
+    b->first_marked = KS_NEW(pool, size_t, blocks + 1);
+    size_t count = 0;
+    for (int owned = 0; b->marked != NULL && b->first_marked != NULL && owned < blocks; owned++) {
+        const ks_patch *patch = &b->yarn->patches[owned];
+        for (size_t i = 0; i < patch->pair_count; i++) {
+            if (is_marked(patch, i)) {
+                b->marked[count++] = patch->pairs[i];
+            }
+        }
+        b->first_marked[owned + 1] = count;
+    }
+}
+
 static bool run_bench(ks_yarn *yarn, ks_pool *pool, ks_error *error) {
     bench b = {.yarn = yarn, .error = error, .ok = true};
     b.scalar = reference_of(&yarn->material, yarn->work.capacity, pool);
     b.force = KS_NEW(pool, ks_vec3, yarn->layout.point_count);
     b.scalar_force = KS_NEW(pool, ks_vec3, yarn->layout.point_count);
+    collect_marked_pairs(&b, pool);
     if (!ks_pool_check(pool, error)) {
         return false;
     }

@@ -18,6 +18,7 @@ typedef struct reference {
     int slot_count;
     const float *rest_length;
     bool moving;
+    bool *bound_off;
     ks_vec3 *position, *velocity, *force;
     ks_vec3 *sphere_position, *sphere_velocity, *sphere_force;
     double energy[KS_ENERGY_TERMS];
@@ -58,6 +59,7 @@ static inline reference reference_of(const ks_material *m, int slots, ks_pool *p
     for (int i = 0; i < m->model.spheres; i++) {
         r.spheres[i] = spline_weights(m->model.basis, (i + 0.5) / m->model.spheres);
     }
+    r.bound_off = KS_NEW(pool, bool, slots);
     r.position = KS_NEW(pool, ks_vec3, slots);
     r.velocity = KS_NEW(pool, ks_vec3, slots);
     r.force = KS_NEW(pool, ks_vec3, slots);
@@ -224,7 +226,11 @@ static inline double reference_closest(const reference *r, ks_pair pair) {
     return least / (r->material->reach * r->material->reach);
 }
 
-/* Of the pairs that a patch lists. */
+static inline bool is_marked(const ks_patch *patch, size_t pair) {
+    return patch->near[pair / KS_PAIRS_A_MASK] >> pair % KS_PAIRS_A_MASK & 1;
+}
+
+/* Of the pairs that a patch has marked. */
 static inline int64_t count_touching(reference *r, ks_yarn *yarn, const ks_patch *patch) {
     ks_gather_patch(yarn, patch, yarn->position);
     r->slot_count = patch->slot_count;
@@ -236,7 +242,7 @@ static inline int64_t count_touching(reference *r, ks_yarn *yarn, const ks_patch
     reference_place_spheres(r);
     int64_t touching = 0;
     for (size_t i = 0; i < patch->pair_count; i++) {
-        touching += reference_closest(r, patch->pairs[i]) < 1;
+        touching += is_marked(patch, i) && reference_closest(r, patch->pairs[i]) < 1;
     }
     return touching;
 }
@@ -313,7 +319,7 @@ static inline void reference_barrier(reference *r, int slot, double depth, ks_ve
 static inline void reference_supports(reference *r, const ks_scene *scene, int slot) {
     const ks_material *m = r->material;
     ks_vec3 at = blend(r->position + slot, &r->node);
-    if (scene->gap > 0) {
+    if (scene->gap > 0 && !(scene->spares_bind_off && r->bound_off[slot])) {
         reference_barrier(r, slot, fabs(at.z) + m->diameter / 2 - scene->gap / 2,
                           (ks_vec3){0, 0, at.z > 0 ? -1 : 1}, m->support_stiffness);
     }
