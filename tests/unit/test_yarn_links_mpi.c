@@ -1,0 +1,142 @@
+/* The count of broken links comes from the geometry: it sees damage, and nothing else. */
+#include "support/swatch.h"
+#include "yarn_test.h"
+
+static int64_t broken_links(ks_yarn *yarn) {
+    int64_t broken = -1;
+    assert_true(ks_yarn_count_broken_links(yarn, yarn->position, &broken, &(ks_error){0}));
+    return broken;
+}
+
+/* NULL for another rank's stitch. */
+static const ks_cell_points *points_at(const ks_yarn *yarn, ks_place place) {
+    for (size_t i = 0; i < yarn->stitch_count; i++) {
+        if (ks_same_place(ks_place_of(yarn->stitches[i]), place)) {
+            return &yarn->stitches[i];
+        }
+    }
+    return NULL;
+}
+
+/* Draws the loop back out of its parent, until it lies straight between its sinkers. */
+static void pull_through(ks_yarn *yarn, ks_place place) {
+    const ks_cell_points *loop = points_at(yarn, place);
+    for (int i = 1; loop != NULL && i < loop->count; i++) {
+        ks_vec3 *p = yarn->position + loop->first;
+        double along = ks_fabric_direction(&yarn->fabric, place.course) * TEST_PITCH.wale;
+        p[i] = ks_add(p[0], (ks_vec3){along * i / loop->count, 0.01 * (i % 2), 0});
+    }
+}
+
+/* Lifts only the head, which leaves the loop in its parent. */
+static void slip_head(ks_yarn *yarn, ks_place place, int face) {
+    const ks_cell_points *loop = points_at(yarn, place);
+    for (int i = 4; loop != NULL && i <= 8; i++) {
+        yarn->position[loop->first + i].z = face * 2.5;
+    }
+}
+
+static void test_damage_to_any_loop_is_counted(void **state) {
+    (void)state;
+    ks_team team = ks_team_of(MPI_COMM_WORLD);
+    drawing d;
+    draw(&d, "kkkppp kkkppp kkkppp kkkppp kkkppp kkkppp");
+    ks_settings s = default_settings();
+    ks_yarn_plan plan = plan_of(&d, KS_PANEL, &s);
+    ks_yarn *yarn = knit(&team, &plan);
+    assert_int_equal(broken_links(yarn), 0);
+    for (int n = 0; n < 16; n++) {
+        ks_place place = {1 + n % 4, 1 + n / 4};
+        pull_through(yarn, place);
+        assert_in_range(broken_links(yarn), 1, 2); /* its own link and its parent's */
+        ks_yarn_lay_on(yarn, plan.scene.start, yarn->position);
+        slip_head(yarn, place, ks_fabric_stitch(&plan.fabric, place).face);
+        assert_int_equal(broken_links(yarn), 1);
+        ks_yarn_lay_on(yarn, plan.scene.start, yarn->position);
+    }
+    ks_yarn_destroy(yarn);
+}
+
+static void test_a_dropped_tuck_and_a_slipped_bind_off_are_counted(void **state) {
+    (void)state;
+    ks_team team = ks_team_of(MPI_COMM_WORLD);
+    drawing d;
+    draw(&d, "kkkkk kkkkk kktkk kkkkk kkkkk");
+    ks_settings s = default_settings();
+    ks_yarn_plan plan = plan_of(&d, KS_PANEL, &s);
+    ks_yarn *yarn = knit(&team, &plan);
+    assert_int_equal(broken_links(yarn), 0);
+    const ks_cell_points *loop = points_at(yarn, (ks_place){2, 2});
+    for (int i = 2; loop != NULL && i < loop->count - 1; i++) {
+        yarn->position[loop->first + i].z = 4;
+    }
+    assert_int_equal(broken_links(yarn), 1);
+
+    ks_yarn_lay_on(yarn, plan.scene.start, yarn->position);
+    loop = points_at(yarn, (ks_place){2, 4});
+    for (int i = 0; loop != NULL && i < loop->count; i++) {
+        ks_vec3 *p = &yarn->position[loop->first + i];
+        p->x = ks_min(p->x, 3 * TEST_PITCH.wale);
+    }
+    assert_int_equal(broken_links(yarn), 1);
+    ks_yarn_destroy(yarn);
+}
+
+static void test_relaxing_and_turning_break_nothing(void **state) {
+    (void)state;
+    ks_team team = ks_team_of(MPI_COMM_WORLD);
+    drawing d;
+    draw(&d, MIXED_ROWS);
+    ks_settings s = default_settings();
+    s.yarn.set = 0.5;
+    ks_yarn_plan plan = plan_of(&d, KS_PANEL, &s);
+    ks_yarn *yarn = knit(&team, &plan);
+    assert_true(relax_yarn(yarn, 100, &(ks_error){0}));
+    assert_int_equal(broken_links(yarn), 0);
+    for (ks_vec3 *p = yarn->position; p < yarn->position + yarn->layout.point_count; p++) {
+        *p = (ks_vec3){p->z + 1000, 0.6 * p->x + 0.8 * p->y, 0.6 * p->y - 0.8 * p->x};
+    }
+    assert_int_equal(broken_links(yarn), 0);
+    ks_yarn_destroy(yarn);
+}
+
+static void print_drawing(const drawing *d) {
+    for (int course = d->chart.courses - 1; course >= 0; course--) {
+        for (int wale = 0; wale < d->chart.wales; wale++) {
+            fputc("kptm."[ks_chart_zone_at(&d->chart, wale, course)], stderr);
+        }
+        fputc(course > 0 ? ' ' : '\n', stderr);
+    }
+}
+
+static void test_random_charts_start_linked(void **state) {
+    (void)state;
+    ks_team team = ks_team_alone();
+    ks_settings s = default_settings();
+    uint64_t seed = 1;
+    int failures = 0;
+    for (int n = 0; n < 200; n++) {
+        drawing d;
+        ks_form form = n % 4 == 3 ? KS_ENDLESS : KS_PANEL;
+        draw_at_random(&d, form, n % 4 == 1 ? 0.15 : 0, &seed);
+        ks_yarn_plan plan = plan_of(&d, form, &s);
+        ks_yarn *yarn = knit(&team, &plan);
+        if (broken_links(yarn) > 0) {
+            print_drawing(&d);
+            failures++;
+        }
+        ks_yarn_destroy(yarn);
+    }
+    assert_int_equal(failures, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_damage_to_any_loop_is_counted),
+        cmocka_unit_test(test_a_dropped_tuck_and_a_slipped_bind_off_are_counted),
+        cmocka_unit_test(test_relaxing_and_turning_break_nothing),
+        cmocka_unit_test(test_random_charts_start_linked),
+    };
+    start_team_test();
+    return finish_team_test(cmocka_run_group_tests(tests, NULL, NULL));
+}
