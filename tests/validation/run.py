@@ -16,12 +16,22 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from matplotlib.figure import Figure
 
 from support import BUILD, ROOT
-from validation import densities, knitdb, knitdb_fit, munden
+from validation import densities, knitdb, knitdb_fit, munden, tensile
 from validation.bench import Bench
 
 # Each has measure(bench) and tables(result), and perhaps plot(result, figure).
-ITEMS = {"munden": munden, "densities": densities, "knitdb-fit": knitdb_fit, "knitdb": knitdb}
-DATA_FILES = {"knitdb-fit": "knitdb/measured.csv", "knitdb": "knitdb/measured.csv"}
+ITEMS = {
+    "munden": munden,
+    "densities": densities,
+    "knitdb-fit": knitdb_fit,
+    "knitdb": knitdb,
+    "tensile": tensile,
+}
+DATA_FILES = {
+    "knitdb-fit": "knitdb/measured.csv",
+    "knitdb": "knitdb/measured.csv",
+    "tensile": "tensile/stress_strain_derived.csv",
+}
 DOCS = ROOT / "docs"
 
 
