@@ -100,6 +100,13 @@ static bool is_one_of(const char *text, const char *const *words) {
     return *words != NULL;
 }
 
+/* What a spreadsheet leaves of a failed formula starts with # too. */
+static bool is_comment(const char *cell) {
+    static const char *const failures[] = {"#N/A",   "#VALUE!", "#DIV/0!", "#REF!",
+                                           "#NAME?", "#NUM!",   "#NULL!",  NULL};
+    return cell[0] == '#' && !is_one_of(cell, failures);
+}
+
 /* Not an empty row, a comment, a sum, or the heading again. */
 static bool holds_data(const reader *r, const ks_csv_record *record) {
     static const char *const sums[] = {"total", "sum", "mean", "average", NULL};
@@ -107,7 +114,7 @@ static bool holds_data(const reader *r, const ks_csv_record *record) {
     while (first < record->count && record->cells[first][0] == '\0') {
         first++;
     }
-    return first < record->count && record->cells[first][0] != '#' &&
+    return first < record->count && !is_comment(record->cells[first]) &&
            !is_one_of(record->cells[first], sums) &&
            (first >= r->heading.count ||
             strcmp(record->cells[first], r->heading.cells[first]) != 0);

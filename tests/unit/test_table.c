@@ -76,6 +76,7 @@ static void what_is_unclear_is_refused_with_its_line(void **state) {
         {"height_mm,full_width_mm\n0,402,5\n", ":2: more cells than headings"},
         {"height_mm,full_width\n0,402\n", "needs a unit"},
         {"height_mm,full_width_mm\n\n0,wide\n", ":3: the full_width `wide`"},
+        {"height_mm,full_width_mm\n#REF!,2\n1,2\n", ":2: the height `#REF!`"},
         {"height_mm,full_width_mm\n0,1.2.3\n", ":2: the full_width"},
         {"height_mm,full_width_mm\n0,\n", ":2: the full_width is missing"},
         {"height_mm,full_width_mm,full_width_cm\n", ":1: two columns"},
