@@ -138,7 +138,7 @@ static void choose_weights(minimizer *m, double weights[2 * SLOTS]) {
 static double choose_direction(minimizer *m) {
     state *s = &m->state;
     int now = slot_of(m, 0);
-    double weights[2 * SLOTS];
+    double weights[2 * SLOTS] = {0};
     choose_weights(m, weights);
     double descent = weights[0] * s->force_pull[now][now];
     for (int age = 1; age <= (int)s->pairs; age++) {

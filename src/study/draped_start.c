@@ -88,7 +88,7 @@ void ks_draped_start_apply(const ks_draped *draped, const ks_case *the_case, ks_
                              .obstacles = draped->obstacles,
                              .obstacle_count = draped->obstacle_count,
                              .is_pinned = is_under_pin,
-                             .pin_context = draped};
+                             .context = draped};
     /* Each wale hangs by two strands. With nothing to rest on, the pins bear all the weight. */
     const double stitch =
         ks_norm(draped->gravity) * the_case->settings.yarn.linear_density * ks_longest_loop(chart);

@@ -3,6 +3,8 @@
 /* The plates stand this far apart, in thicknesses of the relaxed structure. */
 static const double ROOM_BETWEEN_PLATES = 1.1;
 
+static const double THINNER_STRUCTURE = 0.75; /* of the thickest */
+
 /* Loops start flat. Those of a rib or a garter that started as close as they end would overlap. */
 static const double CLOSEST_START = 0.7;
 
@@ -96,6 +98,13 @@ static double depth_of_start(const ks_staging *stage) {
     return ks_min(radius, stage->tube.fold_radius) + stage->survey.thickness / 2;
 }
 
+/* Given a rib's room, the jersey beside it would roll up its edges. So it gets its own. */
+static double share_of_gap(const void *context, ks_place place) {
+    const ks_survey *survey = &((const ks_staging *)context)->survey;
+    double share = ks_thickness_near(survey, place) / survey->thickness;
+    return share > 0 && share < THINNER_STRUCTURE ? share : 1;
+}
+
 static void choose_support(ks_staging *stage) {
     const ks_settings *s = stage->settings;
     ks_scene *scene = &stage->plan.scene;
@@ -104,6 +113,7 @@ static void choose_support(ks_staging *stage) {
         scene->gap = s->model.gap_scale *
                      (s->model.gap > 0 ? s->model.gap : 2 * depth_of_start(stage) + room);
         scene->spares_bind_off = s->model.gap == 0;
+        scene->gap_share = s->model.gap == 0 && !s->tube ? share_of_gap : NULL;
         scene->confined = !s->tube;
     } else if (s->support == KS_TABLE) {
         stage->table = (ks_obstacle){KS_PLANE, {0, 0, -depth_of_start(stage)}, .axis = {0, 0, 1}};
@@ -117,7 +127,7 @@ static void choose_support(ks_staging *stage) {
         scene->steadied_axes = (ks_vec3){s->support == KS_FREE, s->support == KS_FREE, 1};
     }
     scene->is_pinned = s->pins.edges != 0 ? is_on_pinned_edge : NULL;
-    scene->pin_context = stage;
+    scene->context = stage;
 }
 
 bool ks_staging_create(ks_staging *stage, const ks_case *the_case, ks_error *error) {

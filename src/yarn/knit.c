@@ -52,7 +52,7 @@ void ks_yarn_lay_on(const ks_yarn *yarn, ks_embedding surface, ks_vec3 *position
 }
 
 static bool is_pinned(const ks_yarn *yarn, ks_place place) {
-    return yarn->scene.is_pinned != NULL && yarn->scene.is_pinned(yarn->scene.pin_context, place);
+    return yarn->scene.is_pinned != NULL && yarn->scene.is_pinned(yarn->scene.context, place);
 }
 
 static void pin_piece(ks_yarn *yarn, ks_cell_points points, const ks_piece *piece) {

@@ -88,9 +88,14 @@ static int32_t append_piece(builder *b, const ks_stitch *stitch, bool with_span)
     b->strand_next = stitch->next;
     b->strand_block = block;
     if (with_span && b->pool.refused_bytes == 0) {
-        ks_span span = {first + piece.lead - 1, piece.loop_segments + piece.extra_segments,
-                        stitch->place, b->strand_open ? stitch->next : stitch->place,
-                        stitch->head == KS_PASSED_OVER || stitch->head == KS_FASTENED};
+        const ks_scene *scene = &b->yarn->scene;
+        ks_span span = {
+            first + piece.lead - 1,
+            piece.loop_segments + piece.extra_segments,
+            stitch->place,
+            b->strand_open ? stitch->next : stitch->place,
+            scene->gap_share != NULL ? (float)scene->gap_share(scene->context, stitch->place) : 1,
+            stitch->head == KS_PASSED_OVER || stitch->head == KS_FASTENED};
         for (int i = 0; i < span.segments; i++) {
             ((slot *)b->slots.items)[span.first_slot + i].rest_length =
                 (float)ks_piece_rest_length(&piece, piece.lead + i);

@@ -16,6 +16,7 @@
 typedef struct ks_span {
     int32_t first_slot, segments;
     ks_place place, next; /* `next` is the place itself where the yarn ends */
+    float gap_share;
     bool bound_off;
 } ks_span;
 

@@ -27,7 +27,7 @@ typedef struct ks_scene {
     const ks_obstacle *obstacles;
     int obstacle_count;
     bool confined;        /* to a plane, so that distant parts cannot meet */
-    bool spares_bind_off; /* from the plates: it is thicker than the fabric, and narrows if squashed
+    bool spares_bind_off; /* which is thicker than the fabric, and narrows if squashed
                            */
 
     /* 1 for each axis about which nothing else keeps the fabric from turning as a whole. */
@@ -35,7 +35,10 @@ typedef struct ks_scene {
 
     /* Whether a stitch is held where it starts; or NULL. */
     bool (*is_pinned)(const void *context, ks_place place);
-    const void *pin_context;
+
+    /* The share of the gap that a stitch has; or NULL, for all of it. */
+    double (*gap_share)(const void *context, ks_place place);
+    const void *context; /* of those two */
 
     ks_cell_load loads[2];
 } ks_scene;

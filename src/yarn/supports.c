@@ -14,10 +14,10 @@ static void push_node(ks_workspace *work, const ks_weights *node, int32_t slot, 
 static double add_plates(const ks_material *m, const ks_scene *scene, const ks_patch *patch,
                          ks_workspace *work) {
     const ks_weights node = ks_basis_weights(m->model.basis, 0, 0);
-    const double limit = (scene->gap - m->diameter) / 2;
     const ks_double_quad *p = work->position;
     double energy = 0;
     for (const ks_span *span = patch->spans; span < patch->spans + patch->own_spans; span++) {
+        double limit = (scene->gap * span->gap_share - m->diameter) / 2;
         int32_t pressed = span->bound_off && scene->spares_bind_off ? 0 : span->segments;
         for (int32_t slot = span->first_slot; slot < span->first_slot + pressed; slot++) {
             double z =

@@ -25,6 +25,7 @@ typedef struct kind {
     double regions;
     bool relaxed;
     ks_pitch pitch; /* for a stitch length of 1 */
+    double thickness;
 } kind;
 
 typedef struct surveyor {
@@ -99,7 +100,8 @@ static bool relax_kind(kind *k, const ks_material *material, double *thickness, 
         k->relaxed = true;
         k->pitch = (ks_pitch){state.pitch.wale / k->texture.loop_length,
                               state.pitch.course / k->texture.loop_length};
-        *thickness = ks_max(*thickness, ks_min(state.checks.thickness, gap));
+        k->thickness = ks_min(state.checks.thickness, gap);
+        *thickness = ks_max(*thickness, k->thickness);
     }
     return ok;
 }
@@ -134,6 +136,15 @@ static ks_pitch pitch_of_region(surveyor *s, int region) {
     return (ks_pitch){unit.wale * texture.loop_length, unit.course * texture.loop_length};
 }
 
+/* One that is like no relaxed motif may be as thick as any. */
+static double thickness_of_region(surveyor *s, int region, double thickest) {
+    if (s->textures[region].filled == 0) {
+        return 0;
+    }
+    const kind *k = nearest_kind(s, &s->textures[region], true, 1);
+    return k != NULL ? k->thickness : thickest;
+}
+
 /* A longer loop is both more limber and further from its neighbours, and a rib opens like a fan. */
 static double stiffness_of(const ks_texture *texture, double shortest_loop) {
     if (texture->filled == 0) {
@@ -155,10 +166,11 @@ static ks_pitch_map plan_map(const ks_chart *chart) {
 
 bool ks_survey_fabric(ks_survey *survey, const ks_fabric *fabric, const ks_material *material,
                       ks_pool *pool, ks_error *error) {
-    *survey = (ks_survey){plan_map(fabric->chart), 2 * material->diameter};
+    *survey = (ks_survey){plan_map(fabric->chart), 2 * material->diameter, NULL};
     int regions = survey->map.columns * survey->map.rows;
     survey->map.pitches = KS_NEW(pool, ks_pitch, regions);
     survey->map.stiffness = KS_NEW(pool, double, regions);
+    survey->thicknesses = KS_NEW(pool, double, regions);
     surveyor s = {fabric, &survey->map, .textures = KS_NEW(pool, ks_texture, regions)};
     if (!ks_pool_check(pool, error)) {
         return false;
@@ -173,10 +185,26 @@ bool ks_survey_fabric(ks_survey *survey, const ks_fabric *fabric, const ks_mater
     survey->thickness = thickness > 0 ? thickness : survey->thickness;
     for (int region = 0; region < regions; region++) {
         survey->map.pitches[region] = pitch_of_region(&s, region);
+        survey->thicknesses[region] = thickness_of_region(&s, region, survey->thickness);
         survey->map.stiffness[region] =
             stiffness_of(&s.textures[region], ks_shortest_loop(fabric->chart));
     }
     return true;
+}
+
+double ks_thickness_near(const ks_survey *survey, ks_place place) {
+    const int near = 4;
+    const ks_pitch_map *map = &survey->map;
+    int first_column = (int)ks_max(0, place.wale - near) / map->side;
+    double thickest = 0;
+    for (int row = (int)ks_max(0, place.course - near) / map->side;
+         row < map->rows && row * map->side <= place.course + near; row++) {
+        for (int column = first_column;
+             column < map->columns && column * map->side <= place.wale + near; column++) {
+            thickest = ks_max(thickest, survey->thicknesses[row * map->columns + column]);
+        }
+    }
+    return thickest;
 }
 
 void ks_pitch_map_fill(ks_pitch_map *map, ks_pitch pitch) {
