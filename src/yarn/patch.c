@@ -5,6 +5,9 @@
 static const double KNOT = 1.1;
 static const double TAIL_STAY = 1.3; /* in knots */
 
+/* From a sinker to the far shoulder of its parent, in the parent's stitch lengths. */
+static const double ACROSS_PARENT = 0.22;
+
 typedef struct list {
     void *items;
     size_t count, capacity;
@@ -163,6 +166,12 @@ static void tie_end(builder *b, const ks_stitch *stitch, const placed *own, cons
     int32_t end = sense < 0 ? sinker : sinker + own->piece.extra_segments;
     tie(b, sinker, parent != NULL ? parent->marks.shoulder[side] : own->marks.neck[side],
         knot_length(b));
+    if (parent != NULL) {
+        /* Held at one point, the end could swing round the parent's leg and out through its head.
+         */
+        double across = ACROSS_PARENT * parent->piece.loop_length;
+        tie(b, sinker, parent->marks.shoulder[KS_LEFT + KS_RIGHT - side], across);
+    }
     if (end != sinker) {
         tie(b, end, own->marks.apex, knot_length(b));
         /* Tied at one point, the tail could swing round the head and out of the loop. */
