@@ -81,8 +81,8 @@ static bool place_anchor(ks_yarn *yarn, const ks_patch *patch, ks_pair pair, anc
     }
     const ks_cell_position *lattice = patch->lattice;
     *a = (anchor){.name = {patch->point[pair.first], patch->point[pair.second],
-                           lround(lattice[pair.first].across - lattice[pair.second].across),
-                           lround(lattice[pair.first].up - lattice[pair.second].up)},
+                           lroundf(lattice[pair.first].across - lattice[pair.second].across),
+                           lroundf(lattice[pair.first].up - lattice[pair.second].up)},
                   .normal = ks_unit(push),
                   .limit = yarn->material.friction * ks_norm(push)};
     for (int i = 0; i < POINTS; i++) {

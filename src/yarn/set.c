@@ -167,8 +167,10 @@ static const ks_rest_shape *arched_shape(ks_yarn *yarn, int context, double leng
     return make_shape(&yarn->pool, turns, segments);
 }
 
-static bool is_plain(const ks_stitch *stitch) {
-    return ks_forms_loop(stitch->type) && !stitch->cast_on && stitch->entry == KS_SINKER &&
+static bool is_plain(const ks_chart *chart, const ks_stitch *stitch) {
+    const ks_zone *drawn =
+        &chart->zones[ks_chart_zone_at(chart, stitch->place.wale, stitch->place.course)];
+    return ks_forms_loop(drawn->type) && !stitch->cast_on && stitch->entry == KS_SINKER &&
            stitch->exit == KS_SINKER && stitch->head == KS_KNITTED &&
            stitch->holder.course == stitch->place.course + 1;
 }
@@ -218,7 +220,7 @@ bool ks_prepare_set(ks_yarn *yarn, ks_error *error) {
             material->set * material->bending * piece.loop_segments / piece.loop_length;
         ks_set_loop *loop = &yarn->set_loops[i];
         loop->stiffness = (float)stiffness;
-        if (!is_plain(&stitch)) {
+        if (!is_plain(yarn->fabric.chart, &stitch)) {
             *loop = odd_loop(yarn, &stitch, stiffness);
         } else if (!find_plain_shape(yarn, &stitch, known, &loop->shape, error)) {
             return false;
