@@ -27,9 +27,9 @@ static void relax_and_anchor(rib *r, double friction) {
     r->material = ks_material_of(&settings, &r->chart, 0);
     ks_cell_state state;
     ks_error error;
-    assert_true(ks_cell_create(&r->cell, &r->chart, &r->material, 0.1, &error) &&
-                ks_cell_relax(&r->cell, NULL, MOST_ITERATIONS, &state, &error) &&
-                ks_cell_begin_step(&r->cell, &r->material, &error));
+    assert_true(ks_cell_create(&r->cell, &r->chart, &r->material, 0.1, &error));
+    assert_true(ks_cell_relax(&r->cell, NULL, MOST_ITERATIONS, &state, &error));
+    assert_true(ks_cell_begin_step(&r->cell, &r->material, &error));
     assert_in_range(r->cell.solver.layout->point_count, 2, MOST_POINTS);
 }
 
