@@ -163,7 +163,7 @@ static void test_forces_from_outside(void **state) {
     check_plan("plates", &plan);
     plan.scene = (ks_scene){.start = flat, .gravity = {3e6, -4e6, 5e6}};
     check_plan("weight", &plan);
-    plan.scene = (ks_scene){.start = flat, .is_pinned = on_top_course, .pin_context = &d.chart};
+    plan.scene = (ks_scene){.start = flat, .is_pinned = on_top_course, .context = &d.chart};
     check_plan("pins", &plan);
     for (int i = 0; i < 4; i++) {
         plan.scene = (ks_scene){.start = flat, .obstacles = &obstacles[i], .obstacle_count = 1};
