@@ -6,6 +6,7 @@
 
 enum { MOST_SAMPLES = 12, MOST_ITERATIONS = 3000 };
 
+static const double TOLERANCE_SCALE = 0.2;
 static const double FINEST_CELL = 1.5; /* stitches */
 static const double SHEAR_SHARE = 0.2; /* of the softer stiffness: a repeat cannot be sheared */
 
@@ -17,6 +18,7 @@ static const double HEAVY_LOAD = 3.5; /* times the light one */
 typedef struct sample {
     ks_texture texture;
     ks_motif motif;
+    ks_pitch rest;
     double stiffness[2], stiffening[2]; /* 0 until they are needed */
 } sample;
 
@@ -64,8 +66,8 @@ static sample *nearest_sample(knit *k, const ks_texture *texture, double within)
 /* A motif cut across the edge of a zone is larger than one from within, so the least is kept. When
  * there is no room for another, a small motif displaces the largest. */
 static void offer_sample(knit *k, ks_cell_range range) {
-    const sample offered = {
-        ks_texture_of(&k->fabric, range), ks_motif_at(&k->fabric, range), {0}, {0}};
+    const sample offered = {.texture = ks_texture_of(&k->fabric, range),
+                            .motif = ks_motif_at(&k->fabric, range)};
     if (offered.texture.filled == 0) {
         return;
     }
@@ -130,13 +132,23 @@ static bool pull_sample(const knit *k, sample *s, ks_error *error) {
     for (int axis = 0; ok && axis < 2; axis++) {
         const ks_material material = ks_material_of(settings, &chart, HEAVY_LOAD * light[axis] / 2);
         ks_cell cell;
-        ks_cell_state rest;
-        ok = ks_cell_create(&cell, &chart, &material, 1, error) &&
+        ks_cell_state rest = {0};
+        ok = ks_cell_create(&cell, &chart, &material, TOLERANCE_SCALE, error) &&
              ks_cell_relax(&cell, NULL, MOST_ITERATIONS, &rest, error) &&
              pull_along(&cell, rest.pitch, axis, light[axis], s, error);
+        s->rest = rest.pitch;
         ks_cell_release(&cell);
     }
     return ok;
+}
+
+/* A sample is relaxed further than the survey's motifs, but the survey has more of them. */
+static ks_pitch rest_pitch(const knit *k, const sample *s, const ks_texture *texture,
+                           ks_cell_range range) {
+    const double scale = texture->loop_length / s->texture.loop_length;
+    return ks_texture_distance(texture, &s->texture) < 1
+               ? (ks_pitch){scale * s->rest.wale, scale * s->rest.course}
+               : mean_pitch(&k->survey.map, range);
 }
 
 /* For its rigidity, a loop is a coiled rod: all its yarn in series along a course, and its two legs
@@ -150,7 +162,7 @@ static bool describe_part(knit *k, const ks_cloth *cloth, ks_cell_range range,
     if (s->stiffness[0] == 0 && !pull_sample(k, s, error)) {
         return false;
     }
-    const ks_pitch pitch = mean_pitch(&k->survey.map, range);
+    const ks_pitch pitch = rest_pitch(k, s, &texture, range);
     const double missed = texture.shares[KS_MISS_SHARE];
     const double yarn = texture.loop_length * (1 - missed) + pitch.wale * missed;
     const double coil = settings->yarn.bending / yarn;
