@@ -2,10 +2,11 @@
  * triangles. It is linked if its holder goes in through that surface and comes out again. */
 #include "yarn/model.h"
 
-enum { BEYOND = 2 }; /* points traced into each neighbouring piece */
+/* Points traced into each neighbouring piece: more where the yarn may have slid. */
+enum { NEAR = 2, FAR = 4 };
 
 typedef struct polyline {
-    ks_vec3 points[KS_MAX_PIECE_POINTS + 2 * BEYOND + 1];
+    ks_vec3 points[KS_MAX_PIECE_POINTS + 2 * FAR + 1];
     int count, piece_start, loop_start, loop_end;
 } polyline;
 
@@ -39,22 +40,24 @@ static int points_of(const ks_fabric *fabric, ks_place place) {
 }
 
 /* The nodes of a piece, and a little of the yarn at either side, since a loop may lend some. */
-static void trace(const checker *c, const ks_stitch *stitch, polyline *line) {
+static void trace(const checker *c, const ks_stitch *stitch, int beyond, polyline *line) {
     const ks_fabric *fabric = &c->yarn->fabric;
     ks_piece piece = ks_piece_of(fabric, stitch);
     line->count = 0;
     if (stitch->entry != KS_TIED_END) {
-        append_points(c, stitch->previous, points_of(fabric, stitch->previous) - BEYOND, BEYOND,
-                      line);
+        int points = points_of(fabric, stitch->previous);
+        int count = (int)ks_min(beyond, points);
+        append_points(c, stitch->previous, points - count, count, line);
     }
     line->piece_start = line->count;
     line->loop_start = line->count + piece.lead;
     line->loop_end = line->loop_start + piece.loop_segments;
     append_points(c, stitch->place, 0, piece.point_count, line);
     if (stitch->exit != KS_TIED_END) {
-        append_points(c, stitch->next, 0, BEYOND + 1, line);
+        append_points(c, stitch->next, 0, (int)ks_min(beyond + 1, points_of(fabric, stitch->next)),
+                      line);
     }
-    line->count = (int)ks_min(line->count, line->loop_end + BEYOND + 1);
+    line->count = (int)ks_min(line->count, line->loop_end + beyond + 1);
 
     ks_weights node = ks_basis_weights(c->yarn->material.model.basis, 0, 0);
     ks_vec3 before = line->points[0];
@@ -86,7 +89,7 @@ static bool is_threaded(const polyline *ring, int first, int last, const polylin
     for (int i = first; i <= last; i++) {
         hub = ks_add_scaled(hub, ring->points[i], 1.0 / (last + 1 - first));
     }
-    int crossings[KS_MAX_PIECE_POINTS + 2 * BEYOND];
+    int crossings[KS_MAX_PIECE_POINTS + 2 * FAR];
     memset(crossings, 0, (size_t)holder->count * sizeof *crossings);
     for (int i = first; i <= last; i++) {
         ks_vec3 here = ring->points[i];
@@ -114,13 +117,13 @@ static bool has_link(const ks_stitch *stitch) {
     return stitch->head == KS_KNITTED || stitch->head == KS_PASSED_OVER;
 }
 
-static bool link_holds(const checker *c, size_t number, const ks_stitch *stitch) {
+static bool link_holds(const checker *c, size_t number, const ks_stitch *stitch, int beyond) {
     const ks_fabric *fabric = &c->yarn->fabric;
     ks_stitch above = ks_fabric_stitch(fabric, stitch->holder);
     polyline ring;
     polyline holder;
-    trace(c, stitch, &ring);
-    trace(c, &above, &holder);
+    trace(c, stitch, beyond, &ring);
+    trace(c, &above, beyond, &holder);
     /* A distorted loop can hide its holder behind one closure, but hardly behind all. */
     const int *necks = c->yarn->marks[number].neck;
     int first_neck = ring.piece_start + necks[necks[KS_RIGHT] < necks[KS_LEFT]];
@@ -136,10 +139,23 @@ static bool link_holds(const checker *c, size_t number, const ks_stitch *stitch)
     /* A tuck may pull almost straight, so it is closed through the foot of the loop it lies on. */
     polyline held;
     ks_stitch parent = ks_fabric_stitch(fabric, stitch->parent);
-    trace(c, &parent, &held);
-    ring.points[ring.loop_end + 1] =
-        ks_lerp(held.points[held.loop_start], held.points[held.loop_end], 0.5);
-    return is_threaded(&ring, ring.loop_start, ring.loop_end + 1, &holder);
+    trace(c, &parent, beyond, &held);
+    int first = beyond > NEAR ? 0 : ring.loop_start;
+    int foot = beyond > NEAR ? ring.count - 1 : ring.loop_end + 1;
+    ring.points[foot] = ks_lerp(held.points[held.loop_start], held.points[held.loop_end], 0.5);
+    return is_threaded(&ring, first, foot, &holder);
+}
+
+/* No grip holds a tuck, and a held loop lies slack, so their yarn can slide well out of its piece.
+ */
+static bool is_linked(const checker *c, size_t number, const ks_stitch *stitch) {
+    bool slides = stitch->type == KS_TUCK || stitch->holder.course > stitch->place.course + 1;
+    for (int beyond = NEAR; beyond <= (slides ? FAR : NEAR); beyond++) {
+        if (link_holds(c, number, stitch, beyond)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 typedef struct wish_list {
@@ -202,7 +218,7 @@ bool ks_yarn_count_broken_links(ks_yarn *yarn, const ks_vec3 *position, int64_t 
     *broken = 0;
     for (size_t i = 0; ok && i < yarn->stitch_count; i++) {
         ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, ks_place_of(yarn->stitches[i]));
-        *broken += has_link(&stitch) && !link_holds(&c, i, &stitch);
+        *broken += has_link(&stitch) && !is_linked(&c, i, &stitch);
     }
     ks_team_add_integers(yarn->layout.team, broken, 1);
     ks_halo_destroy(c.halo);

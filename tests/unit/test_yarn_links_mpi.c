@@ -73,6 +73,10 @@ static void test_a_dropped_tuck_and_a_slipped_bind_off_are_counted(void **state)
     assert_int_equal(broken_links(yarn), 1);
 
     ks_yarn_lay_on(yarn, plan.scene.start, yarn->position);
+    pull_through(yarn, (ks_place){2, 3});
+    assert_true(broken_links(yarn) >= 2); /* of the tuck, and of the loop held with it */
+
+    ks_yarn_lay_on(yarn, plan.scene.start, yarn->position);
     loop = points_at(yarn, (ks_place){2, 4});
     for (int i = 0; loop != NULL && i < loop->count; i++) {
         ks_vec3 *p = &yarn->position[loop->first + i];
