@@ -14,7 +14,7 @@ from support import BUILD
 from support.program import run
 
 from .bench import Bench, Row, at_most
-from .lammps import _section as data_section
+from .lammps import data_section
 
 SPACING = 12  # mm
 TIME_STEP = 4e-4  # s

@@ -45,7 +45,7 @@ class Descent:
     energy: Floats
 
 
-def _section(title: str, *columns: np.ndarray) -> str:
+def data_section(title: str, *columns: np.ndarray) -> str:
     rows = zip(range(1, len(columns[0]) + 1), *(column.tolist() for column in columns), strict=True)
     return f"\n{title}\n\n" + "".join(" ".join(map(str, row)) + "\n" for row in rows)
 
@@ -64,21 +64,21 @@ def _data(chain: BeadChain, material: Material) -> str:
             f"bead chain\n\n{count} atoms\n{count + 1} bonds\n{count - 2} angles\n",
             f"1 atom types\n{lengths.size + 1} bond types\n{lengths.size} angle types\n",
             *(f"{low[i]} {high[i]} {axis}lo {axis}hi\n" for i, axis in enumerate("xyz")),
-            _section("Masses", ones[:1]),
-            _section(
+            data_section("Masses", ones[:1]),
+            data_section(
                 "Bond Coeffs",
                 np.r_[material.stretching / lengths, material.tie] / 2,
                 np.r_[lengths, KNOT * chain.diameter],
             ),
-            _section("Angle Coeffs", material.bending / lengths),
-            _section("Atoms", ones, ones, *chain.position.T),
-            _section(
+            data_section("Angle Coeffs", material.bending / lengths),
+            data_section("Atoms", ones, ones, *chain.position.T),
+            data_section(
                 "Bonds",
                 np.r_[kind, lengths.size, lengths.size] + 1,
                 np.r_[ids[:-1], ids[ends]],
                 np.r_[ids[1:], ids[anchors]],
             ),
-            _section("Angles", kind[:-1] + 1, ids[:-2], ids[1:-1], ids[2:]),
+            data_section("Angles", kind[:-1] + 1, ids[:-2], ids[1:-1], ids[2:]),
         ]
     )
 
@@ -89,7 +89,9 @@ def _contact_table(material: Material, spacing: float) -> str:
     depth = 1 - (distance / reach) ** 2
     scale = material.contact * spacing**2
     heading = f"CONTACT\nN {TABLE_POINTS} RSQ {reach / 100} {reach}"
-    return _section(heading, distance, scale * depth**3, 6 * scale * depth**2 * distance / reach**2)
+    return data_section(
+        heading, distance, scale * depth**3, 6 * scale * depth**2 * distance / reach**2
+    )
 
 
 class Peer:
