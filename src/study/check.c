@@ -10,7 +10,7 @@ static const double SHORTEST_LOOP = 13;
 static const double LONGEST_LOOP = 100, WIDEST_SPHERE_SPACING = 0.45;
 
 /* Measured peaks: a process before it holds any fabric, and the model for each control point. */
-static const double RANK_BYTES = 25e6, MODEL_BYTES = 135, MASS_BYTES = 160;
+static const double RANK_BYTES = 28e6, MODEL_BYTES = 165, MASS_BYTES = 160;
 
 double ks_shortest_stitch(const ks_yarn_settings *yarn) {
     return SHORTEST_LOOP * yarn->core_diameter;

@@ -84,12 +84,13 @@ static int crossing(ks_vec3 p, ks_vec3 q, ks_vec3 a, ks_vec3 b, ks_vec3 c, ks_ve
     return starts_above ? -1 : 1;
 }
 
-static bool is_threaded(const polyline *ring, int first, int last, const polyline *holder) {
+/* For each step of `holder`, through the surface that spans the ring from `first` to `last`. */
+static void count_crossings(const polyline *ring, int first, int last, const polyline *holder,
+                            int *crossings) {
     ks_vec3 hub = {0};
     for (int i = first; i <= last; i++) {
         hub = ks_add_scaled(hub, ring->points[i], 1.0 / (last + 1 - first));
     }
-    int crossings[KS_MAX_PIECE_POINTS + 2 * FAR];
     memset(crossings, 0, (size_t)holder->count * sizeof *crossings);
     for (int i = first; i <= last; i++) {
         ks_vec3 here = ring->points[i];
@@ -100,6 +101,11 @@ static bool is_threaded(const polyline *ring, int first, int last, const polylin
                 crossing(holder->points[k], holder->points[k + 1], hub, here, next, normal);
         }
     }
+}
+
+static bool is_threaded(const polyline *ring, int first, int last, const polyline *holder) {
+    int crossings[KS_MAX_PIECE_POINTS + 2 * FAR + 1];
+    count_crossings(ring, first, last, holder, crossings);
     /* A graze does not count: a good part of the holder must be through. */
     int least_through = (holder->loop_end - holder->loop_start + 3) / 4;
     for (int k = 0, entry = -1; k + 1 < holder->count; k++) {
@@ -111,6 +117,25 @@ static bool is_threaded(const polyline *ring, int first, int last, const polylin
         }
     }
     return false;
+}
+
+/* The same link seen upside down, for a loop too straight to span: it passes through the sinker
+ * loop on each side of its holder. Tucks side by side make one long head, caught only at its two
+ * ends. */
+static bool is_caught(const polyline *loop, const polyline *holder, const bool loose[2]) {
+    int apex = (holder->loop_start + holder->loop_end) / 2;
+    for (int side = 0; side < 2; side++) {
+        int crossings[KS_MAX_PIECE_POINTS + 2 * FAR + 1];
+        count_crossings(holder, side * apex, side == 0 ? apex : holder->count - 1, loop, crossings);
+        int net = 0;
+        for (int k = 0; k + 1 < loop->count; k++) {
+            net += crossings[k];
+        }
+        if (net == 0 && !loose[side]) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool has_link(const ks_stitch *stitch) {
@@ -134,7 +159,16 @@ static bool link_holds(const checker *c, size_t number, const ks_stitch *stitch,
         return true;
     }
     if (stitch->type != KS_TUCK) {
-        return false;
+        return beyond > NEAR && is_caught(&ring, &holder, (bool[]){false, false});
+    }
+    bool loose[2];
+    for (int side = 0; side < 2; side++) {
+        ks_place beside = {stitch->place.wale + (2 * side - 1) * above.direction,
+                           stitch->place.course};
+        loose[side] = ks_fabric_type(fabric, beside) == KS_TUCK;
+    }
+    if (is_caught(&ring, &holder, loose)) {
+        return true;
     }
     /* A tuck may pull almost straight, so it is closed through the foot of the loop it lies on. */
     polyline held;
@@ -146,8 +180,7 @@ static bool link_holds(const checker *c, size_t number, const ks_stitch *stitch,
     return is_threaded(&ring, first, foot, &holder);
 }
 
-/* No grip holds a tuck, and a held loop lies slack, so their yarn can slide well out of its piece.
- */
+/* Tucks and held loops lie slack, so their yarn can slide well out of its piece. */
 static bool is_linked(const checker *c, size_t number, const ks_stitch *stitch) {
     bool slides = stitch->type == KS_TUCK || stitch->holder.course > stitch->place.course + 1;
     for (int beyond = NEAR; beyond <= (slides ? FAR : NEAR); beyond++) {

@@ -191,6 +191,13 @@ static void tie_chain(builder *b, int owned, const ks_stitch *stitch, const plac
     tie(b, locate(b, owned, &chain).marks.apex, leg, knot_length(b));
 }
 
+static void grip(builder *b, const placed *own, const placed *head) {
+    ks_grip made = {{{own->marks.neck[KS_LEFT], own->marks.neck[KS_RIGHT]},
+                     {head->marks.shoulder[KS_LEFT], head->marks.shoulder[KS_RIGHT]}},
+                    {half_inverse(&own->piece), half_inverse(&head->piece)}};
+    append(b, &b->grips, &made, sizeof made);
+}
+
 static void fasten_stitch(builder *b, int owned, const ks_stitch *stitch) {
     placed own = locate(b, owned, stitch);
     placed parent = {0};
@@ -199,10 +206,14 @@ static void fasten_stitch(builder *b, int owned, const ks_stitch *stitch) {
         parent = locate(b, owned, &below);
     }
     if (!stitch->cast_on && ks_forms_loop(stitch->type)) {
-        ks_grip grip = {{{own.marks.neck[KS_LEFT], own.marks.neck[KS_RIGHT]},
-                         {parent.marks.shoulder[KS_LEFT], parent.marks.shoulder[KS_RIGHT]}},
-                        {half_inverse(&own.piece), half_inverse(&parent.piece)}};
-        append(b, &b->grips, &grip, sizeof grip);
+        grip(b, &own, &parent);
+        for (ks_place at = stitch->parent; ++at.course < stitch->place.course;) {
+            ks_stitch held = ks_fabric_stitch(&b->yarn->fabric, at);
+            if (held.type == KS_TUCK) {
+                placed tuck = locate(b, owned, &held);
+                grip(b, &own, &tuck);
+            }
+        }
     }
     if (stitch->head == KS_KNITTED) {
         ks_posture posture = {{own.marks.neck[KS_LEFT], own.marks.neck[KS_RIGHT]},

@@ -26,7 +26,7 @@ def relax_repeat(knitsim, name, side, **sections):
 def test_a_balanced_structure_contracts_and_lies_flat_unaided(knitsim, side, name, extent):
     jersey = read_summary(relax_repeat(knitsim, "jersey", side))
     folder = relax_repeat(knitsim, name, side, support="free")
-    share = read_summary(folder)[f"projected_{extent}_mm"] / jersey[f"projected_{extent}_mm"]
+    share = read_summary(folder)[f"{extent}_mm"] / jersey[f"{extent}_mm"]
     print(f"{name} has {share:.0%} of jersey's {extent}, and a warp of {warp(folder):.1%}")
     assert share < 0.9
     assert warp(folder) < 0.15
