@@ -62,8 +62,9 @@ void ks_cloth_material_override(ks_cloth_material *material, const ks_sheet_sett
     material->shear = given_or(settings->shear, given_or(material->shear, SHEAR_SHARE * softer));
 }
 
-/* Each column of cells gets its mean width, and each row its mean height. */
-static void space_lines(ks_cloth *cloth, int axis, double *lines) {
+/* Each column of cells gets its mean width, and each row its mean height; `otherwise` if it is cut
+ * away. */
+static void space_lines(ks_cloth *cloth, int axis, double otherwise, double *lines) {
     const int count[2] = {ks_cloth_cells_across(cloth), cloth->rows - 1};
     for (int line = 0; line < count[axis]; line++) {
         double total = 0;
@@ -77,7 +78,7 @@ static void space_lines(ks_cloth *cloth, int axis, double *lines) {
                 cloth->spacing = ks_min(cloth->spacing, material->cell[axis]);
             }
         }
-        lines[line + 1] = lines[line] + (cells > 0 ? total / cells : cloth->materials->cell[axis]);
+        lines[line + 1] = lines[line] + (cells > 0 ? total / cells : otherwise);
     }
     double half = lines[count[axis]] / 2;
     for (int line = 0; line <= count[axis]; line++) {
@@ -92,8 +93,8 @@ bool ks_cloth_lay_flat(ks_cloth *cloth, ks_error *error) {
         return false;
     }
     cloth->spacing = INFINITY;
-    space_lines(cloth, KS_ACROSS, cloth->x);
-    space_lines(cloth, KS_UP, cloth->y);
+    space_lines(cloth, KS_ACROSS, cloth->materials->cell[KS_ACROSS], cloth->x);
+    space_lines(cloth, KS_UP, cloth->materials->cell[KS_UP], cloth->y);
     cloth->thickness = given_or(cloth->thickness, THICKNESS_SHARE * cloth->spacing);
     return true;
 }

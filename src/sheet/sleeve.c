@@ -94,7 +94,7 @@ static double crest_radius(const ks_sleeve *sleeve, double around) {
         return sleeve->radius;
     }
     int k = 0;
-    while (around < angles[k + 1]) {
+    while (k + 1 < CORNERS && around < angles[k + 1]) {
         k++;
     }
     /* The straight side between two corners, in polar form. */
