@@ -1,6 +1,6 @@
 #include "sheet/forces.h"
 
-enum { RUN = 128 };
+enum { RUN = 128, RUN_BATCHES = RUN / KS_LANES };
 
 static const double AIR_DENSITY = 1.2e-12;
 static const double PRESSURE_DRAG = 1.2; /* of a flat plate */
@@ -55,10 +55,10 @@ KS_KERNEL void find_pulls(const spring_batch *batch, const ks_double_quad *point
 /* A run of pulls is found before any is added, so that the additions never wait for a root. */
 static void add_springs(const ks_sheet_forces *forces) {
     ks_quad *restrict sums = forces->sums;
-    ks_quad pulls[RUN / KS_LANES][KS_LANES];
-    for (size_t first = 0; first < forces->batch_count; first += RUN / KS_LANES) {
+    ks_quad pulls[RUN_BATCHES][KS_LANES];
+    for (size_t first = 0; first < forces->batch_count; first += RUN_BATCHES) {
         const spring_batch *batches = forces->batches + first;
-        const int count = (int)ks_min(RUN / KS_LANES, (double)(forces->batch_count - first));
+        const int count = (int)ks_min(RUN_BATCHES, (double)(forces->batch_count - first));
         for (int b = 0; b < count; b++) {
             find_pulls(&batches[b], forces->points, pulls[b]);
         }
