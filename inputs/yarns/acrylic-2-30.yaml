@@ -5,13 +5,14 @@
 yarn:
   preset: acrylic
   count: Nm 2/30
-  diameter: 0.4516 mm
-  set: 0.3474
+  diameter: 0.4208 mm
 machine:
-  bed_gap: 1.763 mm
-  take_down: 0.6547
+  bed_gap: 1.362 mm
+  take_down: 0.2092
 stitches:
-  "#ffffff": {name: knit, length: 7.119 mm}
-  "#000000": {name: purl, length: 7.119 mm, type: purl}
+  "#ffffff": {name: knit, length: 7.093 mm}
+  "#000000": {name: purl, length: 7.093 mm, type: purl}
+model:
+  gap: 2.324 mm  # the swatches were pressed onto sandpaper
 solver:
   tolerance_scale: 10

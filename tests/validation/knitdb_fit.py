@@ -9,9 +9,9 @@ from validation.bench import Bench, markdown
 
 START = {
     "yarn.diameter": "0.42 mm",
-    "yarn.set": "0.42",
     "machine.bed_gap": "1.2 mm",
     "machine.take_down": "0.2",
+    "model.gap": "3 mm",
     "stitches.knit.length": "7 mm",
     "stitches.purl.length": "7 mm",
 }
@@ -21,10 +21,10 @@ def shipped_values() -> dict[str, str]:
     case = yaml.safe_load(knitdb.CASE.read_text())
     return {
         "diameter": case["yarn"]["diameter"],
-        "set": str(case["yarn"]["set"]),
         "stitch_length": case["stitches"]["#ffffff"]["length"],
         "bed_gap": case["machine"]["bed_gap"],
         "take_down": str(case["machine"]["take_down"]),
+        "gap": case["model"]["gap"],
     }
 
 
