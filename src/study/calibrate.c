@@ -27,6 +27,13 @@ static const double LEAST_SCATTER = 0.01;
 /* A parameter whose unknown has a greater standard error is not determined. */
 static const double MOST_UNCERTAINTY = 1.0 / 3;
 
+/* Repeats that are this near at the start may be off only for want of their borders. Fitting them
+ * before the first round would lead away from the answer. */
+static const double NEAR_START = 0.15;
+
+/* Wide, since a corrugated repeat closes up by small jumps. */
+static const double DIFFERENCE = 0.05;
+
 /* Another round is not worth a lesser fall in the error. */
 static const double LEAST_GAIN = 0.001;
 
@@ -78,7 +85,7 @@ static void pose_problem(fitter *f) {
     }
     f->problem = (ks_least_squares){.unknown_count = c->parameter_count,
                                     .residual_count = f->measurement_count + c->parameter_count,
-                                    .difference = 0.02,
+                                    .difference = DIFFERENCE,
                                     .longest_step = 0.25,
                                     .tolerance = 2e-5,
                                     .max_iterations = MOST_ITERATIONS,
@@ -177,12 +184,22 @@ static int most_rounds(const ks_calibration *c) {
     return c->options->rounds > 0 ? c->options->rounds : DEFAULT_ROUNDS;
 }
 
+static bool choose_first_answer(fitter *f, int rounds, ks_error *error) {
+    ks_least_squares as_given = f->problem;
+    as_given.max_iterations = 0;
+    if (rounds > 1 && !ks_least_squares_solve(&as_given, &f->fit, error)) {
+        return false;
+    }
+    double expected_error = ks_root_mean_square(f->fit.residuals, f->measurement_count);
+    return (rounds > 1 && expected_error < NEAR_START) || fit_repeats(f, &expected_error, error);
+}
+
 static bool fit_swatches(ks_calibration *c, ks_error *error) {
     fitter f = {.c = c};
     pose_problem(&f);
     int rounds = most_rounds(c);
     double expected_error = 0;
-    bool ok = fit_repeats(&f, &expected_error, error) && try_answer(&f, rounds > 0, error);
+    bool ok = choose_first_answer(&f, rounds, error) && try_answer(&f, rounds > 0, error);
     for (int round = 2; ok && round <= rounds; round++) {
         ok = fit_repeats(&f, &expected_error, error);
         if (ok && c->error - expected_error < LEAST_GAIN) {
