@@ -5,14 +5,14 @@
 yarn:
   preset: acrylic
   count: Nm 2/30
-  diameter: 0.4208 mm
+  diameter: 0.3894 mm
 machine:
-  bed_gap: 1.362 mm
-  take_down: 0.2092
+  bed_gap: 1.433 mm
+  take_down: 0.4501
 stitches:
-  "#ffffff": {name: knit, length: 7.093 mm}
-  "#000000": {name: purl, length: 7.093 mm, type: purl}
+  "#ffffff": {name: knit, length: 7.051 mm}
+  "#000000": {name: purl, length: 7.051 mm, type: purl}
 model:
-  gap: 2.324 mm  # the swatches were pressed onto sandpaper
+  gap: 2.772 mm  # the swatches were pressed onto sandpaper
 solver:
-  tolerance_scale: 10
+  tolerance_scale: 10  # far within the scatter of the measurements; 1 takes four times the steps

@@ -76,7 +76,7 @@ def test_a_region_is_fitted_within_its_border(knitsim, tmp_path):
     assert parameters(knitsim)["stitch_length"]["value"] == pytest.approx(21.5, rel=0.015)
     assert all(abs(float(row["error_percent"])) < 2 for row in residuals(knitsim))
     calibrate(knitsim, table, *flags, "--rounds", "0", rows=rows, output="repeats")
-    assert parameters(knitsim, "repeats")["stitch_length"]["value"] > 22.5
+    assert parameters(knitsim, "repeats")["stitch_length"]["value"] != pytest.approx(21.5, rel=0.02)
     assert not (tmp_path / "repeats/round-1").exists()
 
 

@@ -37,8 +37,7 @@ def measure(bench: Bench) -> dict:
             writer.writerow([chart, bench.data / "knitdb" / chart, *measured[chart].values()])
     flags = [word for key, value in START.items() for word in ("--set", f"{key}={value}")]
     flags += ["--fit", ",".join(shipped), *knitdb.REGION, "-o", "fit", "--overwrite"]
-    result = bench.json("calibrate", knitdb.CASE, "swatches.csv", *flags, ranks=bench.ranks)
-    return result | {"shipped": shipped}
+    return bench.json("calibrate", knitdb.CASE, "swatches.csv", *flags, ranks=bench.ranks)
 
 
 def tables(result) -> str:
@@ -49,7 +48,7 @@ def tables(result) -> str:
             f"{fit['start']:g}",
             f"{fit['value']:g}",
             spread,
-            result["shipped"][name],
+            shipped_values()[name],
         ]
 
     rows = [row(name, fit) for name, fit in result["parameters"].items()]
