@@ -219,9 +219,10 @@ bool ks_cloth_make_knit(ks_cloth *cloth, const ks_case *the_case, bool tube, ks_
     const ks_chart *chart = &the_case->chart;
     const ks_sheet_settings *given = &the_case->settings.drape.sheet;
     *cloth = (ks_cloth){.wraps = tube, .wales = chart->wales, .courses = chart->courses};
-    knit k = {.the_case = the_case, .fabric = ks_fabric_of(the_case)};
+    const ks_fabric fabric = ks_fabric_of(the_case);
+    knit k = {.the_case = the_case, .fabric = fabric};
     const ks_material resting = ks_material_of(&the_case->settings, chart, 0);
-    if (!ks_survey_fabric(&k.survey, &k.fabric, &resting, &cloth->pool, error)) {
+    if (!ks_survey_fabric(&k.survey, &fabric, &resting, &cloth->pool, error)) {
         return false;
     }
     const ks_pitch pitch =
