@@ -1,7 +1,7 @@
 #include <errno.h>
 
+#include "base/atomic_file.h"
 #include "cli/region.h"
-#include "store/atomic_file.h"
 
 enum { MOST_ROUNDS = 20 };
 

@@ -1,8 +1,8 @@
 #include <string.h>
 
+#include "base/atomic_file.h"
 #include "base/pool.h"
 #include "cli/cli.h"
-#include "store/atomic_file.h"
 
 static bool read_test(const cli_call *call, ks_tensile_test *test, ks_error *error) {
     *test = (ks_tensile_test){.max_load = 0.2, .steps = 20, .unload = cli_flag(call, "--unload")};

@@ -2,9 +2,9 @@
 
 #include <errno.h>
 
+#include "base/atomic_file.h"
 #include "export/little_endian.h"
 #include "export/strands.h"
-#include "store/atomic_file.h"
 
 enum { HEADER_SIZE = 64, COUNTS_AT = 8, COUNT_SIZE = 4, POINT_SIZE = 12 };
 

@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
+#include "base/atomic_file.h"
 #include "base/vec3.h"
-#include "store/atomic_file.h"
 
 /* A binary .ply colours its vertices. An .obj colours its triangles, from an .mtl beside it. */
 typedef enum ks_mesh_format { KS_MESH_OBJ, KS_MESH_PLY } ks_mesh_format;

@@ -1,6 +1,6 @@
 #include "export/outline.h"
 
-#include "store/atomic_file.h"
+#include "base/atomic_file.h"
 
 bool ks_outline_write_svg(const ks_outline *outline, const char *path, ks_error *error) {
     ks_atomic_file file;

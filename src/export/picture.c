@@ -2,10 +2,10 @@
 
 #include <png.h>
 
+#include "base/atomic_file.h"
 #include "base/pool.h"
 #include "export/shading.h"
 #include "parallel/overlay.h"
-#include "store/atomic_file.h"
 
 enum {
     PIXELS_A_GRAIN = 7,

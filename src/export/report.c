@@ -1,9 +1,9 @@
 #include "export/report.h"
 
+#include "base/atomic_file.h"
 #include "export/outline.h"
 #include "export/sheet_export.h"
 #include "export/yarn_picture.h"
-#include "store/atomic_file.h"
 
 static bool write_widths(const ks_course_size *courses, int count, const char *folder,
                          ks_error *error) {

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/atomic_file.h"
 #include "base/text.h"
 #include "input/case_keys.h"
 #include "input/chart_load.h"
 #include "input/zones.h"
-#include "store/atomic_file.h"
 
 void ks_case_write(FILE *stream, const ks_case *loaded, const char *image) {
     ks_settings settings = loaded->settings;

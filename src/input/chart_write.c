@@ -2,7 +2,7 @@
 
 #include <png.h>
 
-#include "store/atomic_file.h"
+#include "base/atomic_file.h"
 
 bool ks_chart_write(const ks_chart *chart, const char *path, ks_error *error) {
     uint8_t palette[KS_MAX_ZONES][4];

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/atomic_file.h"
 #include "base/hash.h"
 #include "sheet/sleeve.h"
-#include "store/atomic_file.h"
 #include "store/hdf5_slab.h"
 #include "store/result.h"
 #include "store/slab_reader.h"

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "store/atomic_file.h"
+#include "base/atomic_file.h"
 
 #define KS_CASE_FILE "case.yaml"
 #define KS_SUMMARY_FILE "summary.json"

@@ -3,7 +3,7 @@
 #ifndef KS_STORE_FOLDER_LOCK_H
 #define KS_STORE_FOLDER_LOCK_H
 
-#include "store/atomic_file.h"
+#include "base/atomic_file.h"
 
 /* Zeroed, it holds nothing. */
 typedef struct ks_folder_lock {

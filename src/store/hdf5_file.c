@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "store/atomic_file.h"
+#include "base/atomic_file.h"
 #include "store/hdf5_slab.h"
 #include "store/seal.h"
 

@@ -3,8 +3,8 @@
 #ifndef KS_STORE_HISTORY_H
 #define KS_STORE_HISTORY_H
 
+#include "base/atomic_file.h"
 #include "solve/solver.h"
-#include "store/atomic_file.h"
 
 /* Zeroed, it is closed, and calls on it do nothing. */
 typedef struct ks_history {

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/atomic_file.h"
 #include "base/hash.h"
-#include "store/atomic_file.h"
 #include "store/state_hash.h"
 
 enum { CHUNK = 1 << 16 };

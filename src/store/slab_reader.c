@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "store/atomic_file.h"
+#include "base/atomic_file.h"
 #include "store/hdf5_slab.h"
 #include "store/seal.h"
 

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/atomic_file.h"
 #include "base/hash.h"
-#include "store/atomic_file.h"
 #include "store/hdf5_file.h"
 #include "store/hdf5_slab.h"
 #include "store/seal.h"

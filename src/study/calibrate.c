@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "store/atomic_file.h"
+#include "base/atomic_file.h"
 #include "store/folder_lock.h"
 #include "study/calibration.h"
 #include "yarn/material.h"

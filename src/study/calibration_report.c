@@ -1,10 +1,10 @@
 #include <string.h>
 
+#include "base/atomic_file.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "input/case_keys.h"
 #include "input/zones.h"
-#include "store/atomic_file.h"
 #include "study/calibration.h"
 
 enum { FORMAT = 1 };

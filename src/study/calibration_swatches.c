@@ -1,8 +1,8 @@
 #include <string.h>
 
+#include "base/atomic_file.h"
 #include "base/text.h"
 #include "export/export.h"
-#include "store/atomic_file.h"
 #include "study/calibration.h"
 #include "study/gauge.h"
 #include "yarn/material.h"

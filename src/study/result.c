@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "base/atomic_file.h"
 #include "export/export.h"
 #include "export/sheet_export.h"
 #include "measure/measure.h"
-#include "store/atomic_file.h"
 
 static bool holds(const char *folder, const char *name) {
     char path[KS_PATH_SIZE];

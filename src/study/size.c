@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/atomic_file.h"
 #include "base/text.h"
 #include "fabric/fabric.h"
 #include "input/chart_load.h"
 #include "input/chart_write.h"
 #include "measure/measure.h"
-#include "store/atomic_file.h"
 #include "study/size_design.h"
 
 enum { MOST_RUNS = 6 };

@@ -5,7 +5,7 @@
 #include <ftw.h>
 #include <stdlib.h>
 
-#include "store/atomic_file.h"
+#include "base/atomic_file.h"
 #include "team_test.h"
 
 enum { MOST_SCRATCH_POINTS = 400 };

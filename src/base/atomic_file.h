@@ -1,7 +1,7 @@
 /* Files that are whole or absent: each is written under a temporary name, synced and renamed. No
  * call here is collective. */
-#ifndef KS_STORE_ATOMIC_FILE_H
-#define KS_STORE_ATOMIC_FILE_H
+#ifndef KS_BASE_ATOMIC_FILE_H
+#define KS_BASE_ATOMIC_FILE_H
 
 #include <stdio.h>
 
