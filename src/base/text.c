@@ -60,20 +60,6 @@ void ks_write_json_string(FILE *stream, const char *text) {
     (void)fputc('"', stream);
 }
 
-void ks_write_xml_text(FILE *stream, const char *text) {
-    static const char *const entities[] = {
-        ['\t'] = "&#9;", ['\n'] = "&#10;", ['\r'] = "&#13;", ['"'] = "&quot;",
-        ['&'] = "&amp;", ['\''] = "&#39;", ['<'] = "&lt;",   ['>'] = "&gt;"};
-    while (*text != '\0') {
-        uint32_t code = next_character(&text);
-        if (code <= '>' && entities[code] != NULL) {
-            (void)fputs(entities[code], stream);
-        } else {
-            write_character(stream, code < 0x20 ? REPLACEMENT : code);
-        }
-    }
-}
-
 void ks_write_csv_field(FILE *stream, const char *text) {
     char first = text[strspn(text, " ")];
     bool formula = first != '\0' && strchr("=+-@\t\r", first) != NULL;

@@ -9,9 +9,6 @@
 /* With its quotes. YAML reads it too. Here and below, bytes that are not UTF-8 become U+FFFD. */
 void ks_write_json_string(FILE *stream, const char *text);
 
-/* For the content of an element or of a quoted attribute, in XML, SVG or HTML. */
-void ks_write_xml_text(FILE *stream, const char *text);
-
 /* Quoted if need be. Text that a spreadsheet would run as a formula gets an apostrophe first. */
 void ks_write_csv_field(FILE *stream, const char *text);
 

@@ -26,8 +26,7 @@ typedef struct ks_export_job {
 bool ks_export_prepare(ks_export_job *job, ks_team *team, const char *path,
                        ks_export_options options, ks_error *error);
 
-/* These two are collective. */
-bool ks_export_outline(const ks_export_job *job, const ks_outline *outline, ks_error *error);
+/* Collective. */
 bool ks_export_knitting(const ks_export_job *job, const ks_result *result, ks_error *error);
 
 bool ks_region_is_whole(ks_region region);

@@ -12,7 +12,7 @@ typedef struct ks_tolerances {
     int64_t window;  /* iterations */
 } ks_tolerances;
 
-enum { KS_SETTLING_SAMPLES = 10, KS_SETTLING_WIDTH = 3 * (KS_SETTLING_SAMPLES + 1) };
+enum { KS_SETTLING_SAMPLES = 10 };
 
 /* Doubles only, so that it is one field of a checkpoint. Zeroed, it is ready. */
 typedef struct ks_settling {

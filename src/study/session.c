@@ -63,7 +63,8 @@ bool ks_session_open(ks_session **opened, ks_team *team, const ks_case *the_case
     return true;
 }
 
-bool ks_session_resumes(const ks_session *session) {
+/* Whether the solver's fields will be restored from a checkpoint, in place of its `start`. */
+static bool resumes(const ks_session *session) {
     return session->folder.checkpoint.iteration >= 0;
 }
 
@@ -123,7 +124,7 @@ static double guess_checkpoint_seconds(const ks_solver *solver) {
 
 static bool begin_output(ks_session *session, ks_error *error) {
     const ks_subject *subject = session->subject;
-    bool fresh = !ks_session_resumes(session);
+    bool fresh = !resumes(session);
     ks_frame frame = {0};
     ks_ledger_enter(&session->ledger, KS_FRAME_PHASE);
     bool ok = session->team->rank != 0 ||
@@ -139,9 +140,9 @@ static bool begin_output(ks_session *session, ks_error *error) {
 /* The folder is not touched until the solver is known to be sound. */
 static bool begin(ks_session *session, ks_error *error) {
     const ks_solver *solver = session->solver;
-    bool ok = ks_session_resumes(session) ? ks_checkpoint_restore(&session->folder.checkpoint,
-                                                                  solver, &session->series, error)
-                                          : solver->start(solver->self, error);
+    bool ok = resumes(session) ? ks_checkpoint_restore(&session->folder.checkpoint, solver,
+                                                       &session->series, error)
+                               : solver->start(solver->self, error);
     if (!ok || !ks_run_folder_prepare(&session->folder, error)) {
         return false;
     }
@@ -152,7 +153,7 @@ static bool begin(ks_session *session, ks_error *error) {
         return false;
     }
     session->last_frame = session->last_checkpoint = session->last_report = resume_solving(session);
-    if (session->log != NULL && ks_session_resumes(session)) {
+    if (session->log != NULL && resumes(session)) {
         fprintf(session->log, "Resuming from the checkpoint at iteration %" PRId64 "\n",
                 session->saved_iteration);
     }

@@ -35,9 +35,6 @@ typedef struct ks_session ks_session;
 bool ks_session_open(ks_session **session, ks_team *team, const ks_case *the_case,
                      const ks_run_options *options, ks_error *error);
 
-/* Whether the solver's fields will be restored from a checkpoint, in place of its `start`. */
-bool ks_session_resumes(const ks_session *session);
-
 /* Steps until the solver converges, reaches solver.max_iterations or is told to stop, and then
  * writes a checkpoint and every output. True only if it converged: the other two ends fail with
  * KS_NOT_CONVERGED and KS_STOPPED, and set outcome->written. */

@@ -6,7 +6,8 @@
 /* In length scales. A thicker skin means fewer listings and more idle pairs. */
 static const double SKIN = 0.55, THIN_SKIN = 0.05;
 
-double ks_least_yarn_between(const ks_material *material) {
+/* Segments with less yarn than this between them are one strand, and do not touch. */
+static double least_yarn_between(const ks_material *material) {
     return KS_PI * material->diameter / 2;
 }
 
@@ -156,7 +157,7 @@ static void list_segment(const ks_material *m, ks_patch *patch, const ks_workspa
     const ks_span *a = &patch->spans[spans.first];
     const ks_span *b = &patch->spans[spans.second];
     bool adjoining = a == b || ks_same_place(a->next, b->place) || ks_same_place(b->next, a->place);
-    float least = (float)ks_least_yarn_between(m);
+    float least = (float)least_yarn_between(m);
     int32_t end = b->first_slot + b->segments;
     for (int32_t slots = a == b ? slot + 2 : b->first_slot; slots < end; slots += KS_LANES) {
         unsigned lanes = near_boxes(work, slot, slots, range) & first_lanes(end - slots);

@@ -17,7 +17,4 @@ void ks_bound_spans(const ks_material *material, const ks_patch *patch, ks_works
 bool ks_list_pairs(const ks_material *material, ks_patch *patch, ks_workspace *work,
                    ks_error *error);
 
-/* Segments with less yarn than this between them are one strand, and do not touch. */
-double ks_least_yarn_between(const ks_material *material);
-
 #endif

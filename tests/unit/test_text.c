@@ -18,7 +18,6 @@ static void markup_stays_text(void **state) {
     (void)state;
     const char *name = "<b>=1+1&\"\u00e9\"";
     assert_writes(ks_write_json_string, name, "\"<b>=1+1&\\\"\u00e9\\\"\"");
-    assert_writes(ks_write_xml_text, name, "&lt;b&gt;=1+1&amp;&quot;\u00e9&quot;");
     assert_writes(ks_write_csv_field, name, "\"<b>=1+1&\"\"\u00e9\"\"\"");
 }
 
@@ -33,7 +32,7 @@ static void a_csv_field_is_never_a_formula(void **state) {
 static void bad_bytes_are_replaced(void **state) {
     (void)state;
     assert_writes(ks_write_json_string, "\n\\\xe9 \U0001f9f6", "\"\\u000a\\\\\ufffd \U0001f9f6\"");
-    assert_writes(ks_write_xml_text, "\x01\xc0\x80\xed\xa0\x80\xe2", "\ufffd\ufffd\ufffd\ufffd");
+    assert_writes(ks_write_csv_field, "\xc0\x80\xed\xa0\x80\xe2", "\ufffd\ufffd\ufffd");
 }
 
 static void write_document(FILE *stream, const char *name) {
