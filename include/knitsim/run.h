@@ -48,8 +48,7 @@ typedef struct ks_case_report {
     uint64_t reserved[8];
 } ks_case_report;
 
-/* Refuses what a run on `ranks` ranks would refuse of the case, and builds no yarn. Needs no MPI.
- */
+/* Refuses what a run on `ranks` ranks would refuse of the case. Builds no yarn; needs no MPI. */
 ks_status ks_check(const ks_case *the_case, int ranks, ks_case_report *report, ks_error *error);
 
 typedef struct ks_gauge {

@@ -12,8 +12,8 @@
 #include <immintrin.h>
 #else
 #define KS_AVX2 0
-#pragma GCC diagnostic ignored "-Wpsabi" /* wide values are passed only between inlined functions  \
-                                          */
+/* Wide values are passed only between inlined functions. */
+#pragma GCC diagnostic ignored "-Wpsabi"
 #endif
 
 #define KS_KERNEL static inline __attribute__((always_inline))

@@ -22,8 +22,7 @@ typedef struct ks_item_list {
 bool ks_item_list_add(ks_item_list *list, ks_pool *pool, const ks_item *item, ks_error *error);
 
 /* Collective. `own` has a group for each owned block. A parcel, allocated in `pool`, holds another
- * rank's items that are within `reach` of the box of a lower block here, ascending in first_point.
- */
+ * rank's items within `reach` of the box of a lower block here, ascending in first_point. */
 bool ks_item_swap(const ks_layout *layout, const ks_item_group *own, double reach, ks_pool *pool,
                   ks_parcel **parcels, int *parcel_count, ks_error *error);
 

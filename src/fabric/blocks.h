@@ -6,8 +6,7 @@
 #include "fabric/piece.h"
 #include "parallel/layout.h"
 
-/* `side` is in stitches, or 0 for a side that suits the fabric. An endless one is a single block.
- */
+/* `side` is in stitches, or 0 for one that suits the fabric. An endless fabric is one block. */
 ks_grid ks_fabric_grid(const ks_fabric *fabric, int side);
 
 /* The `n`th cell of a block in the order of the ids. It may hold no stitch. */

@@ -26,8 +26,7 @@ typedef struct ks_zone {
 typedef struct ks_chart {
     int wales, courses;
     int tile_wales, tile_courses;
-    uint8_t
-        *tile; /* zone numbers, course 0 (the cast-on) first, after chart.cell and chart.mirror */
+    uint8_t *tile; /* zone numbers from the cast-on up, after chart.cell and chart.mirror */
     int zone_count;
     ks_zone *zones;
 } ks_chart;

@@ -12,8 +12,7 @@ ks_vec3 ks_catenary_point(ks_vec3 a, ks_vec3 b, double length, ks_vec3 up, doubl
 /* Collective. Puts sheet->points on the threads. The stage needs a pin. */
 void ks_catenary_hang(ks_sheet *sheet);
 
-/* Collective. One round of the relaxation, from 0; returns the greatest strain of an edge after it.
- */
+/* Collective. One round of the relaxation, from 0; returns the greatest strain of an edge. */
 double ks_catenary_relax(ks_sheet *sheet, int64_t round);
 
 #define KS_CATENARY_TOLERANCE 0.01

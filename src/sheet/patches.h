@@ -1,6 +1,5 @@
 /* The smooth mid-surface through a whole sheet's particles: Catmull-Rom patches, whose normal is
- * continuous. It is not distributed; a sheet has far fewer particles than its fabric has stitches.
- */
+ * continuous. It is not distributed; a sheet has far fewer particles than stitches. */
 #ifndef KS_SHEET_PATCHES_H
 #define KS_SHEET_PATCHES_H
 

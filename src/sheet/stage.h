@@ -36,8 +36,7 @@ ks_vec3 ks_stage_pin_at(const ks_stage *stage, const ks_pinned *pinned, double t
 /* Pushes `p` clear of the obstacles. With `before`, their friction holds it back towards there. */
 ks_vec3 ks_stage_push_clear(const ks_stage *stage, ks_vec3 p, const ks_vec3 *before);
 
-/* The part of `slip` that Coulomb friction takes back, where a push along `normal` allows `grip`.
- */
+/* The part of `slip` that friction takes back, where a push along `normal` allows `grip`. */
 static inline ks_vec3 ks_friction_move(ks_vec3 slip, ks_vec3 normal, double grip) {
     slip = ks_add_scaled(slip, normal, -ks_dot(slip, normal));
     double squared = ks_dot(slip, slip);

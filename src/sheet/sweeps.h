@@ -1,6 +1,5 @@
 /* Gauss-Seidel sweeps over a sheet's links, colour by colour, so that the partition does not
- * matter. They work on sheet->points, whose ghosts must be fresh, and leave them fresh. Collective.
- */
+ * matter. They work on sheet->points, whose ghosts must be fresh and stay so. Collective. */
 #ifndef KS_SHEET_SWEEPS_H
 #define KS_SHEET_SWEEPS_H
 

@@ -1,8 +1,7 @@
 /* Time stepping for any ks_system, yarn or sheet.
  *
  * A chosen step is stable, but an impact on a contact that is the stiffest part of the system lasts
- * only a step or two. With little damping, Euler's and Verlet's methods can then chatter for ever.
- */
+ * only a step or two. With little damping, Euler's and Verlet's methods may never settle. */
 #ifndef KS_SOLVE_DYNAMICS_H
 #define KS_SOLVE_DYNAMICS_H
 

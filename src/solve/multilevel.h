@@ -1,7 +1,6 @@
 /* An additive multilevel preconditioner (BPX): bilinear hat functions over the lattice of cells, at
  * spacings 1, 2, 4 and so on. It gives long waves the same pace as short ones, so that the number
- * of iterations does not grow with the lattice. No rank holds a whole level but the few coarsest.
- */
+ * of iterations does not grow with the lattice. Only the coarsest levels are held whole. */
 #ifndef KS_SOLVE_MULTILEVEL_H
 #define KS_SOLVE_MULTILEVEL_H
 

@@ -10,8 +10,7 @@ typedef enum ks_number_type { KS_FLOAT32, KS_FLOAT64, KS_INT32, KS_INT64 } ks_nu
 typedef struct ks_field {
     char name[32];
     ks_number_type type;
-    bool per_point; /* `width` numbers for each owned point; else `width` in all, alike on all ranks
-                     */
+    bool per_point; /* `width` numbers an owned point; else `width` in all, alike on all ranks */
     int width;
     void *data;
 } ks_field;

@@ -3,8 +3,7 @@
  * its name only after it has been synced, read back and found to match what was in memory.
  *
  * Calls are collective, with the same names, sizes and attributes on all ranks, unless marked. A
- * writer remembers its first failure and ignores what follows, so only the commit needs checking.
- */
+ * writer remembers its first failure and ignores what follows, so check only the commit. */
 #ifndef KS_STORE_SLAB_WRITER_H
 #define KS_STORE_SLAB_WRITER_H
 
@@ -13,8 +12,7 @@
 typedef struct ks_slab_writer ks_slab_writer;
 
 /* `kind` and `version` become the attributes `format` and `version`. After a success, end with
- * ks_slab_commit. Failures here and there are agreed, and leave an older file of that name alone.
- */
+ * ks_slab_commit. Failures here and there are agreed, and spare an older file of that name. */
 bool ks_slab_create(ks_slab_writer **writer, ks_team *team, const char *path, const char *kind,
                     int version, ks_error *error);
 bool ks_slab_commit(ks_slab_writer *writer, ks_error *error);

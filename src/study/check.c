@@ -112,8 +112,7 @@ static void correct_course(const ks_fabric *fabric, int course, double copies,
     }
 }
 
-/* Away from its ends, a tiled chart repeats every two tiles, which brings the direction round too.
- */
+/* Away from its ends, a tiled chart repeats every two tiles, in the same direction. */
 static void correct_yarn_lengths(const ks_fabric *fabric, ks_case_report *report) {
     const ks_chart *chart = fabric->chart;
     const int end = 2 * KS_MAX_HELD_COURSES + 2;

@@ -12,8 +12,7 @@ typedef struct ks_signals {
     sigset_t blocked;
 } ks_signals;
 
-/* At first only to USR1, since TERM and INT should end a run at once while it has nothing to save.
- */
+/* At first only to USR1, since TERM and INT should at once end a run with nothing to save. */
 void ks_signals_listen(ks_signals *before);
 void ks_signals_listen_to_all(void);
 

@@ -93,8 +93,7 @@ static bool record(tester *t, ks_tensile_point *point, ks_error *error) {
                     t->load, (long long)broken));
 }
 
-/* Relaxation is conservative. The first finds the tension at rest, and the second stiffens for it.
- */
+/* Relaxes twice with no friction: to find the tension at rest, and then stiffened for it. */
 static bool find_rest(tester *t, ks_error *error) {
     const ks_settings *settings = &t->the_case->settings;
     ks_material material = ks_material_of(settings, &t->repeat, 0);

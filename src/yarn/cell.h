@@ -27,8 +27,7 @@ typedef struct ks_cell_state {
     bool converged;
 } ks_cell_state;
 
-/* Borrows the chart, and refuses one that cannot be knitted. Release the cell even after a failure.
- */
+/* Borrows the chart, and refuses one that cannot be knitted. Release the cell even on failure. */
 bool ks_cell_create(ks_cell *cell, const ks_chart *repeat, const ks_material *material,
                     double tolerance_scale, ks_error *error);
 void ks_cell_release(ks_cell *cell);

@@ -1,5 +1,4 @@
-/* A flat elastic sheet of regions. It only places the start: the yarn's energy decides the answer.
- */
+/* A flat elastic sheet of regions. It only places the start, and does not decide the answer. */
 #include <string.h>
 
 #include "solve/minimizer.h"

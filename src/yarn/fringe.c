@@ -1,6 +1,5 @@
 /* Keeps contact search up to date. A fringe holds while every stitch stays within half a margin of
- * the box it had when the fringes were chosen; within it, each block lists its pairs as it needs.
- */
+ * the box it had when the fringes were chosen; within it, each block lists its own pairs. */
 #include "yarn/kernels.h"
 #include "yarn/model.h"
 #include "yarn/pair_list.h"
@@ -102,8 +101,7 @@ static bool within_reach(ks_box a, ks_box b, double reach) {
            b.low.y - a.high.y < reach;
 }
 
-/* An endless fabric's fringe is its own images: those above it, and those level and to the right.
- */
+/* An endless fabric's fringe is its own images: those above, and those level to its right. */
 static bool find_images(const ks_yarn *yarn, ks_vec3 pitch, double reach, ks_neighbourhood *found,
                         ks_error *error) {
     const int most_cells = 64; /* an iterate whose pitch has collapsed must not exhaust memory */

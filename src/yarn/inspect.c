@@ -133,8 +133,7 @@ static bool prepare(inspection *in, const ks_vec3 *position, ks_error *error) {
         in->velocity[i] =
             ks_basis_weights(m->model.basis, (double)i / (m->quadrature_count - 1), 1);
     }
-    /* An evaluation brings the ghosts and the lists up to date; the nodes' room takes its forces.
-     */
+    /* An evaluation updates the ghosts and the lists; the nodes' room takes its forces. */
     return ks_team_agree(yarn->layout.team, ks_pool_check(pool, error), error) &&
            ks_yarn_forces(yarn, 0, position, NULL, in->nodes, NULL, error);
 }

@@ -91,8 +91,7 @@ static void tabulate_spheres(ks_material *m) {
     }
 }
 
-/* Chebyshev polynomials stay within 1, so the cubic's coefficients in them are a box's half-axes.
- */
+/* Chebyshev polynomials stay within 1, so a cubic's coefficients in them are half-axes. */
 static void tabulate_box(ks_material *m) {
     double half_range = 0.5 - ks_sphere_parameter(m, 0);
     for (int order = 0; order < 4; order++) {

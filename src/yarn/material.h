@@ -12,8 +12,7 @@ enum { KS_MAX_QUADRATURE = 5, KS_MAX_SPHERE_GROUPS = 4 };
 typedef struct ks_sphere_group {
     float of_difference[3][KS_LANES];
     float presence[KS_LANES];
-    ks_wide splatted[KS_LANES]
-                    [3]; /* each sphere's weights in every lane, which saves a shuffle a use */
+    ks_wide splatted[KS_LANES][3]; /* each sphere's weights in every lane, to save shuffles */
 } ks_sphere_group;
 
 typedef struct ks_material {

@@ -167,8 +167,7 @@ static void tie_end(builder *b, const ks_stitch *stitch, const placed *own, cons
     tie(b, sinker, parent != NULL ? parent->marks.shoulder[side] : own->marks.neck[side],
         knot_length(b));
     if (parent != NULL) {
-        /* Held at one point, the end could swing round the parent's leg and out through its head.
-         */
+        /* Held at one point, the end could swing round the parent's leg and out of its head. */
         double across = ACROSS_PARENT * parent->piece.loop_length;
         tie(b, sinker, parent->marks.shoulder[KS_LEFT + KS_RIGHT - side], across);
     }
@@ -182,8 +181,7 @@ static void tie_end(builder *b, const ks_stitch *stitch, const placed *own, cons
     tie(b, end, end + sense, ks_piece_rest_length(&own->piece, end - own->first - (sense > 0)));
 }
 
-/* Nothing above the last loop keeps the chain from riding up off it, so the knot takes that in too.
- */
+/* Nothing above the last loop keeps the chain from riding off it, so the knot takes that in. */
 static void tie_chain(builder *b, int owned, const ks_stitch *stitch, const placed *own) {
     ks_stitch chain = ks_fabric_stitch(&b->yarn->fabric, stitch->previous);
     int outer = stitch->direction > 0 ? KS_RIGHT : KS_LEFT;

@@ -37,8 +37,7 @@ typedef struct ks_tie {
     double length;
 } ks_tie;
 
-/* The turn of the set yarn at a loop's nodes, as weights for integrating against the present turn.
- */
+/* The turn of the set yarn at a loop's nodes, as weights to integrate the present turn by. */
 typedef struct ks_rest_shape {
     int groups;
     float square; /* its integral against itself */

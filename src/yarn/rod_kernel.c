@@ -75,8 +75,7 @@ KS_KERNEL void add_elasticity(const ks_material *m, int count, const ks_wide3 di
         if (pointwise) {
             tension = tension_of(m, speed[i], rest, weight, &energy[0]);
         }
-        /* With v and a the two derivatives, the tangent turns at the part of a across v, over |v|.
-         */
+        /* With derivatives v and a, the tangent turns at the part of a across v, over |v|. */
         ks_wide3 v = velocity[i];
         ks_wide3 a = combine(differences, m->acceleration[i]);
         ks_wide inverse = 1.0F / speed[i];

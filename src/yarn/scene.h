@@ -27,8 +27,7 @@ typedef struct ks_scene {
     const ks_obstacle *obstacles;
     int obstacle_count;
     bool confined;        /* to a plane, so that distant parts cannot meet */
-    bool spares_bind_off; /* which is thicker than the fabric, and narrows if squashed
-                           */
+    bool spares_bind_off; /* the plates do, since it is thicker and narrows if squashed */
 
     /* 1 for each axis about which nothing else keeps the fabric from turning as a whole. */
     ks_vec3 steadied_axes;

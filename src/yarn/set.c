@@ -34,8 +34,8 @@ static void find_turns(const ks_vec3 *corners, int count, ks_vec3 *turns) {
     }
 }
 
-/* `turns` are at a loop's nodes, both sinkers included. A corner of angle a has the turn 2 tan(a /
- * 2), and the weights allow for that, so that at rest they balance the rod kernel's a^2 / 2. */
+/* `turns` are at a loop's nodes, both sinkers included. A corner of angle a turns by 2 tan(a/2).
+ * The weights allow for that, so that at rest they balance the rod kernel's a^2/2. */
 static ks_rest_shape *make_shape(ks_pool *pool, const ks_vec3 *turns, int segments) {
     int groups = segments / KS_LANES + 1;
     ks_rest_shape *shape =

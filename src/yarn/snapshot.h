@@ -6,8 +6,7 @@
 #include "yarn/patch.h"
 
 typedef struct ks_motion_bound {
-    double
-        relative; /* by which two points of the yarn that were not quite touching can have closed */
+    double relative; /* by which two points that were not quite touching can have closed */
     double absolute; /* of any point; that of the patch as a whole counts by its drift weight */
 } ks_motion_bound;
 

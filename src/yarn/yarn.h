@@ -22,8 +22,7 @@ bool ks_yarn_create(ks_yarn **yarn, ks_team *team, const ks_yarn_plan *plan, ks_
 void ks_yarn_destroy(ks_yarn *yarn); /* takes NULL */
 
 /* The control points. In an endless fabric they are measured from their places in the lattice, and
- * one more at the end holds its pitches: the wale's, the course's, and the shear of a course in x.
- */
+ * one more at the end holds its pitches: the wale's, the course's, and a course's shear in x. */
 ks_vec3 *ks_yarn_position(ks_yarn *yarn);
 
 ks_system ks_yarn_system(ks_yarn *yarn);

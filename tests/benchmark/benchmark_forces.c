@@ -14,8 +14,7 @@
 #include "yarn/kernels.h"
 #include "yarn/pair_list.h"
 
-/* The fastest of the rounds counts. Repeats keep the cost of reading the clock out of the figures.
- */
+/* The fastest round counts. Repeats keep the cost of reading the clock out of the figures. */
 enum { RELAXING_ITERATIONS = 300, ROUNDS = 15, REPEATS = 8, STITCHES_A_ROUND = 4000 };
 
 typedef enum stage {

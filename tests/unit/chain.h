@@ -1,5 +1,4 @@
-/* A system with known answers: unit masses on a taut string between two fixed ends, over a floor.
- */
+/* A system with known answers: unit masses on a taut string with fixed ends, over a floor. */
 #ifndef KS_TESTS_CHAIN_H
 #define KS_TESTS_CHAIN_H
 

@@ -12,8 +12,7 @@ static bool stop_at_a_wall(void *model, double step, const ks_vec3 *before, ks_v
     return true;
 }
 
-/* Copies the state of `whole`, which is alone, to `part` as a checkpoint would; or compares them.
- */
+/* Copies the state of the lone `whole` to `part` as a checkpoint would; or compares them. */
 static void match_fields(chain *whole, chain *part, bool copy) {
     ks_field from[KS_MAX_FIELDS];
     ks_field to[KS_MAX_FIELDS];
