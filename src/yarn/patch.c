@@ -1,17 +1,5 @@
 /* Builds the patches. Each is assembled in growing arrays, then copied out at its exact size. */
-#include "yarn/model.h"
-
-/* The distance at which a knot holds an end, in diameters between the core's and the shell's. */
-static const double KNOT = 1.1;
-static const double TAIL_STAY = 1.3; /* in knots */
-
-/* From a sinker to the far shoulder of its parent, in the parent's stitch lengths. */
-static const double ACROSS_PARENT = 0.22;
-
-typedef struct list {
-    void *items;
-    size_t count, capacity;
-} list;
+#include "yarn/patch_builder.h"
 
 typedef struct slot {
     ks_index point; /* for another rank's: -1 minus its place among the wanted ids */
@@ -19,58 +7,33 @@ typedef struct slot {
     ks_cell_position lattice;
 } slot;
 
-typedef struct builder {
-    ks_yarn *yarn;
-    list slots, spans, grips, postures, ties, wanted;
-    ks_place strand_next; /* the piece that would continue the last strand of slots */
-    int strand_block;
-    bool strand_open;
-    ks_cell_range cells;
-    int32_t *stitch_at; /* for each cell of the block, its number among the block's stitches */
-    ks_pool pool;
-} builder;
-
-/* A failure is left in the pool, to be found at the end. */
-static void append(builder *b, list *to, const void *item, size_t size) {
-    if (to->count == to->capacity) {
-        void *larger =
-            ks_pool_reserve(&b->pool, to->items, &to->capacity, 2 * to->count + 64, size);
-        if (larger == NULL) {
-            return;
-        }
-        to->items = larger;
-    }
-    memcpy((char *)to->items + to->count++ * size, item, size);
-}
-
 /* Appends `count` of a piece's points, from its point `from`. */
-static void append_points(builder *b, ks_place place, int from, int count) {
+static void append_points(ks_patch_builder *b, ks_place place, int from, int count) {
     ks_yarn *yarn = b->yarn;
     ks_id first = ks_numbering_first_point(&yarn->numbering, place) + from;
     ks_index index = ks_layout_index_of(&yarn->layout, first);
     for (int i = 0; i < count; i++) {
         slot made = {.point = index >= 0 ? index + i : -1 - (ks_index)b->wanted.count};
         if (index < 0) {
-            append(b, &b->wanted, &(ks_id){first + i}, sizeof(ks_id));
+            ks_patch_append(b, &b->wanted, &(ks_id){first + i}, sizeof(ks_id));
         } else if (yarn->fabric.form == KS_ENDLESS) {
             ks_cell_position within = yarn->mesh_positions[index + i];
             made.lattice = (ks_cell_position){(float)place.wale, (float)place.course};
             made.lattice.across += within.across;
             made.lattice.up += within.up;
         }
-        append(b, &b->slots, &made, sizeof made);
+        ks_patch_append(b, &b->slots, &made, sizeof made);
     }
 }
 
-static void close_strand(builder *b) {
+static void close_strand(ks_patch_builder *b) {
     if (b->strand_open) {
         append_points(b, b->strand_next, 0, 2);
     }
     b->strand_open = false;
 }
 
-/* Returns the slot of the piece's first point. A piece with no span lends only its points. */
-static int32_t append_piece(builder *b, const ks_stitch *stitch, bool with_span) {
+int32_t ks_append_piece(ks_patch_builder *b, const ks_stitch *stitch, bool with_span) {
     const ks_fabric *fabric = &b->yarn->fabric;
     /* Pieces of two blocks never share slots, since that would depend on what else is in the
      * fringe. */
@@ -103,138 +66,25 @@ static int32_t append_piece(builder *b, const ks_stitch *stitch, bool with_span)
             ((slot *)b->slots.items)[span.first_slot + i].rest_length =
                 (float)ks_piece_rest_length(&piece, piece.lead + i);
         }
-        append(b, &b->spans, &span, sizeof span);
+        ks_patch_append(b, &b->spans, &span, sizeof span);
     }
     return first;
 }
 
-static void end_section(builder *b) {
+static void end_section(ks_patch_builder *b) {
     close_strand(b);
     while (b->slots.count % KS_LANES != 0 && b->pool.refused_bytes == 0) {
         slot padding = ((slot *)b->slots.items)[b->slots.count - 1];
-        append(b, &b->slots, &padding, sizeof padding);
+        ks_patch_append(b, &b->slots, &padding, sizeof padding);
     }
 }
 
-/* A piece in the patch, with its landmarks as slots. */
-typedef struct placed {
-    ks_piece piece;
-    ks_landmarks marks;
-    int32_t first;
-} placed;
-
-static placed locate(builder *b, int owned, const ks_stitch *stitch) {
-    const ks_yarn *yarn = b->yarn;
-    placed found = {.piece = ks_piece_of(&yarn->fabric, stitch)};
-    int across = stitch->place.wale - b->cells.column;
-    int up = stitch->place.course - b->cells.row;
-    if (up >= 0 && across >= 0 && across < b->cells.columns) {
-        int32_t number = b->stitch_at[up * b->cells.columns + across];
-        found.marks = yarn->marks[yarn->first_stitch[owned] + (size_t)number];
-        found.first = ((ks_span *)b->spans.items)[number].first_slot + 1 - found.piece.lead;
-    } else {
-        ks_loop_path path;
-        ks_loop_path_of(&yarn->fabric, stitch, &path);
-        found.marks = path.marks;
-        found.first = append_piece(b, stitch, false);
-    }
-    for (int side = KS_LEFT; side <= KS_RIGHT; side++) {
-        found.marks.neck[side] += found.first;
-        found.marks.shoulder[side] += found.first;
-    }
-    found.marks.apex += found.first;
-    return found;
-}
-
-static float half_inverse(const ks_piece *piece) {
-    return (float)(0.5 * piece->loop_segments / piece->loop_length);
-}
-
-static double knot_length(const builder *b) {
-    return KNOT * (b->yarn->material.core_diameter + b->yarn->material.diameter) / 2;
-}
-
-static void tie(builder *b, int32_t from, int32_t to, double length) {
-    append(b, &b->ties, &(ks_tie){{from, to}, length}, sizeof(ks_tie));
-}
-
-/* `sense` is -1 for the end where the yarn starts. `parent` is NULL for a cast-on loop. */
-static void tie_end(builder *b, const ks_stitch *stitch, const placed *own, const placed *parent,
-                    int sense) {
-    int side = sense * stitch->direction < 0 ? KS_LEFT : KS_RIGHT;
-    int32_t sinker = own->first + own->piece.lead + (sense < 0 ? 0 : own->piece.loop_segments);
-    int32_t end = sense < 0 ? sinker : sinker + own->piece.extra_segments;
-    tie(b, sinker, parent != NULL ? parent->marks.shoulder[side] : own->marks.neck[side],
-        knot_length(b));
-    if (parent != NULL) {
-        /* Held at one point, the end could swing round the parent's leg and out of its head. */
-        double across = ACROSS_PARENT * parent->piece.loop_length;
-        tie(b, sinker, parent->marks.shoulder[KS_LEFT + KS_RIGHT - side], across);
-    }
-    if (end != sinker) {
-        tie(b, end, own->marks.apex, knot_length(b));
-        /* Tied at one point, the tail could swing round the head and out of the loop. */
-        tie(b, end, own->marks.shoulder[KS_LEFT], TAIL_STAY * knot_length(b));
-        tie(b, end, own->marks.shoulder[KS_RIGHT], TAIL_STAY * knot_length(b));
-    }
-    /* The point beyond the last segment would otherwise be almost free to slide along it. */
-    tie(b, end, end + sense, ks_piece_rest_length(&own->piece, end - own->first - (sense > 0)));
-}
-
-/* Nothing above the last loop keeps the chain from riding off it, so the knot takes that in. */
-static void tie_chain(builder *b, int owned, const ks_stitch *stitch, const placed *own) {
-    ks_stitch chain = ks_fabric_stitch(&b->yarn->fabric, stitch->previous);
-    int outer = stitch->direction > 0 ? KS_RIGHT : KS_LEFT;
-    int32_t leg = (own->marks.neck[outer] + own->marks.shoulder[outer]) / 2;
-    tie(b, locate(b, owned, &chain).marks.apex, leg, knot_length(b));
-}
-
-static void grip(builder *b, const placed *own, const placed *head) {
-    ks_grip made = {{{own->marks.neck[KS_LEFT], own->marks.neck[KS_RIGHT]},
-                     {head->marks.shoulder[KS_LEFT], head->marks.shoulder[KS_RIGHT]}},
-                    {half_inverse(&own->piece), half_inverse(&head->piece)}};
-    append(b, &b->grips, &made, sizeof made);
-}
-
-static void fasten_stitch(builder *b, int owned, const ks_stitch *stitch) {
-    placed own = locate(b, owned, stitch);
-    placed parent = {0};
-    if (!stitch->cast_on) {
-        ks_stitch below = ks_fabric_stitch(&b->yarn->fabric, stitch->parent);
-        parent = locate(b, owned, &below);
-    }
-    if (!stitch->cast_on && ks_forms_loop(stitch->type)) {
-        grip(b, &own, &parent);
-        for (ks_place at = stitch->parent; ++at.course < stitch->place.course;) {
-            ks_stitch held = ks_fabric_stitch(&b->yarn->fabric, at);
-            if (held.type == KS_TUCK) {
-                placed tuck = locate(b, owned, &held);
-                grip(b, &own, &tuck);
-            }
-        }
-    }
-    if (stitch->head == KS_KNITTED) {
-        ks_posture posture = {{own.marks.neck[KS_LEFT], own.marks.neck[KS_RIGHT]},
-                              {own.marks.shoulder[KS_LEFT], own.marks.shoulder[KS_RIGHT]}};
-        append(b, &b->postures, &posture, sizeof posture);
-    }
-    if (stitch->entry == KS_TIED_END) {
-        tie_end(b, stitch, &own, stitch->cast_on ? NULL : &parent, -1);
-    }
-    if (stitch->head == KS_FASTENED && stitch->entry == KS_SINKER) {
-        tie_chain(b, owned, stitch, &own);
-    }
-    if (stitch->exit == KS_TIED_END) {
-        tie_end(b, stitch, &own, stitch->cast_on ? NULL : &parent, 1);
-    }
-}
-
-static void *copy_of(ks_pool *pool, const list *from, size_t size) {
+static void *copy_of(ks_pool *pool, const ks_patch_list *from, size_t size) {
     void *copy = ks_pool_alloc(pool, from->count, size);
     return copy != NULL && from->count > 0 ? memcpy(copy, from->items, from->count * size) : copy;
 }
 
-static bool copy_out(const builder *b, ks_patch *patch, ks_error *error) {
+static bool copy_out(const ks_patch_builder *b, ks_patch *patch, ks_error *error) {
     ks_pool *pool = &patch->pool;
     patch->slot_count = (int32_t)b->slots.count;
     patch->span_count = (int32_t)b->spans.count;
@@ -267,7 +117,7 @@ static bool copy_out(const builder *b, ks_patch *patch, ks_error *error) {
     return true;
 }
 
-static bool build_patch(builder *b, int owned, const ks_item *fringe, size_t fringe_count,
+static bool build_patch(ks_patch_builder *b, int owned, const ks_item *fringe, size_t fringe_count,
                         ks_error *error) {
     ks_yarn *yarn = b->yarn;
     ks_patch *patch = &yarn->patches[owned];
@@ -282,26 +132,26 @@ static bool build_patch(builder *b, int owned, const ks_item *fringe, size_t fri
         ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, ks_place_of(stitches[i]));
         b->stitch_at[(stitches[i].row - b->cells.row) * b->cells.columns + stitches[i].column -
                      b->cells.column] = i;
-        append_piece(b, &stitch, true);
+        ks_append_piece(b, &stitch, true);
     }
     end_section(b);
     patch->own_slots = (int32_t)b->slots.count;
     for (int32_t i = 0; i < patch->own_spans && b->pool.refused_bytes == 0; i++) {
         ks_stitch stitch = ks_fabric_stitch(&yarn->fabric, ks_place_of(stitches[i]));
-        fasten_stitch(b, owned, &stitch);
+        ks_fasten_stitch(b, owned, &stitch);
     }
     close_strand(b);
     for (size_t i = 0; i < fringe_count; i++) {
         ks_stitch stitch =
             ks_fabric_stitch(&yarn->fabric, (ks_place){fringe[i].column, fringe[i].row});
-        append_piece(b, &stitch, true);
+        ks_append_piece(b, &stitch, true);
     }
     end_section(b);
     return ks_pool_check(&b->pool, error) && copy_out(b, patch, error) &&
            ks_workspace_reserve(&yarn->work, patch->slot_count, yarn->material.group_count, error);
 }
 
-static bool connect_ghosts(ks_yarn *yarn, const list *wanted, ks_error *error) {
+static bool connect_ghosts(ks_yarn *yarn, const ks_patch_list *wanted, ks_error *error) {
     const ks_id *ids = wanted->items;
     ks_halo_destroy(yarn->halo);
     yarn->halo = NULL;
@@ -325,7 +175,7 @@ static bool connect_ghosts(ks_yarn *yarn, const list *wanted, ks_error *error) {
 }
 
 bool ks_build_patches(ks_yarn *yarn, const ks_neighbourhood *fringes, ks_error *error) {
-    builder b = {.yarn = yarn};
+    ks_patch_builder b = {.yarn = yarn};
     ks_cell_range largest = ks_grid_block_cells(&yarn->layout.grid, 0);
     b.stitch_at = KS_NEW(&b.pool, int32_t, largest.columns * largest.rows);
     bool ok = ks_pool_check(&b.pool, error);

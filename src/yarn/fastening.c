@@ -1,0 +1,122 @@
+/* Chooses the points that grips, postures and knots join. grip.c has their forces. */
+#include "yarn/patch_builder.h"
+
+/* The distance at which a knot holds an end, in diameters between the core's and the shell's. */
+static const double KNOT = 1.1;
+static const double TAIL_STAY = 1.3; /* in knots */
+
+/* From a sinker to the far shoulder of its parent, in the parent's stitch lengths. */
+static const double ACROSS_PARENT = 0.22;
+
+/* A piece in the patch, with its landmarks as slots. */
+typedef struct placed {
+    ks_piece piece;
+    ks_landmarks marks;
+    int32_t first;
+} placed;
+
+static placed locate(ks_patch_builder *b, int owned, const ks_stitch *stitch) {
+    const ks_yarn *yarn = b->yarn;
+    placed found = {.piece = ks_piece_of(&yarn->fabric, stitch)};
+    int across = stitch->place.wale - b->cells.column;
+    int up = stitch->place.course - b->cells.row;
+    if (up >= 0 && across >= 0 && across < b->cells.columns) {
+        int32_t number = b->stitch_at[up * b->cells.columns + across];
+        found.marks = yarn->marks[yarn->first_stitch[owned] + (size_t)number];
+        found.first = ((ks_span *)b->spans.items)[number].first_slot + 1 - found.piece.lead;
+    } else {
+        ks_loop_path path;
+        ks_loop_path_of(&yarn->fabric, stitch, &path);
+        found.marks = path.marks;
+        found.first = ks_append_piece(b, stitch, false);
+    }
+    for (int side = KS_LEFT; side <= KS_RIGHT; side++) {
+        found.marks.neck[side] += found.first;
+        found.marks.shoulder[side] += found.first;
+    }
+    found.marks.apex += found.first;
+    return found;
+}
+
+static float half_inverse(const ks_piece *piece) {
+    return (float)(0.5 * piece->loop_segments / piece->loop_length);
+}
+
+static double knot_length(const ks_patch_builder *b) {
+    return KNOT * (b->yarn->material.core_diameter + b->yarn->material.diameter) / 2;
+}
+
+static void tie(ks_patch_builder *b, int32_t from, int32_t to, double length) {
+    ks_patch_append(b, &b->ties, &(ks_tie){{from, to}, length}, sizeof(ks_tie));
+}
+
+/* `sense` is -1 for the end where the yarn starts. `parent` is NULL for a cast-on loop. */
+static void tie_end(ks_patch_builder *b, const ks_stitch *stitch, const placed *own,
+                    const placed *parent, int sense) {
+    int side = sense * stitch->direction < 0 ? KS_LEFT : KS_RIGHT;
+    int32_t sinker = own->first + own->piece.lead + (sense < 0 ? 0 : own->piece.loop_segments);
+    int32_t end = sense < 0 ? sinker : sinker + own->piece.extra_segments;
+    tie(b, sinker, parent != NULL ? parent->marks.shoulder[side] : own->marks.neck[side],
+        knot_length(b));
+    if (parent != NULL) {
+        /* Held at one point, the end could swing round the parent's leg and out of its head. */
+        double across = ACROSS_PARENT * parent->piece.loop_length;
+        tie(b, sinker, parent->marks.shoulder[KS_LEFT + KS_RIGHT - side], across);
+    }
+    if (end != sinker) {
+        tie(b, end, own->marks.apex, knot_length(b));
+        /* Tied at one point, the tail could swing round the head and out of the loop. */
+        tie(b, end, own->marks.shoulder[KS_LEFT], TAIL_STAY * knot_length(b));
+        tie(b, end, own->marks.shoulder[KS_RIGHT], TAIL_STAY * knot_length(b));
+    }
+    /* The point beyond the last segment would otherwise be almost free to slide along it. */
+    tie(b, end, end + sense, ks_piece_rest_length(&own->piece, end - own->first - (sense > 0)));
+}
+
+/* Nothing above the last loop keeps the chain from riding off it, so the knot takes that in. */
+static void tie_chain(ks_patch_builder *b, int owned, const ks_stitch *stitch, const placed *own) {
+    ks_stitch chain = ks_fabric_stitch(&b->yarn->fabric, stitch->previous);
+    int outer = stitch->direction > 0 ? KS_RIGHT : KS_LEFT;
+    int32_t leg = (own->marks.neck[outer] + own->marks.shoulder[outer]) / 2;
+    tie(b, locate(b, owned, &chain).marks.apex, leg, knot_length(b));
+}
+
+static void grip(ks_patch_builder *b, const placed *own, const placed *head) {
+    ks_grip made = {{{own->marks.neck[KS_LEFT], own->marks.neck[KS_RIGHT]},
+                     {head->marks.shoulder[KS_LEFT], head->marks.shoulder[KS_RIGHT]}},
+                    {half_inverse(&own->piece), half_inverse(&head->piece)}};
+    ks_patch_append(b, &b->grips, &made, sizeof made);
+}
+
+void ks_fasten_stitch(ks_patch_builder *b, int owned, const ks_stitch *stitch) {
+    placed own = locate(b, owned, stitch);
+    placed parent = {0};
+    if (!stitch->cast_on) {
+        ks_stitch below = ks_fabric_stitch(&b->yarn->fabric, stitch->parent);
+        parent = locate(b, owned, &below);
+    }
+    if (!stitch->cast_on && ks_forms_loop(stitch->type)) {
+        grip(b, &own, &parent);
+        for (ks_place at = stitch->parent; ++at.course < stitch->place.course;) {
+            ks_stitch held = ks_fabric_stitch(&b->yarn->fabric, at);
+            if (held.type == KS_TUCK) {
+                placed tuck = locate(b, owned, &held);
+                grip(b, &own, &tuck);
+            }
+        }
+    }
+    if (stitch->head == KS_KNITTED) {
+        ks_posture posture = {{own.marks.neck[KS_LEFT], own.marks.neck[KS_RIGHT]},
+                              {own.marks.shoulder[KS_LEFT], own.marks.shoulder[KS_RIGHT]}};
+        ks_patch_append(b, &b->postures, &posture, sizeof posture);
+    }
+    if (stitch->entry == KS_TIED_END) {
+        tie_end(b, stitch, &own, stitch->cast_on ? NULL : &parent, -1);
+    }
+    if (stitch->head == KS_FASTENED && stitch->entry == KS_SINKER) {
+        tie_chain(b, owned, stitch, &own);
+    }
+    if (stitch->exit == KS_TIED_END) {
+        tie_end(b, stitch, &own, stitch->cast_on ? NULL : &parent, 1);
+    }
+}

@@ -1,0 +1,43 @@
+/* A patch while it is assembled: patch.c lays out its slots, and fastening.c joins them. */
+#ifndef KS_YARN_PATCH_BUILDER_H
+#define KS_YARN_PATCH_BUILDER_H
+
+#include "yarn/model.h"
+
+typedef struct ks_patch_list {
+    void *items;
+    size_t count, capacity;
+} ks_patch_list;
+
+typedef struct ks_patch_builder {
+    ks_yarn *yarn;
+    ks_patch_list slots, spans, grips, postures, ties, wanted;
+    ks_place strand_next; /* the piece that would continue the last strand of slots */
+    int strand_block;
+    bool strand_open;
+    ks_cell_range cells;
+    int32_t *stitch_at; /* for each cell of the block, its number among the block's stitches */
+    ks_pool pool;
+} ks_patch_builder;
+
+/* A failure is left in the pool, to be found at the end. */
+static inline void ks_patch_append(ks_patch_builder *b, ks_patch_list *to, const void *item,
+                                   size_t size) {
+    if (to->count == to->capacity) {
+        void *larger =
+            ks_pool_reserve(&b->pool, to->items, &to->capacity, 2 * to->count + 64, size);
+        if (larger == NULL) {
+            return;
+        }
+        to->items = larger;
+    }
+    memcpy((char *)to->items + to->count++ * size, item, size);
+}
+
+/* Returns the slot of the piece's first point. A piece with no span lends only its points. */
+int32_t ks_append_piece(ks_patch_builder *b, const ks_stitch *stitch, bool with_span);
+
+/* Adds a stitch's grip, posture and ties, once all the block's own pieces are in. */
+void ks_fasten_stitch(ks_patch_builder *b, int owned, const ks_stitch *stitch);
+
+#endif
