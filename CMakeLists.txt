@@ -18,8 +18,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(src/packaging/dependencies.cmake)
 
 # Contraction would let a value's rounding depend on how its loop was unrolled.
+# Wide values pass only between inlined functions, so their ABI does not matter.
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-                    -ffp-contract=off -fno-math-errno -fno-semantic-interposition
+                    -Wno-psabi -ffp-contract=off -fno-math-errno -fno-semantic-interposition
                     $<$<BOOL:${KNITSIM_WERROR}>:-Werror>)
 add_compile_definitions(_XOPEN_SOURCE=700 KNITSIM_VERSION="${PROJECT_VERSION}")
 

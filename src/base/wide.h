@@ -13,7 +13,6 @@
 #else
 #define KS_AVX2 0
 /* Wide values are passed only between inlined functions. */
-#pragma GCC diagnostic ignored "-Wpsabi"
 #endif
 
 #define KS_KERNEL static inline __attribute__((always_inline))
