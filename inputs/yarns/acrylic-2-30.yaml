@@ -5,14 +5,15 @@
 yarn:
   preset: acrylic
   count: Nm 2/30
-  diameter: 0.3894 mm
+  diameter: 0.4538 mm
+  set: 0.42  # the default, not fitted
 machine:
-  bed_gap: 1.433 mm
-  take_down: 0.4501
+  bed_gap: 1.761 mm
+  take_down: 0.4686
 stitches:
-  "#ffffff": {name: knit, length: 7.051 mm}
-  "#000000": {name: purl, length: 7.051 mm, type: purl}
+  "#ffffff": {name: knit, length: 7.079 mm}
+  "#000000": {name: purl, length: 7.079 mm, type: purl}
 model:
-  gap: 2.772 mm  # the swatches were pressed onto sandpaper
+  gap: 3.228 mm  # the swatches were pressed onto sandpaper
 solver:
   tolerance_scale: 10  # far within the scatter of the measurements; 1 takes four times the steps

@@ -15,12 +15,12 @@ static const ks_yarn_defaults PRESETS[] = {
         },
     [KS_ACRYLIC] =
         {
-            .diameter = 1.355, /* a fit to KnitDB with set free: 0.4516 mm at 66.7 tex, scaled */
+            .diameter = 1.361, /* the fit to KnitDB: 0.4538 mm at 66.7 tex, scaled */
             .bending = 0.045,  /* Singal et al.; that their yarn is of this count is an estimate */
             .core_share = 1,
             .firmness = 2.6, /* the fit with friction to their tensile data */
             .friction = 0.3, /* the same fit */
-            .set = 0.35,     /* that fit to KnitDB */
+            .set = 0.42,     /* the default, at which the fit to KnitDB was made */
         },
     /* Fitted to their pearl cotton 3/2, which is 394 tex. Its stitch lengths and radii were taken
      * to be the acrylic's, so the fitted values are estimates. */
