@@ -5,6 +5,7 @@
 #define KS_BASE_WIDE_H
 
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
 
 #if defined(__AVX2__) && defined(__FMA__)
@@ -12,7 +13,6 @@
 #include <immintrin.h>
 #else
 #define KS_AVX2 0
-/* Wide values are passed only between inlined functions. */
 #endif
 
 #define KS_KERNEL static inline __attribute__((always_inline))
@@ -29,6 +29,8 @@ typedef double ks_double_quad __attribute__((vector_size(4 * sizeof(double))));
 typedef struct ks_wide3 {
     ks_wide x, y, z;
 } ks_wide3;
+
+#define KS_LANE_NUMBERS ((ks_wide){0, 1, 2, 3, 4, 5, 6, 7})
 
 KS_KERNEL ks_wide ks_splat(float value) {
     return (ks_wide){value, value, value, value, value, value, value, value};
@@ -86,25 +88,18 @@ KS_KERNEL ks_wide ks_shift_in(ks_wide earlier, ks_wide later) {
     return _mm256_castsi256_ps(_mm256_alignr_epi8(_mm256_castps_si256(later), middle, 12));
 }
 
-/* Of the rows at `first`, `stride` apart. Loading by halves saves a third of the shuffles. */
-KS_KERNEL void ks_load_transposed(const ks_wide *first, size_t stride, ks_wide columns[KS_LANES]) {
+/* Bit 8 i + j is the sign of lane j of row i. Packing with saturation keeps signs. */
+KS_KERNEL uint64_t ks_signs(const ks_wide rows[KS_LANES]) {
+    uint64_t signs = 0;
 #pragma GCC unroll 2
-    for (int half = 0; half < KS_LANES; half += 4) {
-        ks_wide rows[4];
-#pragma GCC unroll 4
-        for (size_t i = 0; i < 4; i++) {
-            rows[i] = _mm256_loadu2_m128((const float *)(first + (i + 4) * stride) + half,
-                                         (const float *)(first + i * stride) + half);
-        }
-        ks_wide low01 = _mm256_unpacklo_ps(rows[0], rows[1]);
-        ks_wide high01 = _mm256_unpackhi_ps(rows[0], rows[1]);
-        ks_wide low23 = _mm256_unpacklo_ps(rows[2], rows[3]);
-        ks_wide high23 = _mm256_unpackhi_ps(rows[2], rows[3]);
-        columns[half] = _mm256_shuffle_ps(low01, low23, 0x44);
-        columns[half + 1] = _mm256_shuffle_ps(low01, low23, 0xee);
-        columns[half + 2] = _mm256_shuffle_ps(high01, high23, 0x44);
-        columns[half + 3] = _mm256_shuffle_ps(high01, high23, 0xee);
+    for (int i = 0; i < KS_LANES; i += 4) {
+        __m256i bytes =
+            _mm256_packs_epi16(_mm256_packs_epi32((__m256i)rows[i], (__m256i)rows[i + 1]),
+                               _mm256_packs_epi32((__m256i)rows[i + 2], (__m256i)rows[i + 3]));
+        bytes = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+        signs |= (uint64_t)(uint32_t)_mm256_movemask_epi8(bytes) << i * KS_LANES;
     }
+    return signs;
 }
 
 /* Eight points, from one a quad to one coordinate a wide. */
@@ -120,18 +115,38 @@ KS_KERNEL ks_wide3 ks_from_quads(const ks_quad quads[KS_LANES]) {
         _mm256_shuffle_ps(_mm256_unpackhi_ps(q0, q1), _mm256_unpackhi_ps(q2, q3), 0x44)};
 }
 
-KS_KERNEL void ks_to_quads(ks_wide3 a, ks_quad quads[KS_LANES]) {
+/* Point i in the low half of `pairs[i]`, and point i + 4 in the high. */
+KS_KERNEL void ks_to_far_pairs(ks_wide3 a, ks_wide pairs[4]) {
     ks_wide low_xy = _mm256_unpacklo_ps(a.x, a.y);
     ks_wide high_xy = _mm256_unpackhi_ps(a.x, a.y);
     ks_wide low_z = _mm256_unpacklo_ps(a.z, ks_splat(0));
     ks_wide high_z = _mm256_unpackhi_ps(a.z, ks_splat(0));
-    ks_wide pairs[4] = {
-        _mm256_shuffle_ps(low_xy, low_z, 0x44), _mm256_shuffle_ps(low_xy, low_z, 0xee),
-        _mm256_shuffle_ps(high_xy, high_z, 0x44), _mm256_shuffle_ps(high_xy, high_z, 0xee)};
+    pairs[0] = _mm256_shuffle_ps(low_xy, low_z, 0x44);
+    pairs[1] = _mm256_shuffle_ps(low_xy, low_z, 0xee);
+    pairs[2] = _mm256_shuffle_ps(high_xy, high_z, 0x44);
+    pairs[3] = _mm256_shuffle_ps(high_xy, high_z, 0xee);
+}
+
+KS_KERNEL void ks_to_quads(ks_wide3 a, ks_quad quads[KS_LANES]) {
+    ks_wide pairs[4];
+    ks_to_far_pairs(a, pairs);
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
         quads[i] = _mm256_castps256_ps128(pairs[i]);
         quads[i + 4] = _mm256_extractf128_ps(pairs[i], 1);
+    }
+}
+
+/* Each lane's point of `a` and then of `b`, as two quads, `stride` wides after the lane before. */
+KS_KERNEL void ks_to_quad_pairs(ks_wide3 a, ks_wide3 b, ks_wide *pairs, size_t stride) {
+    ks_wide of_a[4];
+    ks_wide of_b[4];
+    ks_to_far_pairs(a, of_a);
+    ks_to_far_pairs(b, of_b);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++) {
+        pairs[i * stride] = _mm256_permute2f128_ps(of_a[i], of_b[i], 0x20);
+        pairs[(i + 4) * stride] = _mm256_permute2f128_ps(of_a[i], of_b[i], 0x31);
     }
 }
 
@@ -184,12 +199,12 @@ KS_KERNEL ks_wide ks_shift_in(ks_wide earlier, ks_wide later) {
                      later[3],   later[4], later[5], later[6]};
 }
 
-KS_KERNEL void ks_load_transposed(const ks_wide *first, size_t stride, ks_wide columns[KS_LANES]) {
+KS_KERNEL uint64_t ks_signs(const ks_wide rows[KS_LANES]) {
+    uint64_t signs = 0;
     for (int i = 0; i < KS_LANES; i++) {
-        for (size_t j = 0; j < KS_LANES; j++) {
-            columns[i][j] = first[j * stride][i];
-        }
+        signs |= (uint64_t)ks_lanes_greater(ks_splat(0), rows[i]) << i * KS_LANES;
     }
+    return signs;
 }
 
 KS_KERNEL ks_wide3 ks_from_quads(const ks_quad quads[KS_LANES]) {
@@ -205,6 +220,12 @@ KS_KERNEL ks_wide3 ks_from_quads(const ks_quad quads[KS_LANES]) {
 KS_KERNEL void ks_to_quads(ks_wide3 a, ks_quad quads[KS_LANES]) {
     for (int i = 0; i < KS_LANES; i++) {
         quads[i] = (ks_quad){a.x[i], a.y[i], a.z[i], 0};
+    }
+}
+
+KS_KERNEL void ks_to_quad_pairs(ks_wide3 a, ks_wide3 b, ks_wide *pairs, size_t stride) {
+    for (size_t i = 0; i < KS_LANES; i++) {
+        pairs[i * stride] = (ks_wide){a.x[i], a.y[i], a.z[i], 0, b.x[i], b.y[i], b.z[i], 0};
     }
 }
 
@@ -224,6 +245,15 @@ KS_KERNEL ks_double_quad ks_widen(ks_quad a) {
 
 KS_KERNEL ks_quad ks_narrow(ks_double_quad a) {
     return __builtin_convertvector(a, ks_quad);
+}
+
+KS_KERNEL ks_quad ks_half(ks_wide a, int half) {
+    return half == 0 ? (ks_quad){a[0], a[1], a[2], a[3]} : (ks_quad){a[4], a[5], a[6], a[7]};
+}
+
+/* As bits; all of them if `count` is more than there are. */
+KS_KERNEL unsigned ks_first_lanes(int count) {
+    return count >= KS_LANES ? 0xffU : (1U << count) - 1;
 }
 
 KS_KERNEL float ks_lane_max(ks_wide a) {
@@ -247,23 +277,6 @@ KS_KERNEL ks_wide3 ks_wide3_lane(const ks_wide3 *a, int lane) {
     return (ks_wide3){ks_splat(((const float *)&a->x)[lane]),
                       ks_splat(((const float *)&a->y)[lane]),
                       ks_splat(((const float *)&a->z)[lane])};
-}
-
-/* Four turns of one set, against another and its swap, bring every lane against every lane. */
-KS_KERNEL ks_wide ks_turn_halves(ks_wide a) {
-    return (ks_wide){a[1], a[2], a[3], a[0], a[5], a[6], a[7], a[4]};
-}
-
-KS_KERNEL ks_wide ks_swap_halves(ks_wide a) {
-    return (ks_wide){a[4], a[5], a[6], a[7], a[0], a[1], a[2], a[3]};
-}
-
-KS_KERNEL ks_wide3 ks_wide3_turn(ks_wide3 a) {
-    return (ks_wide3){ks_turn_halves(a.x), ks_turn_halves(a.y), ks_turn_halves(a.z)};
-}
-
-KS_KERNEL ks_wide3 ks_wide3_swap(ks_wide3 a) {
-    return (ks_wide3){ks_swap_halves(a.x), ks_swap_halves(a.y), ks_swap_halves(a.z)};
 }
 
 KS_KERNEL ks_wide3 ks_wide3_add(ks_wide3 a, ks_wide3 b) {

@@ -19,20 +19,29 @@ void ks_floats_from(const ks_layout *layout, const ks_vec3 *source, float *vecto
     narrow((const double *)source, length_of(layout), vector);
 }
 
-static float dot_strip(const float *a, const float *b, size_t count) {
+/* All the vectors advance together, which lets memory stream them side by side. */
+static void dot_strip(const float *strip, const float *const *vectors, int count, size_t at,
+                      size_t length, ks_sum *sums) {
     const size_t stride = (size_t)UNROLL * KS_LANES;
-    ks_wide sums[UNROLL] = {{0}};
-    size_t i = 0;
-    for (; i + stride <= count; i += stride) {
-        for (size_t k = 0; k < UNROLL; k++) {
-            sums[k] = ks_fma(ks_load(a + i + k * KS_LANES), ks_load(b + i + k * KS_LANES), sums[k]);
+    const size_t whole = length - length % stride;
+    ks_wide totals[KS_MAX_FLOAT_VECTORS];
+    memset(totals, 0, (size_t)count * sizeof *totals);
+    for (size_t i = 0; i < whole; i += stride) {
+        for (int v = 0; v < count; v++) {
+            ks_wide part = totals[v];
+            for (size_t k = i; k < i + stride; k += KS_LANES) {
+                part = ks_fma(ks_load(strip + k), ks_load(vectors[v] + at + k), part);
+            }
+            totals[v] = part;
         }
     }
-    float sum = ks_lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
-    for (; i < count; i++) {
-        sum += a[i] * b[i];
+    for (int v = 0; v < count; v++) {
+        float sum = ks_lane_sum(totals[v]);
+        for (size_t i = whole; i < length; i++) {
+            sum += strip[i] * vectors[v][at + i];
+        }
+        ks_sum_add(&sums[v], sum);
     }
-    return sum;
 }
 
 void ks_floats_dot(const ks_layout *layout, const ks_vec3 *source, const float *const *vectors,
@@ -46,9 +55,7 @@ void ks_floats_dot(const ks_layout *layout, const ks_vec3 *source, const float *
             size_t length = end - at < STRIP ? end - at : STRIP;
             float strip[STRIP];
             narrow((const double *)source + at, length, strip);
-            for (int v = 0; v < count; v++) {
-                ks_sum_add(&sums[v], dot_strip(strip, vectors[v] + at, length));
-            }
+            dot_strip(strip, vectors, count, at, length, sums);
         }
     }
     ks_team_reduce(layout->team, sums, count, NULL, 0);

@@ -1,131 +1,216 @@
-/* Contact between the spheres of two segments, eight against eight. A pair that does not touch adds
- * nothing at all, so the result does not depend on how generous the list is. */
+/* Contact, with a pair of segments in each lane. Spheres that do not touch add nothing at all, and
+ * pairs are added in the order of the list, so the result does not depend on how generous the list
+ * is or on how it falls into bundles. */
+#include "base/sum.h"
 #include "yarn/contact_law.h"
+#include "yarn/kernels.h"
+#include "yarn/lanes.h"
 
-void ks_place_spheres(const ks_material *material, const ks_patch *patch, ks_workspace *work) {
-    size_t groups = (size_t)material->group_count;
-    ks_rows difference = work->difference;
-    for (size_t g = 0; g < groups; g++) {
-        ks_wide weights[3];
-        for (int k = 0; k < 3; k++) {
-            weights[k] = ks_load(material->groups[g].of_difference[k]) / (float)material->reach;
-        }
-        ks_wide3 *spheres = work->spheres + g;
-        for (int32_t slot = 0, end = patch->slot_count; slot < end; slot++, spheres += groups) {
-            ks_wide3 at = ks_wide3_scale(ks_rows_splat(difference, slot), weights[0]);
-            at = ks_wide3_fma(ks_rows_splat(difference, slot + 1), weights[1], at);
-            *spheres = ks_wide3_fma(ks_rows_splat(difference, slot + 2), weights[2], at);
-        }
+/* Eight segments: the first control point of each, and the steps to its other three. */
+typedef struct curves {
+    ks_wide3 start, step[3];
+} curves;
+
+/* One side of a bundle. */
+typedef struct side {
+    curves position, velocity;
+    ks_wide3 on_sphere[KS_LANES];
+    ks_wide on_points[KS_LANES][2]; /* by lane: a quad for each control point */
+} side;
+
+KS_KERNEL ks_wide3 gather(const ks_quad *const from[KS_LANES], int k) {
+    ks_quad quads[KS_LANES];
+#pragma GCC unroll 8
+    for (int lane = 0; lane < KS_LANES; lane++) {
+        quads[lane] = from[lane][k];
+    }
+    return ks_from_quads(quads);
+}
+
+KS_STAGE void gather_three(const ks_quad *quads, const int32_t slots[KS_LANES], ks_wide3 three[3]) {
+    const ks_quad *from[KS_LANES];
+#pragma GCC unroll 8
+    for (int lane = 0; lane < KS_LANES; lane++) {
+        from[lane] = quads + slots[lane];
+    }
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        three[k] = gather(from, k);
     }
 }
 
-/* By lane, over all the spheres of both segments. */
-KS_KERNEL ks_wide least_square_distance(const ks_workspace *work, int groups, ks_pair pair,
-                                        float inverse_reach) {
-    ks_wide3 offset = ks_pair_offset(work->position, pair, inverse_reach);
-    ks_wide least = ks_splat(INFINITY);
-    for (int g = 0; g < groups * groups; g++) {
-        ks_wide3 a = ks_wide3_add(work->spheres[pair.first * groups + g / groups], offset);
-        ks_wide3 swapped = ks_wide3_swap(a);
-        ks_wide3 b = work->spheres[pair.second * groups + g % groups];
+static void gather_velocities(const ks_workspace *work, const int32_t slots[KS_LANES], curves *c) {
+    ks_wide3 before[3];
+    gather_three(work->velocity, slots, before);
+    gather_three(work->velocity + 1, slots, c->step);
+    c->start = before[0];
+    for (int k = 0; k < 3; k++) {
+        c->step[k] = ks_wide3_sub(c->step[k], before[k]);
+    }
+}
+
+KS_STAGE void gather_positions(const ks_material *m, const ks_workspace *work,
+                               const ks_bundle *bundle, side sides[2]) {
+    sides[0].position.start =
+        ks_wide3_scale(ks_gather_between(work->position, bundle->slots[1], bundle->slots[0]),
+                       ks_splat(m->inverse_reach));
+    sides[1].position.start = ks_wide3_zero();
+    gather_three(work->step, bundle->slots[0], sides[0].position.step);
+    gather_three(work->step, bundle->slots[1], sides[1].position.step);
+}
+
+KS_KERNEL ks_wide3 point_on(const curves *c, const ks_wide of_step[3]) {
+    ks_wide3 at = ks_wide3_fma(c->step[0], of_step[0], c->start);
+    return ks_wide3_fma(c->step[2], of_step[2], ks_wide3_fma(c->step[1], of_step[1], at));
+}
+
+/* From the chosen spheres to the control points. */
+KS_STAGE void spread(const ks_sphere *spheres, unsigned chosen, ks_wide weight, side *s) {
+    ks_wide3 sums[4] = {ks_wide3_zero(), ks_wide3_zero(), ks_wide3_zero(), ks_wide3_zero()};
+    for (; chosen != 0; chosen &= chosen - 1) {
+        unsigned i = (unsigned)__builtin_ctz(chosen);
+        ks_wide3 force = ks_wide3_scale(s->on_sphere[i], weight);
 #pragma GCC unroll 4
-        for (int turn = 0; turn < 4; turn++, b = ks_wide3_turn(b)) {
-            ks_wide3 apart[2] = {ks_wide3_sub(a, b), ks_wide3_sub(swapped, b)};
-            least = ks_wide_min(least, ks_wide_min(ks_wide3_dot(apart[0], apart[0]),
-                                                   ks_wide3_dot(apart[1], apart[1])));
+        for (int k = 0; k < 4; k++) {
+            sums[k] = ks_wide3_fma(force, spheres[i].of_point[k], sums[k]);
         }
     }
-    return least;
+    ks_to_quad_pairs(sums[0], sums[1], &s->on_points[0][0], 2);
+    ks_to_quad_pairs(sums[2], sums[3], &s->on_points[0][1], 2);
 }
 
-double ks_closest_spheres(const ks_material *material, const ks_workspace *work, ks_pair pair) {
-    ks_wide least =
-        least_square_distance(work, material->group_count, pair, (float)(1 / material->reach));
-    return material->reach * sqrt((double)-ks_lane_max(-least));
-}
-
-/* Closeness is too erratic to predict, so nothing in the loop waits on it: neither a branch nor the
- * address of a store. */
-KS_KERNEL uint64_t find_close_pairs(const ks_material *m, int groups, const ks_workspace *work,
-                                    const ks_pair *pairs, size_t count, double distance) {
-    const float inverse_reach = (float)(1 / m->reach);
-    const ks_wide limit = ks_splat((float)(distance * distance / (m->reach * m->reach)));
-    uint64_t close = 0;
-    for (size_t i = count < KS_PAIRS_A_MASK ? count : KS_PAIRS_A_MASK; i-- > 0;) {
-        close = 2 * close + (ks_lanes_greater(limit, least_square_distance(work, groups, pairs[i],
-                                                                           inverse_reach)) != 0);
+/* Up to eight spheres of one side against up to eight of the other. Returns whether any touch. */
+KS_KERNEL bool press_groups(const ks_sphere_law *law, const ks_sphere *of_a, const ks_sphere *of_b,
+                            uint64_t near, ks_wide weight, side *a, side *b, ks_wide *energy) {
+    uint64_t folded = near | near >> 32;
+    folded |= folded >> 16;
+    const unsigned columns = (uint8_t)(folded | folded >> 8);
+    ks_wide3 positions[KS_LANES];
+    ks_wide3 velocities[KS_LANES];
+    for (unsigned left = columns; left != 0; left &= left - 1) {
+        unsigned j = (unsigned)__builtin_ctz(left);
+        positions[j] = point_on(&b->position, of_b[j].of_step_in_reaches);
+        if (law->moving) {
+            velocities[j] = point_on(&b->velocity, of_b[j].of_step);
+        }
+        b->on_sphere[j] = ks_wide3_zero();
     }
-    return close;
-}
-
-uint64_t ks_find_close_pairs(const ks_material *material, const ks_workspace *work,
-                             const ks_pair *pairs, size_t count, double distance) {
-    return material->group_count == 1
-               ? find_close_pairs(material, 1, work, pairs, count, distance)
-               : find_close_pairs(material, material->group_count, work, pairs, count, distance);
-}
-
-/* The default model: one full group of spheres, the smooth law, and no use for velocities. */
-KS_KERNEL ks_wide add_plain_contacts(const ks_material *m, bool cored, const float *rest,
-                                     const ks_pair *pairs, size_t count, const ks_workspace *work,
-                                     ks_wide energy) {
-    const ks_smooth_law law = ks_smooth_law_of(m);
-    const float inverse_reach = (float)(1 / m->reach);
-    const float to_force = (float)(6 * m->contact_stiffness / (KS_LANES * KS_LANES * m->reach));
-    const ks_double_quad *position = work->position;
-    const ks_wide3 *spheres = work->spheres;
-    ks_wide3 *forces = work->sphere_force;
-    for (size_t i = 0; i < count; i++) {
-        const ks_pair pair = pairs[i];
-        ks_wide3 a[2] = {
-            ks_wide3_add(spheres[pair.first], ks_pair_offset(position, pair, inverse_reach))};
-        a[1] = ks_wide3_swap(a[0]);
-        ks_wide3 b = spheres[pair.second];
-        ks_wide3 on_a[2] = {ks_wide3_zero(), ks_wide3_zero()};
-        ks_wide3 off_b = ks_wide3_zero();
-        ks_wide held = ks_splat(0);
-#pragma GCC unroll 4
-        for (int turn = 0; turn < 4; turn++) {
-#pragma GCC unroll 2
-            for (int half = 0; half < 2; half++) {
-                ks_wide3 apart = ks_wide3_sub(a[half], b);
-                ks_wide3 push = ks_wide3_scale(apart, ks_smooth_push(law, cored, apart, &held));
-                on_a[half] = turn == 0 ? push : ks_wide3_add(on_a[half], push);
-                off_b = turn + half == 0 ? push : ks_wide3_add(off_b, push);
+    ks_wide held = ks_splat(0);
+    unsigned rows = 0;
+    while (near != 0) {
+        unsigned i = (unsigned)__builtin_ctzll(near) / KS_LANES;
+        unsigned row = (uint8_t)(near >> i * KS_LANES);
+        near ^= (uint64_t)row << i * KS_LANES;
+        rows |= 1U << i;
+        ks_wide3 position = point_on(&a->position, of_a[i].of_step_in_reaches);
+        ks_wide3 velocity = law->moving ? point_on(&a->velocity, of_a[i].of_step) : ks_wide3_zero();
+        ks_wide3 total = ks_wide3_zero();
+        do {
+            unsigned j = (unsigned)__builtin_ctz(row);
+            ks_wide3 apart = ks_wide3_sub(position, positions[j]);
+            ks_wide push = ks_contact_push(law, apart, &held);
+            total = ks_wide3_fma(apart, push, total);
+            b->on_sphere[j] = ks_wide3_fma(apart, push, b->on_sphere[j]);
+            if (law->moving) {
+                ks_wide3 rub =
+                    ks_resistance(law, apart, ks_wide3_sub(velocity, velocities[j]), push);
+                total = ks_wide3_add(total, rub);
+                b->on_sphere[j] = ks_wide3_add(b->on_sphere[j], rub);
             }
-            b = ks_wide3_turn(b);
-            off_b = ks_wide3_turn(off_b);
-        }
-        ks_wide scale = ks_splat(rest[pair.first] * rest[pair.second] * to_force);
-        energy = ks_fma(held, scale, energy);
-        forces[pair.first] =
-            ks_wide3_fma(ks_wide3_add(on_a[0], ks_wide3_swap(on_a[1])), scale, forces[pair.first]);
-        forces[pair.second] = ks_wide3_fma(off_b, -scale, forces[pair.second]);
+        } while ((row &= row - 1) != 0);
+        a->on_sphere[i] = total;
     }
-    return energy;
+    if (ks_lanes_greater(held, ks_splat(0)) == 0) {
+        return false;
+    }
+    *energy = ks_fma(held, weight, *energy);
+    spread(of_a, rows, weight, a);
+    spread(of_b, columns, -weight, b);
+    return true;
+}
+
+KS_STAGE void scatter(const ks_bundle *bundle, const side sides[2], ks_quad *force) {
+    for (int lane = 0; lane < KS_LANES; lane++) {
+#pragma GCC unroll 2
+        for (int s = 0; s < 2; s++) {
+            float *to = (float *)(force + bundle->slots[s][lane]);
+            ks_store(to, ks_load(to) + sides[s].on_points[lane][0]);
+            ks_store(to + KS_LANES, ks_load(to + KS_LANES) + sides[s].on_points[lane][1]);
+        }
+    }
+}
+
+/* Leaves the forces in `sides` and adds the energies, or returns false if there are none. */
+KS_KERNEL bool press(const ks_material *m, const ks_sphere_law *law, int groups,
+                     const ks_bundle *bundle, const ks_workspace *work, side sides[2],
+                     ks_wide *energy) {
+    const ks_wide weight = ks_load(bundle->weight);
+    gather_positions(m, work, bundle, sides);
+    for (int s = 0; law->moving && s < 2; s++) {
+        gather_velocities(work, bundle->slots[s], &sides[s].velocity);
+    }
+    if (groups == 1) {
+        return press_groups(law, m->spheres, m->spheres, bundle->mask & m->sphere_pairs[0][0],
+                            weight, &sides[0], &sides[1], energy);
+    }
+    ks_wide sums[2][KS_LANES][2] = {0};
+    for (int n = 0; n < groups * groups; n++) {
+        size_t g = (size_t)(n / groups);
+        size_t h = (size_t)(n % groups);
+        bool touch = press_groups(law, m->spheres + g * KS_LANES, m->spheres + h * KS_LANES,
+                                  bundle->mask & m->sphere_pairs[g][h], weight, &sides[0],
+                                  &sides[1], energy);
+        for (int i = 0; touch && i < 2 * KS_LANES; i++) {
+            sums[0][i / 2][i % 2] += sides[0].on_points[i / 2][i % 2];
+            sums[1][i / 2][i % 2] += sides[1].on_points[i / 2][i % 2];
+        }
+    }
+    memcpy(sides[0].on_points, sums[0], sizeof sums[0]);
+    memcpy(sides[1].on_points, sums[1], sizeof sums[1]);
+    return true;
+}
+
+KS_KERNEL double add_bundles(const ks_material *m, const ks_sphere_law *law, int groups,
+                             const ks_patch *patch, const ks_workspace *work) {
+    const double rounder = ks_rounder(m->force_scale);
+    ks_double_quad total = {0};
+    for (size_t i = 0; i < patch->bundle_count; i++) {
+        side sides[2];
+        ks_wide energy = ks_splat(0);
+        if (!press(m, law, groups, &patch->bundles[i], work, sides, &energy)) {
+            continue;
+        }
+        scatter(&patch->bundles[i], sides, work->force);
+        total += ((ks_widen(ks_half(energy, 0)) + rounder) - rounder) +
+                 ((ks_widen(ks_half(energy, 1)) + rounder) - rounder);
+    }
+    return (total[0] + total[1] + total[2] + total[3]) * m->reach / 6;
 }
 
 void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool moving,
                      ks_workspace *work, double *energy) {
-    bool plain = !moving && material->model.spheres == KS_LANES &&
-                 material->model.contact == KS_SMOOTH_CONTACT;
-    const float *rest = patch->rest_length;
-    ks_wide plain_energy = ks_splat(0);
-    double general_energy = 0;
-    for (size_t first = 0; first < patch->pair_count; first += KS_PAIRS_A_MASK) {
-        ks_pair near[KS_PAIRS_A_MASK];
-        size_t count =
-            ks_select_pairs(patch->pairs + first, patch->near[first / KS_PAIRS_A_MASK], near);
-        if (!plain) {
-            general_energy =
-                ks_add_general_contacts(material, rest, near, count, moving, work, general_energy);
-        } else if (material->core_reach > 0) {
-            plain_energy =
-                add_plain_contacts(material, true, rest, near, count, work, plain_energy);
-        } else {
-            plain_energy =
-                add_plain_contacts(material, false, rest, near, count, work, plain_energy);
-        }
+    const ks_sphere_law law = ks_sphere_law_of(material, moving);
+    if (law.moving || law.linear || material->group_count > 1) {
+        energy[KS_CONTACT_ENERGY] +=
+            add_bundles(material, &law, material->group_count, patch, work);
+    } else if (law.cored) {
+        ks_sphere_law cored = {law.core_narrowing, law.core_stiffness, .cored = true};
+        energy[KS_CONTACT_ENERGY] += add_bundles(material, &cored, 1, patch, work);
+    } else {
+        energy[KS_CONTACT_ENERGY] += add_bundles(material, &(ks_sphere_law){0}, 1, patch, work);
     }
-    energy[KS_CONTACT_ENERGY] += general_energy + ks_lane_sum(plain_energy) * material->reach / 6;
+}
+
+void ks_press_pair(const ks_material *material, const ks_patch *patch, ks_pair pair,
+                   const ks_workspace *work, ks_vec3 on_point[2][4]) {
+    const ks_sphere_law law = ks_sphere_law_of(material, false);
+    const float lengths = patch->rest_length[pair.first] * patch->rest_length[pair.second];
+    ks_bundle alone = {
+        {{pair.first}, {pair.second}}, {lengths * ks_sphere_weight(material)}, UINT64_MAX};
+    side sides[2];
+    bool touch = press(material, &law, material->group_count, &alone, work, sides, &(ks_wide){0});
+    for (int n = 0; n < 8; n++) {
+        ks_quad push = touch ? ks_half(sides[n / 4].on_points[0][n % 4 / 2], n % 2) : (ks_quad){0};
+        on_point[n / 4][n % 4] = (ks_vec3){push[0], push[1], push[2]};
+    }
 }

@@ -21,35 +21,10 @@ typedef struct pass {
     const ks_vec3 *position;
     const ks_vec3 *velocity; /* if contacts need it */
     ks_vec3 *force;
-    double rounder;
     ks_sum sums[SUM_COUNT];
     bool ok;
     ks_error *error;
 } pass;
-
-static void gather_velocities(const pass *p, const ks_patch *patch) {
-    ks_index owned = p->yarn->layout.point_count;
-    for (int32_t slot = 0; slot < patch->slot_count; slot++) {
-        ks_index point = patch->point[slot];
-        ks_vec3 v = point < owned ? p->velocity[point] : p->yarn->ghost_velocity[point - owned];
-        p->yarn->work.velocity[slot] = (ks_quad){(float)v.x, (float)v.y, (float)v.z, 0};
-    }
-}
-
-/* Quantised forces add exactly, so it does not matter which block or rank adds first. */
-static void scatter_forces(const pass *p, const ks_patch *patch) {
-    const ks_index owned = p->yarn->layout.point_count;
-    const ks_index *points = patch->point;
-    const ks_quad *forces = p->yarn->work.force;
-    const double rounder = p->rounder;
-    ks_vec3 *own = p->force;
-    ks_vec3 *ghosts = p->yarn->ghost_force;
-    for (int32_t slot = 0, end = patch->slot_count; slot < end; slot++) {
-        ks_vec3 *to = points[slot] < owned ? &own[points[slot]] : &ghosts[points[slot] - owned];
-        ks_double_quad f = (ks_widen(forces[slot]) + rounder) - rounder;
-        *to = ks_add(*to, (ks_vec3){f[0], f[1], f[2]});
-    }
-}
 
 /* The force on an endless fabric's pitches: the virial, and the load. */
 static void add_pitch_forces(const pass *p, const ks_patch *patch, double *energy) {
@@ -81,17 +56,18 @@ static void evaluate_block(pass *p, int owned) {
         return;
     }
     if (p->velocity != NULL) {
-        gather_velocities(p, patch);
+        ks_gather_velocities(yarn, patch, p->velocity);
     }
     double energy[KS_ENERGY_TERMS] = {0};
-    ks_add_contacts(material, patch, p->velocity != NULL, work, energy);
-    ks_add_grips_and_ties(material, patch, work, energy);
-    ks_add_supports(material, &yarn->scene, patch, work, energy);
+    ks_find_turns(patch, work);
     if (yarn->set_loops != NULL) {
         ks_add_set(yarn->set_loops + yarn->first_stitch[owned], patch, work, energy);
     }
     ks_add_rods(material, patch, work, energy);
-    scatter_forces(p, patch);
+    ks_add_supports(material, &yarn->scene, patch, work, energy);
+    ks_add_grips_and_ties(material, patch, work, energy);
+    ks_add_contacts(material, patch, p->velocity != NULL, work, energy);
+    ks_scatter_forces(yarn, patch, p->force);
     ks_vec3 turn = ks_turn_of_block(yarn, owned, p->position);
     ks_sum_add(&p->sums[TURN_X], turn.x);
     ks_sum_add(&p->sums[TURN_Y], turn.y);
@@ -212,13 +188,7 @@ bool ks_yarn_forces(void *model, double time, const ks_vec3 *position, const ks_
         if (yarn->fringes_stale && !ks_choose_fringes(yarn, position, error)) {
             return false;
         }
-        p = (pass){yarn,
-                   position,
-                   rubs ? velocity : NULL,
-                   force,
-                   ks_rounder(material->force_scale),
-                   .ok = true,
-                   .error = error};
+        p = (pass){yarn, position, rubs ? velocity : NULL, force, .ok = true, .error = error};
         run_pass(&p);
         for (int owned = 0; evaluation != NULL && owned < yarn->layout.owned_count; owned++) {
             measure_block(&p, owned);

@@ -44,38 +44,27 @@ static double sticking_shear(const ks_yarn *yarn) {
     return STICKING_SHEAR * yarn->material.core_diameter;
 }
 
-/* Clears the forces on a segment's spheres. Returns their sum, and where on the segment it acts. */
-static ks_vec3 take_push(ks_yarn *yarn, int32_t slot, double *parameter) {
-    const ks_material *m = &yarn->material;
-    ks_wide3 *groups = &yarn->work.sphere_force[(size_t)slot * (size_t)m->group_count];
+/* The sum of the forces on a segment's control points, and where on the segment it acts. Both
+ * bases put parameter s at the points' weighted mean place, 1 + s. */
+static ks_vec3 total_push(const ks_vec3 on_point[4], double *parameter) {
     ks_vec3 sum = {0};
-    double weight = 0;
-    double moment = 0;
-    for (int sphere = 0; sphere < m->model.spheres; sphere++) {
-        const ks_wide3 *group = &groups[sphere / KS_LANES];
-        int lane = sphere % KS_LANES;
-        ks_vec3 force = {group->x[lane], group->y[lane], group->z[lane]};
-        sum = ks_add(sum, force);
-        weight += ks_norm(force);
-        moment += ks_norm(force) * ks_sphere_parameter(m, sphere);
+    ks_vec3 moment = {0};
+    for (int k = 0; k < 4; k++) {
+        sum = ks_add(sum, on_point[k]);
+        moment = ks_add_scaled(moment, on_point[k], k - 1);
     }
-    memset(groups, 0, (size_t)m->group_count * sizeof *groups);
-    *parameter = weight > 0 ? moment / weight : 0;
+    double square = ks_dot(sum, sum);
+    *parameter = square > 0 ? ks_clamp(ks_dot(moment, sum) / square, 0, 1) : 0;
     return sum;
 }
 
-/* The contact kernel is asked about this pair alone, so friction follows any law that it has. */
 static bool place_anchor(ks_yarn *yarn, const ks_patch *patch, ks_pair pair, anchor *a) {
-    ks_patch alone = *patch;
-    alone.pairs = &pair;
-    alone.pair_count = 1;
-    alone.near = &(uint64_t){1};
-    double energy[KS_ENERGY_TERMS] = {0};
-    ks_add_contacts(&yarn->material, &alone, false, &yarn->work, energy);
+    ks_vec3 on_point[2][4];
+    ks_press_pair(&yarn->material, patch, pair, &yarn->work, on_point);
     const int32_t slots[2] = {pair.first, pair.second};
     double parameters[2];
-    ks_vec3 push = take_push(yarn, pair.first, &parameters[0]);
-    (void)take_push(yarn, pair.second, &parameters[1]);
+    ks_vec3 push = total_push(on_point[0], &parameters[0]);
+    (void)total_push(on_point[1], &parameters[1]);
     if (ks_norm(push) == 0) {
         return false;
     }
@@ -124,7 +113,6 @@ bool ks_friction_anchor(ks_friction *friction, const ks_vec3 *position, ks_error
         return false;
     }
     ks_gather_patch(yarn, patch, position);
-    ks_place_spheres(&yarn->material, patch, &yarn->work);
     for (size_t i = 0; i < patch->pair_count && yarn->material.friction > 0; i++) {
         anchor *a = &next.anchors[next.count];
         if (place_anchor(yarn, patch, patch->pairs[i], a)) {

@@ -6,24 +6,6 @@
 
 static const double MARGIN = 2.6; /* in length scales */
 
-void ks_gather_patch(ks_yarn *yarn, const ks_patch *patch, const ks_vec3 *position) {
-    const ks_index owned = yarn->layout.point_count;
-    const ks_vec3 *ghosts = yarn->ghost_position;
-    const ks_index *points = patch->point;
-    ks_double_quad *gathered = yarn->work.position;
-    for (int32_t slot = 0, end = patch->slot_count; slot < end; slot++) {
-        const ks_vec3 *p =
-            points[slot] < owned ? &position[points[slot]] : &ghosts[points[slot] - owned];
-        gathered[slot] = (ks_double_quad){p->x, p->y, p->z, 0};
-    }
-    for (int32_t slot = 0; patch->lattice != NULL && slot < patch->slot_count; slot++) {
-        ks_vec3 p = ks_lattice_point(position[ks_pitch_point(yarn)], patch->lattice[slot].across,
-                                     patch->lattice[slot].up);
-        gathered[slot] += (ks_double_quad){p.x, p.y, 0, 0};
-    }
-    ks_prepare_patch(patch, &yarn->work);
-}
-
 /* The fewest cells between two stitches of one course, or of one wale, that are not neighbours. */
 static double narrowest_opening(const ks_fabric *fabric, bool across) {
     const ks_chart *chart = fabric->chart;
@@ -79,7 +61,6 @@ static double greatest_excess(const ks_box *boxes, const ks_item *chosen, const 
 bool ks_update_pairs(ks_yarn *yarn, int owned, ks_error *error) {
     ks_patch *patch = &yarn->patches[owned];
     ks_workspace *work = &yarn->work;
-    ks_place_spheres(&yarn->material, patch, work);
     if (ks_refresh_pairs(&yarn->material, patch, work)) {
         return true;
     }

@@ -1,6 +1,7 @@
 /* Describes the yarn for output: its nodes, what it bears at each, and the worst of that. */
 #include "yarn/kernels.h"
 #include "yarn/model.h"
+#include "yarn/nearness.h"
 
 enum { STRAIN, OVERLAP, HIGHEST, NEGATED_LOWEST, MAXIMA };
 
@@ -54,15 +55,14 @@ static void inspect_contacts(inspection *in, const ks_patch *patch) {
     double energy[KS_ENERGY_TERMS] = {0};
     double rounder = ks_rounder(m->force_scale);
     ks_index owned = in->yarn->layout.point_count;
+    memset(work->force, 0, (size_t)patch->slot_count * sizeof *work->force);
     ks_add_contacts(m, patch, false, work, energy);
-    for (int32_t i = 0; i < (patch->slot_count - 1) * m->group_count; i++) {
-        ks_index point = patch->point[i / m->group_count + 1];
+    for (int32_t slot = 0; slot < patch->slot_count; slot++) {
+        ks_index point = patch->point[slot];
         ks_vec3 *to = point < owned ? &in->pressure[point] : &in->ghost_pressure[point - owned];
-        ks_wide3 *f = &work->sphere_force[i];
-        *to = ks_add(*to, (ks_vec3){ks_quantise(ks_lane_sum(f->x), rounder),
-                                    ks_quantise(ks_lane_sum(f->y), rounder),
-                                    ks_quantise(ks_lane_sum(f->z), rounder)});
-        *f = ks_wide3_zero();
+        ks_quad f = work->force[slot];
+        *to = ks_add(*to, (ks_vec3){ks_quantise(f[0], rounder), ks_quantise(f[1], rounder),
+                                    ks_quantise(f[2], rounder)});
     }
 }
 

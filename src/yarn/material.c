@@ -78,16 +78,24 @@ static void tabulate_quadrature(ks_material *m) {
 }
 
 static void tabulate_spheres(ks_material *m) {
-    int spheres = m->model.spheres;
-    m->group_count = (spheres + KS_LANES - 1) / KS_LANES;
+    int count = m->model.spheres;
+    m->group_count = (count + KS_LANES - 1) / KS_LANES;
+    m->inverse_reach = (float)(1 / m->reach);
     for (int i = 0; i < m->group_count * KS_LANES; i++) {
-        ks_sphere_group *group = &m->groups[i / KS_LANES];
-        double s = ks_sphere_parameter(m, i < spheres ? i : spheres - 1);
-        splat_weights(ks_basis_weights(m->model.basis, s, 0), group->splatted[i % KS_LANES]);
+        ks_sphere *sphere = &m->spheres[i];
+        ks_weights weights =
+            ks_basis_weights(m->model.basis, ks_sphere_parameter(m, i < count ? i : count - 1), 0);
+        splat_weights(weights, sphere->of_step);
         for (int k = 0; k < 3; k++) {
-            group->of_difference[k][i % KS_LANES] = group->splatted[i % KS_LANES][k][0];
+            sphere->of_step_in_reaches[k] = sphere->of_step[k] * m->inverse_reach;
         }
-        group->presence[i % KS_LANES] = i < spheres ? 1.0F : 0.0F;
+        for (int k = 0; k < 4; k++) {
+            sphere->of_point[k] = ks_splat((float)weights.of[k]);
+        }
+        for (int j = 0; i < count && j < count; j++) {
+            m->sphere_pairs[i / KS_LANES][j / KS_LANES] |=
+                UINT64_C(1) << (i % KS_LANES * KS_LANES + j % KS_LANES);
+        }
     }
 }
 

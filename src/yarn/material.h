@@ -8,12 +8,11 @@
 
 enum { KS_MAX_QUADRATURE = 5, KS_MAX_SPHERE_GROUPS = 4 };
 
-/* A segment's spheres go in groups of a lane each. Spare lanes repeat the last one, and weigh 0. */
-typedef struct ks_sphere_group {
-    float of_difference[3][KS_LANES];
-    float presence[KS_LANES];
-    ks_wide splatted[KS_LANES][3]; /* each sphere's weights in every lane, to save shuffles */
-} ks_sphere_group;
+/* Where a sphere is on its segment. Each weight fills all lanes. */
+typedef struct ks_sphere {
+    ks_wide of_point[4];
+    ks_wide of_step[3], of_step_in_reaches[3];
+} ks_sphere;
 
 typedef struct ks_material {
     ks_model_settings model;
@@ -37,8 +36,12 @@ typedef struct ks_material {
     int quadrature_count;
     float quadrature_weight[KS_MAX_QUADRATURE];
     ks_wide velocity[KS_MAX_QUADRATURE][3], acceleration[KS_MAX_QUADRATURE][3];
+
+    /* A segment's spheres go in groups of eight, and the last sphere fills any spare places. */
     int group_count;
-    ks_sphere_group groups[KS_MAX_SPHERE_GROUPS];
+    ks_sphere spheres[KS_MAX_SPHERE_GROUPS * KS_LANES];
+    uint64_t sphere_pairs[KS_MAX_SPHERE_GROUPS][KS_MAX_SPHERE_GROUPS]; /* that are not spare */
+    float inverse_reach;
     float box[4][3]; /* the centre and half-axes of the spheres' oriented box */
 } ks_material;
 

@@ -94,11 +94,12 @@ double ks_drift_weight(const ks_yarn *yarn);
 /* fringe.c. Collective. Searches space for each block's fringe. */
 bool ks_choose_fringes(ks_yarn *yarn, const ks_vec3 *position, ks_error *error);
 
-/* Takes a patch in hand, once its ghosts have arrived. */
+/* in_hand.c: takes a patch in hand, once its ghosts have arrived, and hands its forces back. */
 void ks_gather_patch(ks_yarn *yarn, const ks_patch *patch, const ks_vec3 *position);
+void ks_gather_velocities(ks_yarn *yarn, const ks_patch *patch, const ks_vec3 *velocity);
+void ks_scatter_forces(const ks_yarn *yarn, const ks_patch *patch, ks_vec3 *force);
 
-/* Places the spheres of the patch in hand and brings its list up to date, or marks the fringes
- * stale. */
+/* Brings the lists of the patch in hand up to date, or marks the fringes stale. */
 bool ks_update_pairs(ks_yarn *yarn, int owned, ks_error *error);
 
 /* forces.c, precondition.c: the calls of ks_system. */

@@ -1,10 +1,15 @@
 #include "yarn/pair_list.h"
 
-#include "yarn/kernels.h"
+#include "yarn/bundles.h"
+#include "yarn/nearness.h"
 #include "yarn/snapshot.h"
 
 /* In length scales. A thicker skin means fewer listings and more idle pairs. */
-static const double SKIN = 0.55, THIN_SKIN = 0.05;
+static const double SKIN = 0.55;
+
+/* Marking costs as much as an evaluation would with its thin skin thicker by this. */
+static const double MARKING_COST = 0.4;
+static const double THINNEST_SKIN = 0.01, THICKEST_THIN_SKIN = 0.1;
 
 /* Segments with less yarn than this between them are one strand, and do not touch. */
 static double least_yarn_between(const ks_material *material) {
@@ -16,39 +21,50 @@ static double range_of(const ks_material *material, double skin) {
     return material->reach + 1.01 * skin * material->length_scale;
 }
 
-static void mark_near_pairs(const ks_material *material, ks_patch *patch, const ks_workspace *work,
-                            double slack) {
-    double range = range_of(material, THIN_SKIN);
-    for (size_t first = 0; first < patch->pair_count; first += KS_PAIRS_A_MASK) {
-        patch->near[first / KS_PAIRS_A_MASK] = ks_find_close_pairs(
-            material, work, patch->pairs + first, patch->pair_count - first, range);
-    }
-    ks_take_snapshot(&patch->at_marking, patch, work);
-    patch->at_marking.slack = slack;
+/* A skin s at a pace v costs v / s markings and s of idle spheres. Where even the best such skin
+ * would cost more than marking every time, none is worth having. */
+static double best_thin_skin(double pace) {
+    return pace < MARKING_COST / 4
+               ? ks_clamp(sqrt(MARKING_COST * pace), THINNEST_SKIN, THICKEST_THIN_SKIN)
+               : THINNEST_SKIN;
 }
 
-bool ks_refresh_pairs(const ks_material *material, ks_patch *patch, const ks_workspace *work) {
+/* Needs the workspace's masks. */
+static bool mark_near_pairs(const ks_material *material, ks_patch *patch, const ks_workspace *work,
+                            double slack) {
+    ks_take_snapshot(&patch->at_marking, patch, work);
+    patch->at_marking.slack = slack;
+    patch->since_marking = 0;
+    return ks_bundle_pairs(material, work->masks, patch);
+}
+
+bool ks_refresh_pairs(const ks_material *material, ks_patch *patch, ks_workspace *work) {
     if (!patch->listed) {
+        patch->thin_skin = THINNEST_SKIN;
         return false;
     }
+    const double scale = material->length_scale;
     ks_motion_bound moved = ks_motion_since(&patch->at_marking, material, patch, work);
-    if (moved.relative < THIN_SKIN * material->length_scale &&
-        moved.absolute <= patch->at_marking.slack) {
+    patch->since_marking++;
+    if (moved.relative < patch->thin_skin * scale && moved.absolute <= patch->at_marking.slack) {
         return true;
     }
+    patch->thin_skin = best_thin_skin(moved.relative / scale / (double)patch->since_marking);
     moved = ks_motion_since(&patch->at_listing, material, patch, work);
-    if (moved.relative >= (SKIN - THIN_SKIN) * material->length_scale ||
-        moved.absolute > patch->at_listing.slack) {
+    if (moved.relative >= (SKIN - patch->thin_skin) * scale ||
+        moved.absolute > patch->at_listing.slack || !ks_reserve_masks(work, patch->pair_count)) {
         return false;
     }
-    mark_near_pairs(material, patch, work, patch->at_listing.slack - moved.absolute);
-    return true;
+    ks_place_spheres(material, patch, work);
+    ks_mask_pairs(material, work, patch->pairs, patch->pair_count,
+                  range_of(material, patch->thin_skin), work->masks);
+    return mark_near_pairs(material, patch, work, patch->at_listing.slack - moved.absolute);
 }
 
 static void bound_segments(const ks_material *material, const ks_patch *patch, ks_workspace *work) {
     for (int32_t slot = 0; slot < patch->slot_count; slot += KS_LANES) {
         for (int axis = 0; axis < 4; axis++) {
-            ks_wide3 sum = axis == 0 ? work->offsets[slot / KS_LANES] : ks_wide3_zero();
+            ks_wide3 sum = axis == 0 ? ks_rows_load(work->offsets, slot) : ks_wide3_zero();
             for (int k = 0; k < 3; k++) {
                 sum = ks_wide3_fma(ks_rows_load(work->difference, slot + k),
                                    ks_splat(material->box[axis][k]), sum);
@@ -57,8 +73,6 @@ static void bound_segments(const ks_material *material, const ks_patch *patch, k
         }
     }
 }
-
-static const ks_wide LANE_NUMBERS = {0, 1, 2, 3, 4, 5, 6, 7};
 
 KS_KERNEL ks_wide3 absolute(ks_wide3 a) {
     return (ks_wide3){ks_wide_abs(a.x), ks_wide_abs(a.y), ks_wide_abs(a.z)};
@@ -71,7 +85,7 @@ static ks_box bound_span(const ks_workspace *work, ks_span span) {
     for (int32_t done = 0; done < span.segments; done += KS_LANES) {
         int32_t slot = span.first_slot + done;
         ks_wide beyond =
-            ks_where_greater(LANE_NUMBERS + 1.0F, ks_splat((float)(span.segments - done)), far);
+            ks_where_greater(KS_LANE_NUMBERS + 1.0F, ks_splat((float)(span.segments - done)), far);
         ks_wide3 radius = {beyond, beyond, beyond};
         for (int axis = 1; axis < 4; axis++) {
             radius = ks_wide3_add(radius, absolute(ks_rows_load(work->box[axis], slot)));
@@ -148,11 +162,7 @@ KS_KERNEL unsigned near_span(const ks_workspace *work, int32_t slots, const ks_b
     return ks_lanes_greater(ks_splat(range * range), ks_wide3_dot(gap, gap));
 }
 
-static unsigned first_lanes(int32_t count) {
-    return count >= KS_LANES ? 0xffU : (1U << count) - 1;
-}
-
-static void list_segment(const ks_material *m, ks_patch *patch, const ks_workspace *work,
+static void list_segment(const ks_material *m, const ks_patch *patch, ks_workspace *work,
                          ks_pair spans, int32_t slot, float range) {
     const ks_span *a = &patch->spans[spans.first];
     const ks_span *b = &patch->spans[spans.second];
@@ -160,32 +170,28 @@ static void list_segment(const ks_material *m, ks_patch *patch, const ks_workspa
     float least = (float)least_yarn_between(m);
     int32_t end = b->first_slot + b->segments;
     for (int32_t slots = a == b ? slot + 2 : b->first_slot; slots < end; slots += KS_LANES) {
-        unsigned lanes = near_boxes(work, slot, slots, range) & first_lanes(end - slots);
+        unsigned lanes = near_boxes(work, slot, slots, range) & ks_first_lanes(end - slots);
         for (; lanes != 0; lanes &= lanes - 1) {
             ks_pair pair = {slot, slots + __builtin_ctz(lanes)};
-            patch->pairs[patch->pair_count] = pair;
-            patch->pair_count += !adjoining || !one_strand(patch, a, b, pair, least);
+            work->candidates[work->candidate_count] =
+                (ks_candidate){pair, .kind = ks_kind_of(a, b, pair)};
+            work->candidate_count += !adjoining || !one_strand(patch, a, b, pair, least);
         }
     }
 }
 
-static bool list_spans(const ks_material *m, ks_patch *patch, const ks_workspace *work,
+static bool list_spans(const ks_material *m, const ks_patch *patch, ks_workspace *work,
                        ks_pair spans, float range) {
     const ks_span *a = &patch->spans[spans.first];
-    size_t most =
-        patch->pair_count + (size_t)a->segments * (size_t)patch->spans[spans.second].segments;
-    if (most > patch->pair_capacity) {
-        ks_pair *pairs =
-            ks_pool_reserve(&patch->pool, patch->pairs, &patch->pair_capacity, most, sizeof *pairs);
-        if (pairs == NULL) {
-            return false;
-        }
-        patch->pairs = pairs;
+    size_t most = (size_t)a->segments * (size_t)patch->spans[spans.second].segments;
+    if (work->candidate_count + most > work->candidate_capacity &&
+        !ks_reserve_candidates(work, work->candidate_count + most)) {
+        return false;
     }
     int32_t end = a->first_slot + a->segments;
     for (int32_t slots = a->first_slot; slots < end; slots += KS_LANES) {
         unsigned lanes = near_span(work, slots, &work->span_boxes[spans.second], range) &
-                         first_lanes(end - slots);
+                         ks_first_lanes(end - slots);
         for (; lanes != 0; lanes &= lanes - 1) {
             list_segment(m, patch, work, spans, slots + __builtin_ctz(lanes), range);
         }
@@ -201,30 +207,22 @@ bool ks_list_pairs(const ks_material *material, ks_patch *patch, ks_workspace *w
                            error)) {
         return false;
     }
-    patch->pair_count = 0;
+    ks_place_spheres(material, patch, work);
+    work->candidate_count = 0;
     size_t next = 0;
     bool ok = true;
     for (int32_t span = 0; ok && span < patch->own_spans; span++) {
-        size_t first = patch->pair_count;
+        size_t first = work->candidate_count;
         ok = list_spans(material, patch, work, (ks_pair){span, span}, range);
         for (; ok && next < near->count && near->pairs[next].first == span; next++) {
             ok = list_spans(material, patch, work, near->pairs[next], range);
         }
-        size_t end = patch->pair_count;
-        for (patch->pair_count = first; first < end; first += KS_PAIRS_A_MASK) {
-            uint64_t close =
-                ks_find_close_pairs(material, work, patch->pairs + first, end - first, range);
-            patch->pair_count +=
-                ks_select_pairs(patch->pairs + first, close, patch->pairs + patch->pair_count);
+        if (ok) {
+            ks_sift_candidates(material, work, first, range_of(material, patch->thin_skin), range);
         }
     }
-    uint64_t *masks = ks_pool_reserve(&patch->pool, patch->near, &patch->near_capacity,
-                                      patch->pair_count / KS_PAIRS_A_MASK + 1, sizeof *masks);
-    patch->listed = ok && masks != NULL;
-    if (patch->listed) {
-        patch->near = masks;
-        ks_take_snapshot(&patch->at_listing, patch, work);
-        mark_near_pairs(material, patch, work, patch->at_listing.slack);
-    }
-    return ks_pool_check(&patch->pool, error);
+    ks_take_snapshot(&patch->at_listing, patch, work);
+    patch->listed = ok && ks_sort_candidates(patch, work) &&
+                    mark_near_pairs(material, patch, work, patch->at_listing.slack);
+    return ks_pool_check(&work->pool, error) && ks_pool_check(&patch->pool, error);
 }

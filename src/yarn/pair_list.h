@@ -6,14 +6,14 @@
 #include "yarn/material.h"
 #include "yarn/patch.h"
 
-/* Needs the workspace's spheres. Brings the marks of near pairs up to date, or returns false if the
+/* Brings the bundles up to date, or returns false if the
  * list itself may no longer hold every pair that touches. */
-bool ks_refresh_pairs(const ks_material *material, ks_patch *patch, const ks_workspace *work);
+bool ks_refresh_pairs(const ks_material *material, ks_patch *patch, ks_workspace *work);
 
 /* Fills in the workspace's oriented boxes and span boxes. */
 void ks_bound_spans(const ks_material *material, const ks_patch *patch, ks_workspace *work);
 
-/* Needs the workspace's spheres and boxes. */
+/* Needs the workspace's boxes. */
 bool ks_list_pairs(const ks_material *material, ks_patch *patch, ks_workspace *work,
                    ks_error *error);
 

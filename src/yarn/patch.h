@@ -49,7 +49,20 @@ typedef struct ks_set_loop {
     float stiffness;
 } ks_set_loop;
 
-enum { KS_PAIRS_A_MASK = 64 };
+/* Eight pairs of segments that may touch soon. Spare lanes of the last bundle weigh nothing. */
+typedef struct ks_bundle {
+    int32_t slots[2][KS_LANES];
+    float weight[KS_LANES]; /* of the force between two spheres, for the yarn that they stand for */
+    uint64_t mask; /* bit 8 i + j: in some lane, sphere i of the first is near j of the second */
+} ks_bundle;
+
+/* A pair on its way to the list. */
+typedef struct ks_candidate {
+    ks_pair pair;
+    uint64_t mask;
+    int32_t kind;
+    bool close;
+} ks_candidate;
 
 /* Where a patch's slots were. */
 typedef struct ks_snapshot {
@@ -72,13 +85,15 @@ typedef struct ks_patch {
     ks_posture *postures;
     ks_tie *ties;
 
-    /* Segments that may touch before any has moved a skin against another; and a bit for each that
-     * may do so within a much thinner skin. */
+    /* Segments that may touch before any has moved a skin against another; and bundles of those
+     * that may do so within a much thinner skin. */
     bool listed;
     ks_pair *pairs;
-    uint64_t *near;
-    size_t pair_count, pair_capacity, near_capacity;
+    ks_bundle *bundles;
+    size_t pair_count, pair_capacity, near_count, bundle_count, bundle_capacity;
     ks_snapshot at_listing, at_marking;
+    double thin_skin;
+    int64_t since_marking; /* force evaluations */
     double drift_weight;
     ks_pool pool;
 } ks_patch;
@@ -107,18 +122,27 @@ typedef struct ks_workspace {
     int32_t capacity;
     ks_double_quad *position;
     ks_quad *velocity, *force;
-    ks_rows difference;     /* to the next slot */
-    ks_wide3 *offsets;      /* from the first slot */
-    ks_wide3 *spheres;      /* by slot, then group: from the slot's point, in reaches */
-    ks_wide3 *sphere_force; /* zero between uses */
+    ks_quad *step;      /* to the next slot */
+    ks_rows difference; /* the same, a coordinate at a time */
+    ks_rows offsets;    /* from the first slot */
+    ks_wide3 *spheres;  /* by slot, then group: from the slot's point, in reaches */
+    float *speed, *inverse_square_speed; /* of the spline, where each segment starts */
     ks_rows turn, rest_turn;
     ks_rows box[4];
     ks_box *span_boxes;
     ks_box_pairs span_pairs;
+    ks_candidate *candidates;
+    uint64_t *masks; /* of the patch's pairs */
+    size_t candidate_count, candidate_capacity, mask_capacity;
     ks_pool pool;
 } ks_workspace;
 
 bool ks_workspace_reserve(ks_workspace *work, int32_t slots, int groups, ks_error *error);
+
+/* False if the workspace's pool refuses. */
+bool ks_reserve_candidates(ks_workspace *work, size_t count);
+bool ks_reserve_masks(ks_workspace *work, size_t count);
+
 void ks_workspace_release(ks_workspace *work);
 
 #endif

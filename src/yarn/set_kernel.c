@@ -7,25 +7,6 @@
 
 static const float TINY = 1e-12F;
 
-KS_KERNEL ks_wide3 cross(ks_wide3 a, ks_wide3 b) {
-    return (ks_wide3){ks_fma(a.y, b.z, -a.z * b.y), ks_fma(a.z, b.x, -a.x * b.z),
-                      ks_fma(a.x, b.y, -a.y * b.x)};
-}
-
-/* The control polygon at the node where a segment starts. */
-typedef struct corner {
-    ks_wide3 before, after, chord;
-    ks_wide scale; /* turn = scale * before x after */
-} corner;
-
-KS_KERNEL corner corner_at(const ks_workspace *work, int32_t slot) {
-    corner c = {.before = ks_rows_load(work->difference, slot),
-                .after = ks_rows_load(work->difference, slot + 1)};
-    c.chord = ks_wide3_add(c.before, c.after);
-    c.scale = 4.0F / (ks_wide3_dot(c.chord, c.chord) + 1e-8F);
-    return c;
-}
-
 /* Adds the loop's rest turn, times its stiffness, to the workspace. Returns the energy. */
 KS_KERNEL float align_loop(const ks_set_loop *loop, int32_t first_slot, ks_workspace *work) {
     const ks_rest_shape *shape = loop->shape;
@@ -60,26 +41,9 @@ KS_KERNEL float align_loop(const ks_set_loop *loop, int32_t first_slot, ks_works
 
 void ks_add_set(const ks_set_loop *loops, const ks_patch *patch, ks_workspace *work,
                 double *energy) {
-    for (int32_t slot = 0; slot <= patch->own_slots; slot += KS_LANES) {
-        corner c = corner_at(work, slot);
-        ks_rows_store(work->turn, slot, ks_wide3_scale(cross(c.before, c.after), c.scale));
-        ks_rows_store(work->rest_turn, slot, ks_wide3_zero());
-    }
     double total = 0;
     for (int32_t i = 0; i < patch->own_spans; i++) {
         total += align_loop(&loops[i], patch->spans[i].first_slot, work);
     }
     energy[KS_BEND_ENERGY] += total;
-
-    ks_wide3 carry[2] = {ks_wide3_zero(), ks_wide3_zero()};
-    for (int32_t slot = 0; slot < patch->own_slots; slot += KS_LANES) {
-        corner c = corner_at(work, slot);
-        ks_wide3 rest = ks_wide3_scale(ks_rows_load(work->rest_turn, slot), c.scale);
-        ks_wide3 shrink =
-            ks_wide3_scale(c.chord, -0.5F * ks_wide3_dot(rest, ks_rows_load(work->turn, slot)));
-        ks_wide3 on_after = ks_wide3_add(cross(rest, c.before), shrink);
-        ks_wide3 on_step = ks_wide3_add(ks_wide3_add(cross(c.after, rest), shrink),
-                                        ks_to_next_slot(on_after, &carry[1]));
-        ks_add_to_slots(work, slot, ks_wide3_sub(ks_to_next_slot(on_step, &carry[0]), on_step));
-    }
 }

@@ -7,7 +7,7 @@ void ks_take_snapshot(ks_snapshot *snapshot, const ks_patch *patch, const ks_wor
     ks_wide sums[2] = {{0}};
     ks_wide squares[2] = {{0}};
     for (int32_t group = 0; group < patch->slot_count / KS_LANES; group++) {
-        ks_wide3 offset = snapshot->offsets[group] = work->offsets[group];
+        ks_wide3 offset = snapshot->offsets[group] = ks_rows_load(work->offsets, group * KS_LANES);
         sums[0] += offset.x;
         sums[1] += offset.y;
         squares[0] = ks_fma(offset.x, offset.x, squares[0]);
@@ -44,7 +44,7 @@ ks_motion_bound ks_motion_since(const ks_snapshot *then, const ks_material *mate
     ks_wide3 moments[2] = {ks_wide3_zero(), ks_wide3_zero()};
     for (int32_t group = 0; group < groups; group++) {
         ks_wide3 was = then->offsets[group];
-        ks_wide3 moved = ks_wide3_sub(work->offsets[group], was);
+        ks_wide3 moved = ks_wide3_sub(ks_rows_load(work->offsets, group * KS_LANES), was);
         widen(&whole, moved);
         moments[0] = ks_wide3_fma(moved, was.x - then->middle[0], moments[0]);
         moments[1] = ks_wide3_fma(moved, was.y - then->middle[1], moments[1]);
@@ -59,7 +59,7 @@ ks_motion_bound ks_motion_since(const ks_snapshot *then, const ks_material *mate
     }
     for (int32_t group = 0; group < groups; group++) {
         ks_wide3 was = then->offsets[group];
-        ks_wide3 moved = ks_wide3_sub(work->offsets[group], was);
+        ks_wide3 moved = ks_wide3_sub(ks_rows_load(work->offsets, group * KS_LANES), was);
         widen(&rest, ks_wide3_fma(slopes[0], was.x, ks_wide3_fma(slopes[1], was.y, moved)));
     }
     /* A Catmull-Rom curve can move a quarter further than its control points. */

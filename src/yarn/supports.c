@@ -11,22 +11,30 @@ static void push_node(ks_workspace *work, const ks_weights *node, int32_t slot, 
     }
 }
 
+/* Few nodes reach the plates, so eight at a time are only looked over. */
 static double add_plates(const ks_material *m, const ks_scene *scene, const ks_patch *patch,
                          ks_workspace *work) {
     const ks_weights node = ks_basis_weights(m->model.basis, 0, 0);
-    const ks_double_quad *p = work->position;
+    float of_step[3];
+    ks_difference_weights(node, of_step);
+    const ks_wide origin = ks_splat((float)work->position[0][2]);
     double energy = 0;
     for (const ks_span *span = patch->spans; span < patch->spans + patch->own_spans; span++) {
-        double limit = (scene->gap * span->gap_share - m->diameter) / 2;
-        int32_t pressed = span->bound_off && scene->spares_bind_off ? 0 : span->segments;
-        for (int32_t slot = span->first_slot; slot < span->first_slot + pressed; slot++) {
-            double z =
-                node.of[0] * p[slot][2] + node.of[1] * p[slot + 1][2] + node.of[2] * p[slot + 2][2];
-            double depth = fabs(z) - limit;
-            if (depth > 0) {
-                double push = m->support_stiffness * patch->rest_length[slot] * depth;
+        float limit = (float)(scene->gap * span->gap_share - m->diameter) / 2;
+        int32_t end =
+            span->first_slot + (span->bound_off && scene->spares_bind_off ? 0 : span->segments);
+        for (int32_t first = span->first_slot; first < end; first += KS_LANES) {
+            ks_wide z = ks_load(work->offsets.z + first) + origin;
+            z = ks_fma(ks_load(work->difference.z + first), ks_splat(of_step[0]), z);
+            z = ks_fma(ks_load(work->difference.z + first + 1), ks_splat(of_step[1]), z);
+            unsigned lanes =
+                ks_lanes_greater(ks_wide_abs(z), ks_splat(limit)) & ks_first_lanes(end - first);
+            for (; lanes != 0; lanes &= lanes - 1) {
+                int lane = __builtin_ctz(lanes);
+                double depth = fabsf(z[lane]) - limit;
+                double push = m->support_stiffness * patch->rest_length[first + lane] * depth;
                 energy += 0.5 * push * depth;
-                push_node(work, &node, slot, (ks_vec3){0, 0, -copysign(push, z)});
+                push_node(work, &node, first + lane, (ks_vec3){0, 0, -copysign(push, z[lane])});
             }
         }
     }

@@ -19,12 +19,14 @@ bool ks_workspace_reserve(ks_workspace *work, int32_t slots, int groups, ks_erro
     work->position = KS_NEW(pool, ks_double_quad, padded);
     work->velocity = KS_NEW(pool, ks_quad, padded);
     work->force = KS_NEW(pool, ks_quad, padded);
+    work->step = KS_NEW(pool, ks_quad, padded);
     work->difference = new_rows(pool, padded);
     work->turn = new_rows(pool, padded);
     work->rest_turn = new_rows(pool, padded);
-    work->offsets = KS_NEW(pool, ks_wide3, padded / KS_LANES);
+    work->offsets = new_rows(pool, padded);
+    work->speed = KS_NEW(pool, float, padded);
+    work->inverse_square_speed = KS_NEW(pool, float, padded);
     work->spheres = KS_NEW(pool, ks_wide3, padded * (size_t)groups);
-    work->sphere_force = KS_NEW(pool, ks_wide3, padded * (size_t)groups);
     for (int axis = 0; axis < 4; axis++) {
         work->box[axis] = new_rows(pool, padded);
     }
@@ -34,6 +36,20 @@ bool ks_workspace_reserve(ks_workspace *work, int32_t slots, int groups, ks_erro
     }
     work->capacity = capacity;
     return true;
+}
+
+bool ks_reserve_candidates(ks_workspace *work, size_t count) {
+    ks_candidate *room = ks_pool_reserve(&work->pool, work->candidates, &work->candidate_capacity,
+                                         count, sizeof *room);
+    work->candidates = room != NULL ? room : work->candidates;
+    return room != NULL;
+}
+
+bool ks_reserve_masks(ks_workspace *work, size_t count) {
+    uint64_t *room =
+        ks_pool_reserve(&work->pool, work->masks, &work->mask_capacity, count, sizeof *room);
+    work->masks = room != NULL ? room : work->masks;
+    return room != NULL;
 }
 
 void ks_workspace_release(ks_workspace *work) {

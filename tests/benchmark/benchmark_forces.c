@@ -1,9 +1,10 @@
 /* Times one force evaluation of a relaxed case on one core, beside the scalar reference given the
  * same segment pairs. Prints JSON: CPU nanoseconds and flops are for each stitch.
  *
- * A patch lists the pairs within a thick skin, and marks those within a thin one. So there are two
- * fair races: over the marked pairs, as when the yarn is nearly still; and over the whole list,
- * with the kernels marking it afresh each time, as when the yarn moves fast. */
+ * A patch lists the pairs within a thick skin, and marks those within a thin one, with their near
+ * spheres. So there are two races: over the marked pairs, as when the yarn is nearly still; and
+ * over the whole list, with the kernels marking it afresh each time, as when the yarn moves fast.
+ */
 #include <time.h>
 
 #include "base/json.h"
@@ -19,18 +20,18 @@ enum { RELAXING_ITERATIONS = 300, ROUNDS = 15, REPEATS = 8, STITCHES_A_ROUND = 4
 
 typedef enum stage {
     GATHER,
-    SPHERES,
     LIST_CHECK,
-    CONTACT,
-    GRIP,
-    SUPPORTS,
+    TURNS,
     SET,
     RODS,
+    SUPPORTS,
+    GRIP,
+    CONTACT,
     LISTING,
     STAGES
 } stage;
 static const char *const STAGE_NAMES[STAGES] = {
-    "gather", "spheres", "list_check", "contact", "grip", "supports", "set", "rods", "listing"};
+    "gather", "list_check", "turns", "set", "rods", "supports", "grip", "contact", "listing"};
 
 typedef struct bench {
     ks_yarn *yarn;
@@ -50,11 +51,10 @@ static double cpu_nanoseconds(void) {
 }
 
 static void evaluate(bench *b) {
-    ks_evaluation evaluation;
     for (int owned = 0; b->whole_list && owned < b->yarn->layout.owned_count; owned++) {
         b->yarn->patches[owned].at_marking.slack = -1;
     }
-    b->ok &= ks_yarn_forces(b->yarn, 0, b->yarn->position, NULL, b->force, &evaluation, b->error);
+    b->ok &= ks_yarn_forces(b->yarn, 0, b->yarn->position, NULL, b->force, NULL, b->error);
 }
 
 static void evaluate_scalar_patch(bench *b, int owned) {
@@ -122,8 +122,6 @@ static void run_stage(bench *b, int owned, stage which) {
     double energy[KS_ENERGY_TERMS] = {0};
     if (which == GATHER) {
         ks_gather_patch(yarn, patch, yarn->position);
-    } else if (which == SPHERES) {
-        ks_place_spheres(m, patch, work);
     } else if (which == LIST_CHECK) {
         (void)ks_refresh_pairs(m, patch, work);
     } else if (which == CONTACT) {
@@ -132,6 +130,8 @@ static void run_stage(bench *b, int owned, stage which) {
         ks_add_grips_and_ties(m, patch, work, energy);
     } else if (which == SUPPORTS) {
         ks_add_supports(m, &yarn->scene, patch, work, energy);
+    } else if (which == TURNS) {
+        ks_find_turns(patch, work);
     } else if (which == SET && yarn->set_loops != NULL) {
         ks_add_set(yarn->set_loops + yarn->first_stitch[owned], patch, work, energy);
     } else if (which == RODS) {
@@ -146,9 +146,6 @@ static void time_stages(bench *b, double least[STAGES]) {
     double spent[STAGES] = {0};
     for (int owned = 0; owned < b->yarn->layout.owned_count; owned++) {
         for (stage which = 0; which < STAGES; which++) {
-            if (which == LISTING) {
-                run_stage(b, owned, GATHER); /* contact has used the offsets as scratch */
-            }
             double start = cpu_nanoseconds();
             for (int i = 0; i < REPEATS; i++) {
                 run_stage(b, owned, which);
@@ -185,16 +182,26 @@ static double peak_gflops(void) {
 }
 
 /* Adds, multiplies, divisions and roots in the default kernels, in all lanes. */
-static const double SPHERE_FLOPS = 15 + 21; /* placed, and its force collected */
-static const double PUSH_FLOPS = 21;        /* of two spheres in a marked pair */
+static const double SPHERE_FLOPS = 18 + 27; /* placed, and its force spread */
+static const double PUSH_FLOPS = 24;        /* of two spheres in a bundle's mask */
 static const double CORE_FLOPS = 8;         /* more, for a compressible yarn */
-static const double QUADRATURE_FLOPS = 112; /* at each node of Simpson's rule */
-static const double SEGMENT_FLOPS = 30, GRIP_FLOPS = 140, POSTURE_FLOPS = 120, SET_NODE_FLOPS = 100;
+static const double SEGMENT_FLOPS = 230, GRIP_FLOPS = 140, POSTURE_FLOPS = 120, SET_NODE_FLOPS = 50;
+
+/* Of a segment's spheres, how many a mask has in its rows and in its columns. */
+static int count_spheres(uint64_t mask) {
+    int rows = 0;
+    unsigned columns = 0;
+    for (; mask != 0; mask >>= KS_LANES) {
+        rows += (uint8_t)mask != 0;
+        columns |= (uint8_t)mask;
+    }
+    return rows + __builtin_popcount(columns);
+}
 
 static void write_work(bench *b, ks_json *json) {
     ks_yarn *yarn = b->yarn;
     const ks_material *m = &yarn->material;
-    double spheres = m->group_count * KS_LANES;
+    double sphere_pairs = 0;
     double slots = 0;
     double listed = 0;
     double touching = 0;
@@ -206,16 +213,19 @@ static void write_work(bench *b, ks_json *json) {
         slots += patch->slot_count;
         flops += patch->grip_count * GRIP_FLOPS +
                  patch->posture_count * (m->posture_stiffness > 0) * POSTURE_FLOPS +
-                 patch->own_slots * (SEGMENT_FLOPS + m->quadrature_count * QUADRATURE_FLOPS +
-                                     (yarn->set_loops != NULL) * SET_NODE_FLOPS);
+                 patch->own_slots * (SEGMENT_FLOPS + (yarn->set_loops != NULL) * SET_NODE_FLOPS);
+        for (size_t i = 0; i < patch->bundle_count; i++) {
+            sphere_pairs += KS_LANES * __builtin_popcountll(patch->bundles[i].mask);
+            flops += KS_LANES * count_spheres(patch->bundles[i].mask) * SPHERE_FLOPS;
+        }
     }
     double marked = (double)b->first_marked[yarn->layout.owned_count];
-    flops += slots * spheres * SPHERE_FLOPS +
-             marked * spheres * spheres * (PUSH_FLOPS + (m->core_reach > 0) * CORE_FLOPS);
+    flops += sphere_pairs * (PUSH_FLOPS + (m->core_reach > 0) * CORE_FLOPS);
     double stitches = (double)yarn->stitch_count;
     ks_json_number(json, "slots", slots / stitches);
     ks_json_number(json, "listed_pairs", listed / stitches);
     ks_json_number(json, "marked_pairs", marked / stitches);
+    ks_json_number(json, "sphere_pairs", sphere_pairs / stitches);
     ks_json_number(json, "touching_pairs", touching / stitches);
     ks_json_number(json, "flops", flops / stitches);
 }
@@ -272,7 +282,6 @@ static void collect_marked_pairs(bench *b, ks_pool *pool) {
     size_t listed = 0;
     for (int owned = 0; owned < blocks; owned++) {
         run_stage(b, owned, GATHER);
-        run_stage(b, owned, SPHERES);
         run_stage(b, owned, LISTING);
         listed += b->yarn->patches[owned].pair_count;
     }
@@ -281,10 +290,8 @@ static void collect_marked_pairs(bench *b, ks_pool *pool) {
     size_t count = 0;
     for (int owned = 0; b->marked != NULL && b->first_marked != NULL && owned < blocks; owned++) {
         const ks_patch *patch = &b->yarn->patches[owned];
-        for (size_t i = 0; i < patch->pair_count; i++) {
-            if (is_marked(patch, i)) {
-                b->marked[count++] = patch->pairs[i];
-            }
+        for (size_t i = 0; i < patch->near_count; i++) {
+            b->marked[count++] = near_pair(patch, i);
         }
         b->first_marked[owned + 1] = count;
     }

@@ -120,9 +120,14 @@ def _kernel_rows(bench: Bench, case: Path, lammps_step: float) -> list[Row]:
             detail=f"{evaluation:.2f} µs a stitch; the aim is 0.5",
         ),
         at_least(
-            "Speed of the kernels over the scalar reference, on the same pair lists",
-            timed["reference_ns"] / timed["kernel_ns"],
+            "Speed of a force evaluation over the scalar reference, on the same segment pairs",
+            timed["reference_ns"] / timed["evaluation_ns"],
             10,
+            detail=f"{timed['reference_ns'] / timed['kernel_ns']:.1f} for the kernels alone",
+        ),
+        Row(
+            "... of one that also marks the near pairs, with the reference given the whole list",
+            f"{timed['whole_list_reference_ns'] / timed['whole_list_evaluation_ns']:.1f}",
         ),
         Row(
             "The kernels' share of the core's peak",

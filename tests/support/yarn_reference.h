@@ -226,8 +226,9 @@ static inline double reference_closest(const reference *r, ks_pair pair) {
     return least / (r->material->reach * r->material->reach);
 }
 
-static inline bool is_marked(const ks_patch *patch, size_t pair) {
-    return patch->near[pair / KS_PAIRS_A_MASK] >> pair % KS_PAIRS_A_MASK & 1;
+static inline ks_pair near_pair(const ks_patch *patch, size_t i) {
+    const ks_bundle *bundle = &patch->bundles[i / KS_LANES];
+    return (ks_pair){bundle->slots[0][i % KS_LANES], bundle->slots[1][i % KS_LANES]};
 }
 
 /* Of the pairs that a patch has marked. */
@@ -241,8 +242,8 @@ static inline int64_t count_touching(reference *r, ks_yarn *yarn, const ks_patch
     }
     reference_place_spheres(r);
     int64_t touching = 0;
-    for (size_t i = 0; i < patch->pair_count; i++) {
-        touching += is_marked(patch, i) && reference_closest(r, patch->pairs[i]) < 1;
+    for (size_t i = 0; i < patch->near_count; i++) {
+        touching += reference_closest(r, near_pair(patch, i)) < 1;
     }
     return touching;
 }
