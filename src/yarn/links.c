@@ -119,6 +119,18 @@ static bool is_threaded(const polyline *ring, int first, int last, const polylin
     return false;
 }
 
+/* At a selvedge a loop's yarn turns into the course of its holder, whose first leg can then swing
+ * round the outside with no strand crossed. The second leg still has to pass through. */
+static bool is_hooked(const polyline *ring, int first, int last, const polyline *holder) {
+    int crossings[KS_MAX_PIECE_POINTS + 2 * FAR + 1];
+    count_crossings(ring, first, last, holder, crossings);
+    int net = 0;
+    for (int k = (holder->loop_start + holder->loop_end) / 2; k + 1 < holder->count; k++) {
+        net += crossings[k];
+    }
+    return net != 0;
+}
+
 /* The same link seen upside down, for a loop too straight to span: it passes through the sinker
  * loop on each side of its holder. Tucks side by side make one long head, caught only at its two
  * ends. */
@@ -158,8 +170,13 @@ static bool link_holds(const checker *c, size_t number, const ks_stitch *stitch,
         is_threaded(&ring, 0, ring.count - 1, &holder)) {
         return true;
     }
+    if (stitch->exit == KS_TURN && stitch->next.course == stitch->holder.course &&
+        is_hooked(&ring, first_neck, last_neck, &holder)) {
+        return true;
+    }
     if (stitch->type != KS_TUCK) {
-        return beyond > NEAR && is_caught(&ring, &holder, (bool[]){false, false});
+        bool is_held = stitch->holder.course > stitch->place.course + 1;
+        return beyond > NEAR && is_held && is_caught(&ring, &holder, (bool[]){false, false});
     }
     bool loose[2];
     for (int side = 0; side < 2; side++) {
@@ -180,10 +197,9 @@ static bool link_holds(const checker *c, size_t number, const ks_stitch *stitch,
     return is_threaded(&ring, first, foot, &holder);
 }
 
-/* Tucks and held loops lie slack, so their yarn can slide well out of its piece. */
+/* Slack yarn, as in a tuck or at an edge, can slide well out of its piece. */
 static bool is_linked(const checker *c, size_t number, const ks_stitch *stitch) {
-    bool slides = stitch->type == KS_TUCK || stitch->holder.course > stitch->place.course + 1;
-    for (int beyond = NEAR; beyond <= (slides ? FAR : NEAR); beyond++) {
+    for (int beyond = NEAR; beyond <= FAR; beyond++) {
         if (link_holds(c, number, stitch, beyond)) {
             return true;
         }
