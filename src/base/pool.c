@@ -46,7 +46,7 @@ void *ks_pool_reserve(ks_pool *pool, void *items, size_t *capacity, size_t count
     if (items != NULL && count <= *capacity) {
         return items;
     }
-    size_t room = count + count / 4 + 8;
+    size_t room = count + count / 8 + 8;
     void *larger = ks_pool_alloc(pool, room, size);
     if (larger == NULL) {
         return NULL;
