@@ -53,6 +53,9 @@ static void add_lower_half(side *s, const ks_stitch *stitch, int holder_face) {
     } else if (stitch->type == KS_TUCK) {
         add(s, 0.36, -0.15, face * (0.35 - behind));
     } else {
+        if (behind > 0) { /* clear of the tuck's leg, whichever way the sinker goes on */
+            add(s, 0.46, -0.33, face * (-0.5 - behind));
+        }
         add(s, 0.26, -0.26, face * (-0.5 - behind));
         if (behind > 0) {
             add(s, 0.13, 0, face * -behind);
@@ -99,7 +102,11 @@ static ks_vec3 add_passed_head(side *s, const ks_fabric *fabric, const ks_stitch
     int sign = s->sign;
     s->sign = way;
     add(s, far_leg ? 0.0 : 0.24, far_leg ? 0.98 : 0.92, 0.5 * flank);
-    add(s, 0.52, 0.55 + 0.5 * height, 0.85 * flank + 0.5 * depth);
+    if (holder.head == KS_KNITTED) { /* under the sinker of the next course */
+        add(s, 0.46, 0.36, 0.85 * flank + 0.5 * depth);
+    } else {
+        add(s, 0.52, 0.55 + 0.5 * height, 0.85 * flank + 0.5 * depth);
+    }
     s->shoulder = s->count;
     add(s, 0.97, height + 0.04, flank + depth);
     add(s, 0.9 + reach, height - 0.02, 0.7 * flank + depth);

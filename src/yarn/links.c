@@ -119,13 +119,15 @@ static bool is_threaded(const polyline *ring, int first, int last, const polylin
     return false;
 }
 
-/* At a selvedge a loop's yarn turns into the course of its holder, whose first leg can then swing
- * round the outside with no strand crossed. The second leg still has to pass through. */
-static bool is_hooked(const polyline *ring, int first, int last, const polyline *holder) {
+/* Where a loop's yarn runs on into its holder, at a selvedge or along a bind-off, the holder's near
+ * leg can swing round the outside with no strand crossed. Its far leg still has to pass through. */
+static bool is_hooked(const polyline *ring, int first, int last, const polyline *holder,
+                      bool holder_follows) {
     int crossings[KS_MAX_PIECE_POINTS + 2 * FAR + 1];
     count_crossings(ring, first, last, holder, crossings);
+    int apex = (holder->loop_start + holder->loop_end) / 2;
     int net = 0;
-    for (int k = (holder->loop_start + holder->loop_end) / 2; k + 1 < holder->count; k++) {
+    for (int k = holder_follows ? apex : 0; k < (holder_follows ? holder->count - 1 : apex); k++) {
         net += crossings[k];
     }
     return net != 0;
@@ -170,13 +172,17 @@ static bool link_holds(const checker *c, size_t number, const ks_stitch *stitch,
         is_threaded(&ring, 0, ring.count - 1, &holder)) {
         return true;
     }
-    if (stitch->exit == KS_TURN && stitch->next.course == stitch->holder.course &&
-        is_hooked(&ring, first_neck, last_neck, &holder)) {
+    bool follows = stitch->exit != KS_TIED_END && stitch->next.course == stitch->holder.course &&
+                   (stitch->exit == KS_TURN || stitch->next.wale == stitch->holder.wale);
+    if ((follows || ks_same_place(stitch->previous, stitch->holder)) &&
+        (is_hooked(&ring, first_neck, last_neck, &holder, follows) ||
+         is_hooked(&ring, ring.loop_start, ring.loop_end, &holder, follows))) {
         return true;
     }
     if (stitch->type != KS_TUCK) {
-        bool is_held = stitch->holder.course > stitch->place.course + 1;
-        return beyond > NEAR && is_held && is_caught(&ring, &holder, (bool[]){false, false});
+        /* Nothing holds the neck of a cast-on loop shut, and a held loop is drawn out. */
+        bool opens = stitch->cast_on || stitch->holder.course > stitch->place.course + 1;
+        return beyond > NEAR && opens && is_caught(&ring, &holder, (bool[]){false, false});
     }
     bool loose[2];
     for (int side = 0; side < 2; side++) {

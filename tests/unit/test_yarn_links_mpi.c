@@ -57,6 +57,38 @@ static void test_damage_to_any_loop_is_counted(void **state) {
     ks_yarn_destroy(yarn);
 }
 
+static void test_damage_at_any_edge_is_counted(void **state) {
+    (void)state;
+    ks_team team = ks_team_of(MPI_COMM_WORLD);
+    drawing d;
+    draw(&d, "kkkk kkkk kkkk kkkk kkkk");
+    ks_settings s = default_settings();
+    ks_yarn_plan plan = plan_of(&d, KS_PANEL, &s);
+    ks_yarn *yarn = knit(&team, &plan);
+    for (int n = 0; n < 16; n++) {
+        ks_place place = {n % 4, n / 4};
+        slip_head(yarn, place, 1);
+        assert_int_equal(broken_links(yarn), 1);
+        ks_yarn_lay_on(yarn, plan.scene.start, yarn->position);
+    }
+    ks_yarn_destroy(yarn);
+}
+
+/* Strands that start through each other may part on either side. */
+static void test_decreases_and_tucks_start_clear_of_the_next_course(void **state) {
+    (void)state;
+    ks_team team = ks_team_of(MPI_COMM_WORLD);
+    drawing d;
+    draw(&d, "...kkkk... ...pkpk... ..kktkpk.. .kkpkpkkp. kkkkpppkkk kkkkpppkkk");
+    ks_settings s = default_settings();
+    ks_yarn_plan plan = plan_of(&d, KS_PANEL, &s);
+    ks_yarn *yarn = knit(&team, &plan);
+    ks_yarn_checks checks;
+    assert_true(ks_yarn_inspect(yarn, yarn->position, &(ks_knitting){0}, &checks, &(ks_error){0}));
+    expect_near("the greatest overlap", checks.max_overlap, 0, 0.75);
+    ks_yarn_destroy(yarn);
+}
+
 static void test_a_dropped_tuck_and_a_slipped_bind_off_are_counted(void **state) {
     (void)state;
     ks_team team = ks_team_of(MPI_COMM_WORLD);
@@ -137,6 +169,8 @@ static void test_random_charts_start_linked(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_damage_to_any_loop_is_counted),
+        cmocka_unit_test(test_damage_at_any_edge_is_counted),
+        cmocka_unit_test(test_decreases_and_tucks_start_clear_of_the_next_course),
         cmocka_unit_test(test_a_dropped_tuck_and_a_slipped_bind_off_are_counted),
         cmocka_unit_test(test_relaxing_and_turning_break_nothing),
         cmocka_unit_test(test_random_charts_start_linked),
