@@ -135,7 +135,8 @@ static void find_parent(const ks_fabric *fabric, ks_stitch *stitch) {
 }
 
 static bool run_continues_on(const ks_fabric *fabric, ks_place place, int side) {
-    for (place.wale += side; exists(fabric, place); place.wale += side) {
+    bool has_course_above = place.course + 1 < fabric->chart->courses;
+    for (place.wale += side; has_course_above && exists(fabric, place); place.wale += side) {
         if (exists(fabric, moved(place, 0, 1))) {
             return true;
         }

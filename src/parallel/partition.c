@@ -3,7 +3,7 @@
 #include "parallel/block_graph.h"
 #include "parallel/layout.h"
 
-enum { SIDES = 4, SMALL_GRAPH = 20000 };
+enum { SIDES = 4, SMALL_GRAPH = 20000, LARGE_GRAPH = 100000, LEAST_MERGED_BLOCKS_A_PART = 16 };
 
 /* Numbers the blocks that hold points; the rest get -1. Weights shrink until their sum fits in
  * METIS's 32 bits. */
@@ -88,6 +88,55 @@ static bool cut(ks_block_graph *graph, idx_t parts, ks_error *error) {
     return true;
 }
 
+static bool create_graph(ks_block_graph *graph, const ks_grid *grid, const int64_t *weight,
+                         idx_t **vertex_of, ks_pool *pool, ks_error *error) {
+    int blocks = ks_grid_block_count(grid);
+    *vertex_of = KS_NEW(pool, idx_t, blocks);
+    *graph = (ks_block_graph){.weight = KS_NEW(pool, idx_t, blocks),
+                              .part = KS_NEW(pool, idx_t, blocks),
+                              .first_edge = KS_NEW(pool, idx_t, blocks + 1),
+                              .neighbour = KS_NEW(pool, idx_t, (size_t)blocks * SIDES),
+                              .border = KS_NEW(pool, idx_t, (size_t)blocks * SIDES)};
+    if (!ks_pool_check(pool, error)) {
+        return false;
+    }
+    add_vertices(graph, weight, blocks, *vertex_of);
+    add_edges(graph, grid, *vertex_of);
+    return true;
+}
+
+static int merged_block(const ks_grid *grid, const ks_grid *merged, int block) {
+    ks_cell_range cells = ks_grid_block_cells(grid, block);
+    return ks_grid_block_at(merged, cells.column, cells.row);
+}
+
+/* METIS is serial and every rank waits for it, so it gets a large grid's blocks in fours. */
+static bool cut_in_fours(ks_block_graph *graph, const ks_grid *grid, const int64_t *weight,
+                         const idx_t *vertex_of, int parts, ks_pool *pool, ks_error *error) {
+    const int blocks = ks_grid_block_count(grid);
+    ks_grid merged = *grid;
+    merged.block_columns *= 2;
+    merged.block_rows *= 2;
+    int64_t *merged_weight = KS_NEW(pool, int64_t, ks_grid_block_count(&merged));
+    for (int block = 0; merged_weight != NULL && block < blocks; block++) {
+        merged_weight[merged_block(grid, &merged, block)] += weight[block];
+    }
+    ks_block_graph coarse;
+    idx_t *coarse_vertex_of = NULL;
+    if (!ks_pool_check(pool, error) ||
+        !create_graph(&coarse, &merged, merged_weight, &coarse_vertex_of, pool, error) ||
+        !cut(&coarse, parts, error)) {
+        return false;
+    }
+    for (int block = 0; block < blocks; block++) {
+        if (vertex_of[block] >= 0) {
+            graph->part[vertex_of[block]] =
+                coarse.part[coarse_vertex_of[merged_block(grid, &merged, block)]];
+        }
+    }
+    return true;
+}
+
 bool ks_partition(const ks_grid *grid, const int64_t *weight, int parts, int *owner,
                   ks_error *error) {
     int blocks = ks_grid_block_count(grid);
@@ -96,17 +145,15 @@ bool ks_partition(const ks_grid *grid, const int64_t *weight, int parts, int *ow
         return true;
     }
     ks_pool pool = {0};
-    idx_t *vertex_of = KS_NEW(&pool, idx_t, blocks);
-    ks_block_graph graph = {.weight = KS_NEW(&pool, idx_t, blocks),
-                            .part = KS_NEW(&pool, idx_t, blocks),
-                            .first_edge = KS_NEW(&pool, idx_t, blocks + 1),
-                            .neighbour = KS_NEW(&pool, idx_t, (size_t)blocks * SIDES),
-                            .border = KS_NEW(&pool, idx_t, (size_t)blocks * SIDES)};
-    bool ok = ks_pool_check(&pool, error);
+    ks_block_graph graph;
+    idx_t *vertex_of = NULL;
+    bool ok = create_graph(&graph, grid, weight, &vertex_of, &pool, error);
     if (ok) {
-        add_vertices(&graph, weight, blocks, vertex_of);
-        add_edges(&graph, grid, vertex_of);
-        ok = cut(&graph, parts, error) && ks_block_graph_balance(&graph, parts, &pool, error);
+        bool large = graph.vertex_count > LARGE_GRAPH &&
+                     graph.vertex_count / 4 / parts >= LEAST_MERGED_BLOCKS_A_PART;
+        ok = (large ? cut_in_fours(&graph, grid, weight, vertex_of, parts, &pool, error)
+                    : cut(&graph, parts, error)) &&
+             ks_block_graph_balance(&graph, parts, &pool, error);
     }
     /* An empty block goes with the block before it. */
     int part = 0;

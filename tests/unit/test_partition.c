@@ -51,6 +51,13 @@ static void many_parts_are_within_a_block_of_even(void **state) {
     assert_true(found.cut_sides < 2700); /* squares would cut 2,060 */
 }
 
+static void a_very_large_grid_is_split_as_well(void **state) {
+    (void)state;
+    quality found = split((ks_grid){5200, 5200, 16, 16, false}, one_point_a_cell, 12, 1000);
+    assert_true(found.imbalance <= 1.03);
+    assert_true(found.cut_sides < 27000); /* squares would cut 19,900 */
+}
+
 static void weights_may_pass_32_bits(void **state) {
     (void)state;
     assert_true(split((ks_grid){40, 40, 4, 4, false}, one_point_a_cell, 1000000000, 4).imbalance <
@@ -101,6 +108,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_parts_are_even_with_a_short_border),
         cmocka_unit_test(many_parts_are_within_a_block_of_even),
+        cmocka_unit_test(a_very_large_grid_is_split_as_well),
         cmocka_unit_test(weights_may_pass_32_bits),
         cmocka_unit_test(no_part_is_empty_while_another_has_two_blocks),
         cmocka_unit_test(a_team_of_one_needs_no_mpi),
