@@ -10,7 +10,7 @@ typedef struct ks_block_graph {
     idx_t vertex_count;
     idx_t *weight, *part;      /* [vertex_count] */
     idx_t *first_edge;         /* [vertex_count + 1] */
-    idx_t *neighbour, *border; /* of each edge; the border's length is in cells */
+    idx_t *neighbour, *border; /* of each edge; `border` is the cost of cutting it */
 } ks_block_graph;
 
 /* Moves vertices out of the heaviest part for as long as that lightens it. METIS leaves parts empty

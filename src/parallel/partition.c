@@ -5,6 +5,10 @@
 
 enum { SIDES = 4, SMALL_GRAPH = 20000, LARGE_GRAPH = 100000, LEAST_MERGED_BLOCKS_A_PART = 16 };
 
+/* For each cell of a block's border. A loop reaches two courses but one wale, and cuts along the
+ * wales share out the cast-on and the bind-off, which settle last. */
+enum { SIDE_COST = 2, END_COST = 3 };
+
 /* Numbers the blocks that hold points; the rest get -1. Weights shrink until their sum fits in
  * METIS's 32 bits. */
 static void add_vertices(ks_block_graph *graph, const int64_t *weight, int blocks,
@@ -47,16 +51,16 @@ static void add_edges(ks_block_graph *graph, const ks_grid *grid, const idx_t *v
         const idx_t *row = &vertex_of[block - place];
         graph->first_edge[vertex + 1] = graph->first_edge[vertex];
         if (place > 0 || grid->wraps) {
-            add_edge(graph, vertex, row[(place + across - 1) % across], cells.rows);
+            add_edge(graph, vertex, row[(place + across - 1) % across], SIDE_COST * cells.rows);
         }
         if (place + 1 < across || grid->wraps) {
-            add_edge(graph, vertex, row[(place + 1) % across], cells.rows);
+            add_edge(graph, vertex, row[(place + 1) % across], SIDE_COST * cells.rows);
         }
         if (block >= across) {
-            add_edge(graph, vertex, vertex_of[block - across], cells.columns);
+            add_edge(graph, vertex, vertex_of[block - across], END_COST * cells.columns);
         }
         if (block + across < blocks) {
-            add_edge(graph, vertex, vertex_of[block + across], cells.columns);
+            add_edge(graph, vertex, vertex_of[block + across], END_COST * cells.columns);
         }
     }
 }

@@ -1,5 +1,7 @@
 """How the work, the time and the memory grow with the fabric, and fall with the ranks."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from support import ROOT
@@ -53,11 +55,24 @@ def growth(bench: Bench) -> list[Row]:
 
 
 def speed_up(bench: Bench) -> list[Row]:
+    """Best of three turns: a busy host slows either core, and two ranks wait for the slower."""
     side = _sides(bench)[2]
-    one, two = (bench.relax(bench.tight_centre(side), ranks) for ranks in (1, 2))
-    detail = f"{one.seconds:,.1f} and {two.seconds:,.1f} s"
-    measure = f"Speed of two ranks over one at {side} x {side}"
-    return [at_least(measure, one.seconds / two.seconds, 1.8, detail=detail)]
+    case = bench.tight_centre(side)
+
+    def seconds(name: str, ranks: int = 1) -> float:
+        return bench.run(case, f"{case.stem}-{name}", ranks, {}).seconds
+
+    turns = bench.raw["turns"] = []
+    for turn in range(3):
+        with ThreadPoolExecutor() as threads:
+            side_by_side = max(threads.map(seconds, (f"left-{turn}", f"right-{turn}")))
+        turns.append((seconds(f"one-{turn}"), seconds(f"two-{turn}", 2), side_by_side))
+    one, two, side_by_side = np.min(turns, axis=0)
+    detail = f"{one:,.1f} and {two:,.1f} s"
+    return [
+        at_least(f"Speed of two ranks over one at {side} x {side}", one / two, 1.8, detail=detail),
+        Row("The machine's limit: two separate runs at once", f"{2 * one / side_by_side:.2f}"),
+    ]
 
 
 def memory(bench: Bench) -> list[Row]:
