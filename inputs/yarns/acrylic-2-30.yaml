@@ -5,15 +5,13 @@
 yarn:
   preset: acrylic
   count: Nm 2/30
-  diameter: 0.4538 mm
+  diameter: 0.45 mm
   set: 0.42  # the default, not fitted
 machine:
-  bed_gap: 1.761 mm
-  take_down: 0.4686
+  bed_gap: 1.669 mm
+  take_down: 0.3485
 stitches:
-  "#ffffff": {name: knit, length: 7.079 mm}
-  "#000000": {name: purl, length: 7.079 mm, type: purl}
+  "#ffffff": {name: knit, length: 7.053 mm}
+  "#000000": {name: purl, length: 7.053 mm, type: purl}
 model:
-  gap: 3.228 mm  # the swatches were pressed onto sandpaper
-solver:
-  tolerance_scale: 10  # far within the scatter of the measurements; 1 takes four times the steps
+  gap: 2.597 mm  # the swatches were pressed onto sandpaper
