@@ -5,13 +5,13 @@
 yarn:
   preset: acrylic
   count: Nm 2/30
-  diameter: 0.45 mm
+  diameter: 0.4456 mm
   set: 0.42  # the default, not fitted
 machine:
-  bed_gap: 1.669 mm
-  take_down: 0.3485
+  bed_gap: 1.611 mm
+  take_down: 0.4329
 stitches:
-  "#ffffff": {name: knit, length: 7.053 mm}
-  "#000000": {name: purl, length: 7.053 mm, type: purl}
+  "#ffffff": {name: knit, length: 7.098 mm}
+  "#000000": {name: purl, length: 7.098 mm, type: purl}
 model:
-  gap: 2.597 mm  # the swatches were pressed onto sandpaper
+  gap: 2.992 mm  # the swatches were pressed onto sandpaper

@@ -15,7 +15,7 @@ static const ks_yarn_defaults PRESETS[] = {
         },
     [KS_ACRYLIC] =
         {
-            .diameter = 1.361, /* the fit to KnitDB: 0.4538 mm at 66.7 tex, scaled */
+            .diameter = 1.337, /* the fit to KnitDB: 0.4456 mm at 66.7 tex, scaled */
             .bending = 0.045,  /* Singal et al.; that their yarn is of this count is an estimate */
             .core_share = 1,
             .firmness = 2.6, /* the fit with friction to their tensile data */

@@ -20,8 +20,8 @@ FITTED = (
     "1_1_001Garter.png",
     "2_3_006Seed.png",
     "3_1_007Moss.png",
-    "3_3_009k1p1rib.png",
     "4_3_012Ribk2p2.png",
+    "9_1_028BrocadeNet.png",
 )
 
 
