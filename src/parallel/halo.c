@@ -239,6 +239,15 @@ static void finish(ks_halo *halo) {
     ks_wait_for(halo->layout->team, halo->requests, halo->source_count + halo->client_count);
 }
 
+bool ks_halo_poll(ks_halo *halo) {
+    int count = halo->source_count + halo->client_count;
+    int done = true;
+    if (count > 0) {
+        MPI_Testall(count, halo->requests, &done, MPI_STATUSES_IGNORE);
+    }
+    return done;
+}
+
 void ks_halo_fetch_begin(ks_halo *halo, const double *owned, double *ghosts, int width) {
     halo->width = width;
     receive_from(halo, halo->sources, halo->source_count, ghosts);

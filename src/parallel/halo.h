@@ -27,4 +27,7 @@ void ks_halo_fetch_end(ks_halo *halo);
 void ks_halo_return_begin(ks_halo *halo, const double *ghosts, int width);
 void ks_halo_return_end(ks_halo *halo, double *owned);
 
+/* Moves the exchange under way along. True once ending it would not wait. */
+bool ks_halo_poll(ks_halo *halo);
+
 #endif

@@ -80,11 +80,9 @@ static void evaluate_block(pass *p, int owned) {
     }
 }
 
-static void evaluate_blocks(pass *p, int first, int end, bool with_ghosts) {
-    for (int owned = first; owned < end && p->ok && !p->yarn->fringes_stale; owned++) {
-        if (p->yarn->patches[owned].has_ghosts == with_ghosts) {
-            evaluate_block(p, owned);
-        }
+static void evaluate_if(pass *p, int owned, bool with_ghosts) {
+    if (p->ok && !p->yarn->fringes_stale && p->yarn->patches[owned].has_ghosts == with_ghosts) {
+        evaluate_block(p, owned);
     }
 }
 
@@ -140,11 +138,19 @@ static void run_pass(pass *p) {
     ks_halo_fetch_begin(yarn->halo, (const double *)p->position, (double *)yarn->ghost_position, 3);
     memset(p->force, 0, (size_t)yarn->layout.point_count * sizeof *p->force);
     memset(yarn->ghost_force, 0, (size_t)ks_halo_ghost_count(yarn->halo) * sizeof *p->force);
-    evaluate_blocks(p, 0, blocks / 8, false);
+    int inner = 0;
+    for (; inner < blocks && !ks_halo_poll(yarn->halo); inner++) {
+        evaluate_if(p, inner, false);
+    }
     ks_halo_fetch_end(yarn->halo);
-    evaluate_blocks(p, 0, blocks, true);
+    for (int owned = 0; owned < blocks; owned++) {
+        evaluate_if(p, owned, true);
+    }
     ks_halo_return_begin(yarn->halo, (const double *)yarn->ghost_force, 3);
-    evaluate_blocks(p, blocks / 8, blocks, false);
+    for (bool returned = false; inner < blocks; inner++) {
+        returned = returned || ks_halo_poll(yarn->halo);
+        evaluate_if(p, inner, false);
+    }
     ks_halo_return_end(yarn->halo, (double *)p->force);
     add_pins(p);
 }
