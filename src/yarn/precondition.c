@@ -8,6 +8,11 @@ static const double POINT_COMPLIANCE = 0.02, HAT_COMPLIANCE = 0.003, PITCH_COMPL
 /* Under a half, or the smoothing would be singular. */
 static const double NEIGHBOUR_SHARE = 0.4;
 
+/* A bind-off starts taut, and is stiffer than the rest. Past this many stitches it counts for too
+ * little in the energy to shorten a step, and would shake until its loops passed each other. */
+static const double LARGE_FABRIC = 250000;
+static const float BIND_OFF_RESTRAINT = 0.5F;
+
 static double compliance_unit(const ks_yarn *yarn) {
     return yarn->material.length_scale / yarn->material.force_scale;
 }
@@ -49,11 +54,28 @@ static void smooth_block(const ks_yarn *yarn, int owned, float *vector) {
     }
 }
 
+/* Applied on both sides of the smoothing, which so stays symmetric. */
+static void restrain_bind_off(const ks_yarn *yarn, int owned, float *vector) {
+    const ks_chart *chart = yarn->fabric.chart;
+    const ks_patch *patch = &yarn->patches[owned];
+    if ((double)chart->wales * chart->courses <= LARGE_FABRIC) {
+        return;
+    }
+    for (int32_t span = 0; span < patch->own_spans; span++) {
+        ks_cell_points stitch = yarn->stitches[yarn->first_stitch[owned] + (size_t)span];
+        for (int32_t i = 0; patch->spans[span].bound_off && i < 3 * stitch.count; i++) {
+            vector[3 * (size_t)stitch.first + (size_t)i] *= BIND_OFF_RESTRAINT;
+        }
+    }
+}
+
 void ks_yarn_precondition(void *model, float *vector) {
     ks_yarn *yarn = model;
     ks_multilevel_restrict(yarn->multilevel, vector);
     for (int owned = 0; owned < yarn->layout.owned_count; owned++) {
+        restrain_bind_off(yarn, owned, vector);
         smooth_block(yarn, owned, vector);
+        restrain_bind_off(yarn, owned, vector);
         ks_multilevel_prolong(yarn->multilevel, owned, vector);
     }
     for (int k = 0; yarn->fabric.form == KS_ENDLESS && k < 3; k++) {
