@@ -60,15 +60,20 @@ def test_without_friction_the_curve_retraces_itself(knitsim):
     assert strain == pytest.approx(strain[::-1], abs=0.003)
 
 
+def test_a_trace_of_friction_changes_little(knitsim):
+    """Near 0.015 N/mm the loop has two forms, and rounding picks one. So this stops short."""
+    smooth, slight = (pull(knitsim, "--unload", load=0.01, friction=mu) for mu in (0, 0.001))
+    assert slight["strain"] == pytest.approx(smooth["strain"], abs=0.003)
+
+
 def test_friction_stiffens_the_loading_and_opens_a_loop(knitsim):
-    curves = [pull(knitsim, "--unload", friction=mu) for mu in (0, 0.001, 0.15, 0.4)]
-    smooth, slight, some, much = (curve["strain"] for curve in curves)
-    assert slight == pytest.approx(smooth, abs=0.003)
+    curves = [pull(knitsim, "--unload", friction=mu) for mu in (0, 0.15, 0.4)]
+    smooth, some, much = (curve["strain"] for curve in curves)
     assert (much[1:5] < some[1:5]).all()
     assert (some[1:5] < smooth[1:5]).all()
     assert (much[5:] > much[3::-1]).all()
     lost = [np.trapezoid(curve["load_n_per_mm"], curve["strain"]) for curve in curves]
-    assert lost[3] > lost[2] > 10 * abs(lost[0])
+    assert lost[2] > lost[1] > 10 * abs(lost[0])
 
 
 def test_a_point_depends_on_neither_the_steps_nor_the_top_load(knitsim):
