@@ -78,7 +78,14 @@ static void tie_chain(ks_patch_builder *b, int owned, const ks_stitch *stitch, c
     ks_stitch chain = ks_fabric_stitch(&b->yarn->fabric, stitch->previous);
     int outer = stitch->direction > 0 ? KS_RIGHT : KS_LEFT;
     int32_t leg = (own->marks.neck[outer] + own->marks.shoulder[outer]) / 2;
-    tie(b, locate(b, owned, &chain).marks.apex, leg, knot_length(b));
+    ks_landmarks last = locate(b, owned, &chain).marks;
+    tie(b, last.apex, leg, knot_length(b));
+    /* A tuck draws the last loop down, and its free leg would be pulled back out of the chain. */
+    int inner = KS_LEFT + KS_RIGHT - outer;
+    for (int side = KS_LEFT; stitch->tucks_below > 0 && side <= KS_RIGHT; side++) {
+        tie(b, last.shoulder[side], (own->marks.neck[inner] + own->marks.shoulder[inner]) / 2,
+            knot_length(b));
+    }
 }
 
 static void grip(ks_patch_builder *b, const placed *own, const placed *head) {

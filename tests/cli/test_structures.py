@@ -62,6 +62,11 @@ def test_swapping_knit_and_purl_mirrors_the_fabric(knitsim, rows, support):
     np.testing.assert_allclose(back * (1, 1, -1), face, atol=0.02)
 
 
+def test_the_bind_off_stays_on_a_last_loop_over_a_tuck(knitsim):
+    summary = read_summary(knitsim.relax(ROOT / "inputs/structures/tuck.yaml"))
+    assert summary["links_broken"] == 0
+
+
 def random_rows(seed):
     """Any mix of stitches that can be knitted; odd seeds have edges that wander."""
     draw = random.Random(seed)
