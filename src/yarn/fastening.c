@@ -73,17 +73,19 @@ static void tie_end(ks_patch_builder *b, const ks_stitch *stitch, const placed *
     tie(b, end, end + sense, ks_piece_rest_length(&own->piece, end - own->first - (sense > 0)));
 }
 
+static int32_t middle_of_leg(const placed *loop, int side) {
+    return (loop->marks.neck[side] + loop->marks.shoulder[side]) / 2;
+}
+
 /* Nothing above the last loop keeps the chain from riding off it, so the knot takes that in. */
 static void tie_chain(ks_patch_builder *b, int owned, const ks_stitch *stitch, const placed *own) {
-    ks_stitch chain = ks_fabric_stitch(&b->yarn->fabric, stitch->previous);
+    ks_stitch previous = ks_fabric_stitch(&b->yarn->fabric, stitch->previous);
+    ks_landmarks chain = locate(b, owned, &previous).marks;
     int outer = stitch->direction > 0 ? KS_RIGHT : KS_LEFT;
-    int32_t leg = (own->marks.neck[outer] + own->marks.shoulder[outer]) / 2;
-    ks_landmarks last = locate(b, owned, &chain).marks;
-    tie(b, last.apex, leg, knot_length(b));
+    tie(b, chain.apex, middle_of_leg(own, outer), knot_length(b));
     /* A tuck draws the last loop down, and its free leg would be pulled back out of the chain. */
-    int inner = KS_LEFT + KS_RIGHT - outer;
     for (int side = KS_LEFT; stitch->tucks_below > 0 && side <= KS_RIGHT; side++) {
-        tie(b, last.shoulder[side], (own->marks.neck[inner] + own->marks.shoulder[inner]) / 2,
+        tie(b, chain.shoulder[side], middle_of_leg(own, KS_LEFT + KS_RIGHT - outer),
             knot_length(b));
     }
 }

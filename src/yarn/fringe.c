@@ -1,6 +1,5 @@
 /* Keeps contact search up to date. A fringe holds while every stitch stays within half a margin of
  * the box it had when the fringes were chosen; within it, each block lists its own pairs. */
-#include "yarn/kernels.h"
 #include "yarn/model.h"
 #include "yarn/pair_list.h"
 

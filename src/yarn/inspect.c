@@ -10,7 +10,7 @@ typedef struct inspection {
     ks_stitch_record *stitches;
     ks_vec3 *nodes;
     float *tension, *curvature, *contact_force;
-    ks_vec3 *pressure, *ghost_pressure; /* the net contact force on each point's segment */
+    ks_vec3 *pressure; /* the net contact force on each control point */
     ks_weights node, end, velocity[KS_MAX_QUADRATURE], acceleration;
     double maxima[MAXIMA];
 } inspection;
@@ -53,17 +53,9 @@ static void inspect_contacts(inspection *in, const ks_patch *patch) {
         in->maxima[OVERLAP] = ks_max(1 - distance / m->core_diameter, in->maxima[OVERLAP]);
     }
     double energy[KS_ENERGY_TERMS] = {0};
-    double rounder = ks_rounder(m->force_scale);
-    ks_index owned = in->yarn->layout.point_count;
     memset(work->force, 0, (size_t)patch->slot_count * sizeof *work->force);
     ks_add_contacts(m, patch, false, work, energy);
-    for (int32_t slot = 0; slot < patch->slot_count; slot++) {
-        ks_index point = patch->point[slot];
-        ks_vec3 *to = point < owned ? &in->pressure[point] : &in->ghost_pressure[point - owned];
-        ks_quad f = work->force[slot];
-        *to = ks_add(*to, (ks_vec3){ks_quantise(f[0], rounder), ks_quantise(f[1], rounder),
-                                    ks_quantise(f[2], rounder)});
-    }
+    ks_scatter_forces(in->yarn, patch, in->pressure);
 }
 
 static ks_stitch_record record_stitch(inspection *in, size_t number, ks_span span) {
@@ -151,14 +143,13 @@ bool ks_yarn_inspect(ks_yarn *yarn, const ks_vec3 *position, ks_knitting *knitti
     }
     /* Contacts go first, so that their sums can use the nodes' room too. */
     in.pressure = in.nodes;
-    in.ghost_pressure = yarn->ghost_force;
     memset(in.pressure, 0, (size_t)layout->point_count * sizeof(ks_vec3));
-    memset(in.ghost_pressure, 0, (size_t)ks_halo_ghost_count(yarn->halo) * sizeof(ks_vec3));
+    memset(yarn->ghost_force, 0, (size_t)ks_halo_ghost_count(yarn->halo) * sizeof(ks_vec3));
     for (int owned = 0; owned < layout->owned_count; owned++) {
         ks_gather_patch(yarn, &yarn->patches[owned], position);
         inspect_contacts(&in, &yarn->patches[owned]);
     }
-    ks_halo_return_begin(yarn->halo, (const double *)in.ghost_pressure, 3);
+    ks_halo_return_begin(yarn->halo, (const double *)yarn->ghost_force, 3);
     ks_halo_return_end(yarn->halo, (double *)in.pressure);
     for (ks_index i = 0; i < layout->point_count; i++) {
         in.contact_force[i] = (float)ks_norm(in.pressure[i]);

@@ -119,18 +119,25 @@ static bool is_threaded(const polyline *ring, int first, int last, const polylin
     return false;
 }
 
+/* Whether `line`, between two of its points, crosses the ring more often one way than the other. */
+static bool passes_through(const polyline *ring, int first, int last, const polyline *line,
+                           int from, int to) {
+    int crossings[KS_MAX_PIECE_POINTS + 2 * FAR + 1];
+    count_crossings(ring, first, last, line, crossings);
+    int net = 0;
+    for (int k = from; k < to; k++) {
+        net += crossings[k];
+    }
+    return net != 0;
+}
+
 /* Where a loop's yarn runs on into its holder, at a selvedge or along a bind-off, the holder's near
  * leg can swing round the outside with no strand crossed. Its far leg still has to pass through. */
 static bool is_hooked(const polyline *ring, int first, int last, const polyline *holder,
                       bool holder_follows) {
-    int crossings[KS_MAX_PIECE_POINTS + 2 * FAR + 1];
-    count_crossings(ring, first, last, holder, crossings);
     int apex = (holder->loop_start + holder->loop_end) / 2;
-    int net = 0;
-    for (int k = holder_follows ? apex : 0; k < (holder_follows ? holder->count - 1 : apex); k++) {
-        net += crossings[k];
-    }
-    return net != 0;
+    return holder_follows ? passes_through(ring, first, last, holder, apex, holder->count - 1)
+                          : passes_through(ring, first, last, holder, 0, apex);
 }
 
 /* The same link seen upside down, for a loop too straight to span: it passes through the sinker
@@ -139,13 +146,8 @@ static bool is_hooked(const polyline *ring, int first, int last, const polyline 
 static bool is_caught(const polyline *loop, const polyline *holder, const bool loose[2]) {
     int apex = (holder->loop_start + holder->loop_end) / 2;
     for (int side = 0; side < 2; side++) {
-        int crossings[KS_MAX_PIECE_POINTS + 2 * FAR + 1];
-        count_crossings(holder, side * apex, side == 0 ? apex : holder->count - 1, loop, crossings);
-        int net = 0;
-        for (int k = 0; k + 1 < loop->count; k++) {
-            net += crossings[k];
-        }
-        if (net == 0 && !loose[side]) {
+        int last = side == 0 ? apex : holder->count - 1;
+        if (!loose[side] && !passes_through(holder, side * apex, last, loop, 0, loop->count - 1)) {
             return false;
         }
     }

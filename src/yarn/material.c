@@ -54,7 +54,7 @@ double ks_longest_loop(const ks_chart *chart) {
     return longest;
 }
 
-double ks_sphere_parameter(const ks_material *material, int sphere) {
+static double sphere_parameter(const ks_material *material, int sphere) {
     return (sphere + 0.5) / material->model.spheres;
 }
 
@@ -84,7 +84,7 @@ static void tabulate_spheres(ks_material *m) {
     for (int i = 0; i < m->group_count * KS_LANES; i++) {
         ks_sphere *sphere = &m->spheres[i];
         ks_weights weights =
-            ks_basis_weights(m->model.basis, ks_sphere_parameter(m, i < count ? i : count - 1), 0);
+            ks_basis_weights(m->model.basis, sphere_parameter(m, i < count ? i : count - 1), 0);
         splat_weights(weights, sphere->of_step);
         for (int k = 0; k < 3; k++) {
             sphere->of_step_in_reaches[k] = sphere->of_step[k] * m->inverse_reach;
@@ -101,7 +101,7 @@ static void tabulate_spheres(ks_material *m) {
 
 /* Chebyshev polynomials stay within 1, so a cubic's coefficients in them are half-axes. */
 static void tabulate_box(ks_material *m) {
-    double half_range = 0.5 - ks_sphere_parameter(m, 0);
+    double half_range = 0.5 - sphere_parameter(m, 0);
     for (int order = 0; order < 4; order++) {
         ks_weights coefficient = {{0}};
         for (int node = 0; node < 4; node++) {

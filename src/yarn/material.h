@@ -48,9 +48,6 @@ typedef struct ks_material {
 /* `load` is the most tension that weight, pins or a test will put in one strand, or 0. */
 ks_material ks_material_of(const ks_settings *settings, const ks_chart *chart, double load);
 
-/* The spline parameter of a segment's sphere. */
-double ks_sphere_parameter(const ks_material *material, int sphere);
-
 /* Over the knit and purl zones. */
 double ks_shortest_loop(const ks_chart *chart);
 double ks_longest_loop(const ks_chart *chart);

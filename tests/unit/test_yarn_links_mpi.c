@@ -2,6 +2,14 @@
 #include "support/swatch.h"
 #include "yarn_test.h"
 
+/* The yarn borrows the drawing. */
+static ks_yarn *knit_panel(ks_team *team, drawing *d, const char *rows) {
+    draw(d, rows);
+    ks_settings s = default_settings();
+    ks_yarn_plan plan = plan_of(d, KS_PANEL, &s);
+    return knit(team, &plan);
+}
+
 static int64_t broken_links(ks_yarn *yarn) {
     int64_t broken = -1;
     assert_true(ks_yarn_count_broken_links(yarn, yarn->position, &broken, &(ks_error){0}));
@@ -40,19 +48,16 @@ static void test_damage_to_any_loop_is_counted(void **state) {
     (void)state;
     ks_team team = ks_team_of(MPI_COMM_WORLD);
     drawing d;
-    draw(&d, "kkkppp kkkppp kkkppp kkkppp kkkppp kkkppp");
-    ks_settings s = default_settings();
-    ks_yarn_plan plan = plan_of(&d, KS_PANEL, &s);
-    ks_yarn *yarn = knit(&team, &plan);
+    ks_yarn *yarn = knit_panel(&team, &d, "kkkppp kkkppp kkkppp kkkppp kkkppp kkkppp");
     assert_int_equal(broken_links(yarn), 0);
     for (int n = 0; n < 16; n++) {
         ks_place place = {1 + n % 4, 1 + n / 4};
         pull_through(yarn, place);
         assert_in_range(broken_links(yarn), 1, 2); /* its own link and its parent's */
-        ks_yarn_lay_on(yarn, plan.scene.start, yarn->position);
-        slip_head(yarn, place, ks_fabric_stitch(&plan.fabric, place).face);
+        ks_yarn_lay_on(yarn, yarn->scene.start, yarn->position);
+        slip_head(yarn, place, ks_fabric_stitch(&yarn->fabric, place).face);
         assert_int_equal(broken_links(yarn), 1);
-        ks_yarn_lay_on(yarn, plan.scene.start, yarn->position);
+        ks_yarn_lay_on(yarn, yarn->scene.start, yarn->position);
     }
     ks_yarn_destroy(yarn);
 }
@@ -61,15 +66,12 @@ static void test_damage_at_any_edge_is_counted(void **state) {
     (void)state;
     ks_team team = ks_team_of(MPI_COMM_WORLD);
     drawing d;
-    draw(&d, "kkkk kkkk kkkk kkkk kkkk");
-    ks_settings s = default_settings();
-    ks_yarn_plan plan = plan_of(&d, KS_PANEL, &s);
-    ks_yarn *yarn = knit(&team, &plan);
+    ks_yarn *yarn = knit_panel(&team, &d, "kkkk kkkk kkkk kkkk kkkk");
     for (int n = 0; n < 16; n++) {
         ks_place place = {n % 4, n / 4};
         slip_head(yarn, place, 1);
         assert_int_equal(broken_links(yarn), 1);
-        ks_yarn_lay_on(yarn, plan.scene.start, yarn->position);
+        ks_yarn_lay_on(yarn, yarn->scene.start, yarn->position);
     }
     ks_yarn_destroy(yarn);
 }
@@ -79,10 +81,8 @@ static void test_decreases_and_tucks_start_clear_of_the_next_course(void **state
     (void)state;
     ks_team team = ks_team_of(MPI_COMM_WORLD);
     drawing d;
-    draw(&d, "...kkkk... ...pkpk... ..kktkpk.. .kkpkpkkp. kkkkpppkkk kkkkpppkkk");
-    ks_settings s = default_settings();
-    ks_yarn_plan plan = plan_of(&d, KS_PANEL, &s);
-    ks_yarn *yarn = knit(&team, &plan);
+    ks_yarn *yarn =
+        knit_panel(&team, &d, "...kkkk... ...pkpk... ..kktkpk.. .kkpkpkkp. kkkkpppkkk kkkkpppkkk");
     ks_yarn_checks checks;
     assert_true(ks_yarn_inspect(yarn, yarn->position, &(ks_knitting){0}, &checks, &(ks_error){0}));
     expect_near("the greatest overlap", checks.max_overlap, 0, 0.75);
@@ -93,10 +93,7 @@ static void test_a_dropped_tuck_and_a_slipped_bind_off_are_counted(void **state)
     (void)state;
     ks_team team = ks_team_of(MPI_COMM_WORLD);
     drawing d;
-    draw(&d, "kkkkk kkkkk kktkk kkkkk kkkkk");
-    ks_settings s = default_settings();
-    ks_yarn_plan plan = plan_of(&d, KS_PANEL, &s);
-    ks_yarn *yarn = knit(&team, &plan);
+    ks_yarn *yarn = knit_panel(&team, &d, "kkkkk kkkkk kktkk kkkkk kkkkk");
     assert_int_equal(broken_links(yarn), 0);
     const ks_cell_points *loop = points_at(yarn, (ks_place){2, 2});
     for (int i = 2; loop != NULL && i < loop->count - 1; i++) {
@@ -104,11 +101,11 @@ static void test_a_dropped_tuck_and_a_slipped_bind_off_are_counted(void **state)
     }
     assert_int_equal(broken_links(yarn), 1);
 
-    ks_yarn_lay_on(yarn, plan.scene.start, yarn->position);
+    ks_yarn_lay_on(yarn, yarn->scene.start, yarn->position);
     pull_through(yarn, (ks_place){2, 3});
     assert_true(broken_links(yarn) >= 2); /* of the tuck, and of the loop held with it */
 
-    ks_yarn_lay_on(yarn, plan.scene.start, yarn->position);
+    ks_yarn_lay_on(yarn, yarn->scene.start, yarn->position);
     loop = points_at(yarn, (ks_place){2, 4});
     for (int i = 0; loop != NULL && i < loop->count; i++) {
         ks_vec3 *p = &yarn->position[loop->first + i];
