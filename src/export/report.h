@@ -2,7 +2,7 @@
 #ifndef KS_EXPORT_REPORT_H
 #define KS_EXPORT_REPORT_H
 
-#include "input/case/case.h"
+#include "case/case.h"
 #include "measure/measure.h"
 
 /* Collective. Writes result.h5, and from it widths.csv, outline.svg and preview.png. */

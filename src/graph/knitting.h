@@ -11,6 +11,8 @@ typedef struct ks_stitch_record {
     ks_id first_node;
     ks_id next_node; /* where the yarn goes on, or -1 at its end */
     int32_t wale, course, zone;
+    int32_t loop;    /* its number in the program; -1 for a float, or if no program made it */
+    int32_t surface; /* counted from the front, where the fabric has several layers */
     int32_t node_count;
     int32_t starts_yarn;
     double yarn_length; /* at rest, with any turn or tail */

@@ -35,6 +35,8 @@ typedef struct ks_loop {
     ks_loop_id id;
     ks_stitch_type type;
     int zone;
+    int number;       /* in the program; -1 for a float, or if no program made it */
+    int surface;      /* counted from the front, where the fabric has several layers */
     bool substituted; /* knitted in place of the tuck or miss that its zone asks for */
     int direction;    /* +1 if the yarn runs towards higher wales, else -1 */
     int face;         /* its bed: +1 knit, -1 purl; for a tuck or a miss, that of its holder */

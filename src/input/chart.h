@@ -18,6 +18,7 @@ typedef struct ks_zone {
     uint32_t colour;         /* 0xrrggbb, or KS_TRANSPARENT */
     ks_stitch_type type;
     double length; /* 0 for KS_NONE, and for a KS_MISS that is as long as the wale is wide */
+    int yarn;      /* as ks_find_yarn numbers them */
 } ks_zone;
 
 #define KS_TRANSPARENT UINT32_C(0x1000000)
@@ -29,6 +30,10 @@ typedef struct ks_chart {
     uint8_t *tile; /* zone numbers from the cast-on up, after chart.cell and chart.mirror */
     int zone_count;
     ks_zone *zones;
+
+    /* The loops as a machine knits them, for a fabric whose joins do not follow from the pixels
+     * round each stitch; else NULL. A knitout program has these and its zones, and no tile. */
+    const struct ks_loop_table *loops;
 } ks_chart;
 
 /* Wales and courses count from 0 inside the library, and from 1 for users. */

@@ -43,7 +43,7 @@ bool ks_least_repeat(const ks_chart *chart, ks_chart *repeat, ks_pool *pool, ks_
                          courses,
                          KS_NEW(pool, uint8_t, wales * courses),
                          chart->zone_count,
-                         chart->zones};
+                         .zones = chart->zones};
     for (int n = 0; repeat->tile != NULL && n < wales * courses; n++) {
         repeat->tile[n] = (uint8_t)ks_chart_zone_at(chart, n % wales, n / wales);
     }

@@ -62,8 +62,13 @@ bool ks_relax_jersey(const ks_material *material, double stitch_length, ks_vec3 
     const double tolerance_scale = 0.1;
     const int most_iterations = 400;
     const int segments = material->model.segments;
-    ks_chart repeat = {
-        1, 1, 1, 1, (uint8_t[]){0}, 1, &(ks_zone){.type = KS_KNIT, .length = stitch_length}};
+    ks_chart repeat = {1,
+                       1,
+                       1,
+                       1,
+                       (uint8_t[]){0},
+                       1,
+                       .zones = &(ks_zone){.type = KS_KNIT, .length = stitch_length}};
     ks_material unset = *material;
     unset.set = unset.posture_stiffness = unset.model.gap = 0;
     ks_periodic_cell cell;

@@ -68,7 +68,7 @@ static bool may_write(const ks_case *the_case, const ks_run_options *options, ks
                        the_case->path);
     }
     const char *name = found == A_USERS_CASE ? KS_CASE_FILE : ks_folder_find_output(path);
-    name = name != NULL ? name : find_other_chart(path, the_case->image_path);
+    name = name != NULL ? name : find_other_chart(path, the_case->design_path);
     return name == NULL || options->overwrite ||
            ks_fail(error, KS_BAD_INPUT,
                    "%s holds %s, which a run would replace. Allow that with --overwrite, or use "

@@ -3,7 +3,7 @@
 #ifndef KS_RUN_RUN_FOLDER_H
 #define KS_RUN_RUN_FOLDER_H
 
-#include "input/case/case.h"
+#include "case/case.h"
 #include "knitsim/run.h"
 #include "store/checkpoint.h"
 #include "store/folder_lock.h"

@@ -5,7 +5,7 @@
 #define KS_RUN_SESSION_H
 
 #include "base/json.h"
-#include "input/case/case.h"
+#include "case/case.h"
 #include "knitsim/run.h"
 #include "store/frame.h"
 #include "store/point_table.h"

@@ -134,6 +134,6 @@ ks_chart ks_motif_chart(ks_motif *motif, double loop_length, ks_zone zones[KS_NO
     for (int type = 0; type < KS_NONE; type++) {
         zones[type] = (ks_zone){.type = (ks_stitch_type)type, .length = loop_length};
     }
-    return (ks_chart){motif->wales, motif->courses, motif->wales, motif->courses,
-                      motif->types, KS_NONE,        zones};
+    return (ks_chart){motif->wales, motif->courses, motif->wales,  motif->courses,
+                      motif->types, KS_NONE,        .zones = zones};
 }

@@ -2,7 +2,7 @@
 #ifndef KS_START_SCENE_SETUP_H
 #define KS_START_SCENE_SETUP_H
 
-#include "input/case/case.h"
+#include "case/case.h"
 #include "start/survey.h"
 #include "yarn/yarn.h"
 

@@ -3,7 +3,7 @@
 #ifndef KS_STORE_SERIES_H
 #define KS_STORE_SERIES_H
 
-#include "input/case/case.h"
+#include "case/case.h"
 #include "store/frame_file.h"
 
 /* Doubles, so that the list is one table in a checkpoint. */

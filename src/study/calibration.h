@@ -4,8 +4,8 @@
 #define KS_STUDY_CALIBRATION_H
 
 #include "base/units.h"
+#include "case/case.h"
 #include "export/export.h"
-#include "input/case/case.h"
 #include "input/table/swatches.h"
 #include "knitsim/calibrate.h"
 #include "solve/least_squares.h"

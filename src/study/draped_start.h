@@ -2,8 +2,8 @@
 #ifndef KS_STUDY_DRAPED_START_H
 #define KS_STUDY_DRAPED_START_H
 
+#include "case/case.h"
 #include "draped/draped.h"
-#include "input/case/case.h"
 #include "yarn/yarn.h"
 
 /* Collective. Refuses a drape that is not of this case's chart, or on which yarn cannot rest.

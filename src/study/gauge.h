@@ -2,7 +2,7 @@
 #ifndef KS_STUDY_GAUGE_H
 #define KS_STUDY_GAUGE_H
 
-#include "input/case/case.h"
+#include "case/case.h"
 #include "knitsim/run.h"
 
 /* On the calling process alone. */

@@ -3,7 +3,7 @@
 #ifndef KS_STUDY_KNIT_CLOTH_H
 #define KS_STUDY_KNIT_CLOTH_H
 
-#include "input/case/case.h"
+#include "case/case.h"
 #include "sheet/cloth.h"
 
 /* Every rank that calls it gets the same bits. Release the cloth even after a failure. */

@@ -2,7 +2,7 @@
 #ifndef KS_STUDY_RELAX_H
 #define KS_STUDY_RELAX_H
 
-#include "input/case/case.h"
+#include "case/case.h"
 #include "knitsim/run.h"
 
 /* Collective. The case must have passed ks_study_check. */

@@ -7,8 +7,8 @@
 
 #include "base/atomic_file.h"
 #include "base/text.h"
+#include "case/chart_load.h"
 #include "chart/compiler.h"
-#include "input/case/chart_load.h"
 #include "input/image/chart_write.h"
 #include "measure/measure.h"
 #include "study/size_design.h"

@@ -3,7 +3,7 @@
 #ifndef KS_STUDY_SIZE_GAUGES_H
 #define KS_STUDY_SIZE_GAUGES_H
 
-#include "input/case/case.h"
+#include "case/case.h"
 #include "start/surfaces.h"
 #include "study/size_pattern.h"
 

@@ -89,6 +89,8 @@ static ks_stitch_record record_stitch(inspection *in, size_t number, ks_span spa
                               .wale = points.column,
                               .course = points.row,
                               .zone = stitch.zone,
+                              .loop = stitch.number,
+                              .surface = stitch.surface,
                               .node_count = points.count,
                               .starts_yarn = piece.lead,
                               .yarn_length = piece.loop_length + piece.extra_length,

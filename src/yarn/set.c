@@ -145,7 +145,7 @@ static const ks_rest_shape *shape_under_other_face(ks_yarn *yarn, int context, d
     uint8_t tile[2][3] = {{(context & OTHER_BEFORE) != 0, 0, (context & OTHER_AFTER) != 0},
                           {1, 1, 1}};
     ks_zone zones[] = {{.type = KS_KNIT, .length = length}, {.type = KS_PURL, .length = length}};
-    ks_chart chart = {3, 2, 3, 2, &tile[0][0], 2, zones};
+    ks_chart chart = {3, 2, 3, 2, &tile[0][0], 2, .zones = zones};
     ks_graph repeat =
         ks_chart_graph(&chart, KS_ENDLESS, &(ks_model_settings){.segments = yarn->graph.segments});
     ks_loop stitch = ks_graph_loop(&repeat, (ks_loop_id){1, 0, 0});

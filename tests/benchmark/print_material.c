@@ -1,7 +1,7 @@
 /* Prints the constants that a case's yarn is given, so that another program can match them. */
 #include <stdio.h>
 
-#include "input/case/case.h"
+#include "case/case.h"
 #include "yarn/material.h"
 
 int main(int argc, char **argv) {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "input/case/case.h"
+#include "case/case.h"
 #include "sheet/methods.h"
 
 static bool take_steps(const ks_solver *solver, long count, ks_error *error) {

@@ -1,7 +1,7 @@
 /* A damaged case or override is refused with a message, or else read into values that survive being
  * written out and read again. */
+#include "case/case.h"
 #include "fuzz/image_samples.h"
-#include "input/case/case.h"
 
 enum { CAPACITY = 4096 };
 

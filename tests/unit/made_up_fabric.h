@@ -120,11 +120,11 @@ static inline void knit_block(const made_up_fabric *fabric, ks_knitting *knittin
 /* Writes result.h5 into `folder`, and gives its path. */
 static inline void write_made_up(ks_team *team, made_up_fabric fabric, const char *folder,
                                  char path[KS_PATH_SIZE]) {
-    ks_zone zones[ZONE_COUNT] = {{"white", 0xffffff, KS_KNIT, LOOP_LENGTH},
-                                 {"black", 0x000000, KS_PURL, LOOP_LENGTH},
-                                 {"red", 0xc03020, KS_KNIT, LOOP_LENGTH},
-                                 {"blue", 0x2050c0, KS_TUCK, LOOP_LENGTH},
-                                 {"none", KS_TRANSPARENT, KS_NONE, 0}};
+    ks_zone zones[ZONE_COUNT] = {{"white", 0xffffff, KS_KNIT, .length = LOOP_LENGTH},
+                                 {"black", 0x000000, KS_PURL, .length = LOOP_LENGTH},
+                                 {"red", 0xc03020, KS_KNIT, .length = LOOP_LENGTH},
+                                 {"blue", 0x2050c0, KS_TUCK, .length = LOOP_LENGTH},
+                                 {"none", KS_TRANSPARENT, KS_NONE, .length = 0}};
     ks_chart chart = {.zone_count = ZONE_COUNT, .zones = zones};
     ks_settings settings = {
         .yarn.diameter = DIAMETER, .support = fabric.support, .tube = fabric.tube};

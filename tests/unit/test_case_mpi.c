@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "input/case/case.h"
+#include "case/case.h"
 #include "unit/scratch_layout.h"
 
 /* Three by two pixels, bottom row first: red, blue, blue; red, red, red. */

@@ -15,7 +15,7 @@ typedef struct rib {
 static void relax_and_anchor(rib *r, double friction) {
     *r = (rib){.tile = {0, 1},
                .zones = {{.type = KS_KNIT, .length = 20}, {.type = KS_PURL, .length = 20}}};
-    r->chart = (ks_chart){2, 1, 2, 1, r->tile, 2, r->zones};
+    r->chart = (ks_chart){2, 1, 2, 1, r->tile, 2, .zones = r->zones};
     ks_settings settings = {.yarn = {.diameter = 1.6,
                                      .core_diameter = 1,
                                      .firmness = 1,

@@ -28,7 +28,12 @@ enum {
     KS_KEY_POSITIVE = 4,    /* above zero */
     KS_KEY_NOT_PHYSICS = 8, /* may change when a run is resumed */
     KS_KEY_OPTIONAL = 16,   /* a section: if absent it stays zero, and so does its `presence` */
+    KS_KEY_QUIET = 32,      /* it is not written while it is 0, false or empty; for no quantity */
+    KS_KEY_NAMED = 64,      /* with a capacity: a mapping from the user's own names, not a list */
 };
+
+/* An item of a KS_KEY_NAMED mapping is a struct of its name, in this many bytes, and its value. */
+enum { KS_ITEM_NAME_SIZE = 64 };
 
 /* A mapping whose keys have been read. */
 typedef struct ks_section {

@@ -117,8 +117,37 @@ static bool read_item(const ks_key *key, const ks_node *node, const char *path, 
     return true;
 }
 
+static bool read_named(const ks_key *key, const ks_node *node, const char *path, char *values,
+                       ks_error *error) {
+    if ((node->kind != KS_MAPPING && node->kind != KS_NULL) ||
+        ks_node_count(node) > key->capacity) {
+        return ks_node_fail(node, error, "%s takes at most %d entries, as in {name: value}", path,
+                            key->capacity);
+    }
+    ks_key of_value = *key;
+    of_value.size -= KS_ITEM_NAME_SIZE;
+    int *count = (int *)(values + key->presence);
+    for (const ks_node *entry = node->first; entry != NULL; entry = entry->next) {
+        char *item = values + key->offset + (size_t)(*count)++ * key->size;
+        char item_path[PATH_SIZE];
+        join_path(item_path, path, entry->key);
+        if (entry->key[0] == '\0' || strlen(entry->key) >= KS_ITEM_NAME_SIZE) {
+            return ks_node_fail(entry, error, "%s: give a name of 1 to %d bytes", item_path,
+                                KS_ITEM_NAME_SIZE - 1);
+        }
+        ks_append(item, KS_ITEM_NAME_SIZE, "%s", entry->key);
+        if (!read_item(&of_value, entry, item_path, item + KS_ITEM_NAME_SIZE, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool read_key(const ks_key *key, const ks_node *node, const char *path, char *values,
                      ks_error *error) {
+    if (key->flags & KS_KEY_NAMED) {
+        return read_named(key, node, path, values, error);
+    }
     if (key->capacity == 0) {
         return read_item(key, node, path, values + key->offset, error);
     }

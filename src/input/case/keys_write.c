@@ -5,7 +5,17 @@ static int item_count(const ks_key *key, const char *values) {
     return *(const int *)(values + key->presence);
 }
 
+static bool is_zero(const ks_key *key, const char *values) {
+    const char *value = values + key->offset;
+    return key->capacity > 0                                         ? item_count(key, values) == 0
+           : key->kind == KS_KEY_TEXT || key->kind == KS_KEY_BOOLEAN ? *value == 0
+                                                                     : *(const int *)value == 0;
+}
+
 static bool is_written(const ks_key *key, const char *values) {
+    if (key->flags & KS_KEY_QUIET && is_zero(key, values)) {
+        return false;
+    }
     if (key->flags & KS_KEY_OPTIONAL) {
         return *(const bool *)(values + key->presence);
     }
@@ -31,8 +41,24 @@ static void write_item(FILE *stream, const ks_key *key, const char *value) {
     }
 }
 
+static void write_named(FILE *stream, const ks_key *key, const char *values) {
+    (void)fputc('{', stream);
+    for (int i = 0; i < item_count(key, values); i++) {
+        const char *item = values + key->offset + (size_t)i * key->size;
+        (void)fputs(i == 0 ? "" : ", ", stream);
+        ks_write_json_string(stream, item);
+        (void)fputs(": ", stream);
+        write_item(stream, key, item + KS_ITEM_NAME_SIZE);
+    }
+    (void)fputc('}', stream);
+}
+
 static void write_inline(FILE *stream, const ks_key *key, const char *values) {
     (void)fprintf(stream, "%s: ", key->name);
+    if (key->flags & KS_KEY_NAMED) {
+        write_named(stream, key, values);
+        return;
+    }
     if (key->capacity == 0) {
         write_item(stream, key, values + key->offset);
         return;
@@ -69,7 +95,8 @@ void ks_key_write(FILE *stream, const ks_key *key, const void *values, int inden
         for (const ks_key *member = key->members; member->name != NULL; member++) {
             ks_key_write(stream, member, value, indent + 2);
         }
-    } else if (key->kind == KS_KEY_SECTION && item_count(key, values) > 0) {
+    } else if (key->kind == KS_KEY_SECTION && !(key->flags & KS_KEY_NAMED) &&
+               item_count(key, values) > 0) {
         (void)fprintf(stream, "%s:\n", key->name);
         for (int i = 0; i < item_count(key, values); i++) {
             (void)fprintf(stream, "%*s  - ", indent, "");

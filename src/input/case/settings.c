@@ -1,5 +1,7 @@
 #include "input/case/settings.h"
 
+#include <string.h>
+
 #include "input/case/case_keys.h"
 #include "input/chart.h"
 
@@ -14,6 +16,14 @@ const char *ks_relaxation_name(ks_relaxation relaxation) {
     return RELAXATION_NAMES[relaxation];
 }
 
+int ks_find_yarn(const ks_settings *settings, const char *name) {
+    int yarn = settings->further_yarn_count;
+    while (yarn >= 0 && strcmp(ks_yarn_name(settings, yarn), name) != 0) {
+        yarn--;
+    }
+    return yarn;
+}
+
 /* clang-format off */
 
 /* Not physics in themselves: the chart that they lead to is compared. */
@@ -25,6 +35,22 @@ static const ks_key chart_keys[] = {
     {"cell", KS_KEY_INTEGER, KS_KEY_NOT_PHYSICS, CASE(chart.cell), .low = 1, .high = 1000},
     {"mirror", KS_KEY_BOOLEAN, KS_KEY_NOT_PHYSICS, .offset = CASE(chart.mirror)},
     {"tube", KS_KEY_BOOLEAN, 0, .offset = CASE(tube)},
+    {"colourwork", KS_KEY_WORD, KS_KEY_QUIET, CASE(chart.colourwork),
+     .words = KS_WORDS("none", "stranded", "intarsia")},
+    {0},
+};
+
+static const ks_key program_keys[] = {
+    {"file", KS_KEY_TEXT, KS_KEY_REQUIRED | KS_KEY_NOT_PHYSICS, CASE(program.file),
+     .size = KS_IMAGE_NAME_SIZE},
+    {"length", KS_KEY_QUANTITY, 0, CASE(program.length), .dimension = KS_LENGTH, .low = 0.01,
+     .high = 1e4},
+    {"lengths", KS_KEY_QUANTITY, KS_KEY_NAMED | KS_KEY_QUIET, CASE(program.lengths),
+     .dimension = KS_LENGTH, .low = 0.01, .high = 1e4, .capacity = KS_MAX_STITCH_NUMBERS,
+     .size = sizeof(ks_numbered_length), .presence = CASE(program.length_count)},
+    {"carriers", KS_KEY_TEXT, KS_KEY_NAMED | KS_KEY_QUIET, CASE(program.carriers),
+     .capacity = KS_MAX_CARRIERS, .size = sizeof(ks_threading),
+     .presence = CASE(program.carrier_count)},
     {0},
 };
 
@@ -169,8 +195,13 @@ static bool finish_case(const ks_section *section, ks_error *error) {
 static const ks_key case_keys[] = {
     {"chart", KS_KEY_SECTION, KS_KEY_OPTIONAL, .members = chart_keys, .finish = finish_chart,
      .presence = CASE(has_chart)},
+    {"program", KS_KEY_SECTION, KS_KEY_OPTIONAL, .members = program_keys,
+     .presence = CASE(has_program)},
     {"yarn", KS_KEY_SECTION, KS_KEY_OPTIONAL, CASE(yarn), .members = ks_yarn_keys,
      .presence = CASE(has_yarn)},
+    {"yarns", KS_KEY_SECTION, KS_KEY_NAMED | KS_KEY_QUIET, CASE(further_yarns),
+     .members = ks_yarn_keys, .capacity = KS_MAX_YARNS - 1, .size = sizeof(ks_named_yarn),
+     .presence = CASE(further_yarn_count)},
     {"stitches", .kind = KS_KEY_OTHER},
     {"relaxation", KS_KEY_WORD, 0, CASE(relaxation), .words = RELAXATION_NAMES},
     {"support", KS_KEY_WORD, 0, CASE(support), .words = KS_WORDS("flat", "table", "free", "hanging")},

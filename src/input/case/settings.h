@@ -7,16 +7,38 @@
 #include <stdint.h>
 
 #include "input/case/drape_settings.h"
+#include "input/case/keys.h"
+#include "input/knitout/knitout.h"
 #include "solve/integrator.h"
 
 enum { KS_IMAGE_NAME_SIZE = 4096 };
+
+typedef enum ks_colourwork { KS_NO_COLOURWORK, KS_STRANDED, KS_INTARSIA } ks_colourwork;
 
 typedef struct ks_chart_settings {
     char image[KS_IMAGE_NAME_SIZE]; /* as written */
     int size[2];                    /* wales and courses */
     int cell;                       /* pixels along a stitch's side */
     bool mirror;
+    ks_colourwork colourwork;
 } ks_chart_settings;
+
+typedef struct ks_numbered_length {
+    char number[KS_ITEM_NAME_SIZE];
+    double length;
+} ks_numbered_length;
+
+typedef struct ks_threading {
+    char carrier[KS_ITEM_NAME_SIZE], yarn[KS_ITEM_NAME_SIZE];
+} ks_threading;
+
+typedef struct ks_program_settings {
+    char file[KS_IMAGE_NAME_SIZE]; /* as written */
+    double length;                 /* of a loop whose stitch number has none; or 0 */
+    int length_count, carrier_count;
+    ks_numbered_length lengths[KS_MAX_STITCH_NUMBERS];
+    ks_threading carriers[KS_MAX_CARRIERS];
+} ks_program_settings;
 
 typedef enum ks_yarn_preset { KS_NO_PRESET, KS_ACRYLIC, KS_COTTON, KS_WOOL } ks_yarn_preset;
 
@@ -37,6 +59,13 @@ typedef struct ks_yarn_settings {
     double set;             /* share of the loop's curvature that is at rest, 0 to 0.8 */
     bool first_release;     /* no key: derive what the case leaves out as release 0.1 did */
 } ks_yarn_settings;
+
+enum { KS_MAX_YARNS = 32 }; /* with `yarn` itself */
+
+typedef struct ks_named_yarn {
+    char name[KS_ITEM_NAME_SIZE];
+    ks_yarn_settings yarn;
+} ks_named_yarn;
 
 typedef enum ks_basis { KS_B_SPLINE, KS_CATMULL_ROM } ks_basis;
 typedef enum ks_contact_law { KS_SMOOTH_CONTACT, KS_SPHERE_CONTACT } ks_contact_law;
@@ -101,9 +130,12 @@ typedef struct ks_interval {
 } ks_interval;
 
 typedef struct ks_settings {
-    bool has_chart, has_yarn, has_drape;
+    bool has_chart, has_program, has_yarn, has_drape;
     ks_chart_settings chart;
+    ks_program_settings program;
     ks_yarn_settings yarn;
+    int further_yarn_count;
+    ks_named_yarn further_yarns[KS_MAX_YARNS - 1];
     ks_model_settings model;
     ks_relaxation relaxation;
     ks_support support; /* flat | table | free | hanging; default flat, but free for a tube */
@@ -115,5 +147,16 @@ typedef struct ks_settings {
     ks_interval checkpoint_every; /* default 10 min */
     ks_interval output_every;     /* `auto` (both -1) by default: frames ever further apart */
 } ks_settings;
+
+/* Yarn 0 is `yarn`, and those of `yarns` follow. Returns -1 for a name that the case lacks. */
+int ks_find_yarn(const ks_settings *settings, const char *name);
+
+static inline const ks_yarn_settings *ks_yarn_numbered(const ks_settings *settings, int yarn) {
+    return yarn == 0 ? &settings->yarn : &settings->further_yarns[yarn - 1].yarn;
+}
+
+static inline const char *ks_yarn_name(const ks_settings *settings, int yarn) {
+    return yarn == 0 ? "yarn" : settings->further_yarns[yarn - 1].name;
+}
 
 #endif

@@ -1,5 +1,5 @@
 /* A case as text again: whole for a run's folder, and its physics alone for a checkpoint. */
-#include "input/case/case.h"
+#include "case/case.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -8,29 +8,35 @@
 
 #include "base/atomic_file.h"
 #include "base/text.h"
+#include "case/chart_load.h"
 #include "input/case/case_keys.h"
-#include "input/case/chart_load.h"
 #include "input/case/zones.h"
+#include "machine/loop_table.h"
 
 void ks_case_write(FILE *stream, const ks_case *loaded, const char *image) {
     ks_settings settings = loaded->settings;
     (void)snprintf(settings.chart.image, sizeof settings.chart.image, "%s", image);
+    (void)snprintf(settings.program.file, sizeof settings.program.file, "%s", image);
     for (const ks_key *key = ks_case_key.members; key->name != NULL; key++) {
-        if (strcmp(key->name, "stitches") == 0) {
+        if (strcmp(key->name, "stitches") == 0 && !settings.has_program) {
             ks_zones_write(stream, &loaded->chart);
         }
         ks_key_write(stream, key, &settings, 0);
     }
 }
 
-static bool copy_image(const char *path, const char *folder, const char **name, ks_error *error) {
+static bool copy_design(const ks_case *loaded, const char *folder, const char **name,
+                        ks_error *error) {
+    const char *path = loaded->design_path;
     FILE *source = fopen(path, "rb");
     if (source == NULL) {
         return ks_fail_io(error, "read", path, errno);
     }
     char bytes[1 << 14];
     size_t size = fread(bytes, 1, sizeof bytes, source);
-    *name = size > 0 && bytes[0] == 'B' ? "chart.bmp" : "chart.png";
+    *name = loaded->settings.has_program  ? "program.k"
+            : size > 0 && bytes[0] == 'B' ? "chart.bmp"
+                                          : "chart.png";
     ks_atomic_file copy;
     bool ok = ks_atomic_open_in(&copy, folder, *name, error);
     while (ok && fwrite(bytes, 1, size, copy.stream) == sizeof bytes) {
@@ -47,7 +53,7 @@ static bool copy_image(const char *path, const char *folder, const char **name, 
 bool ks_case_save(const ks_case *loaded, const char *folder, ks_error *error) {
     const char *image = "";
     ks_atomic_file file;
-    if ((loaded->image_path != NULL && !copy_image(loaded->image_path, folder, &image, error)) ||
+    if ((loaded->design_path != NULL && !copy_design(loaded, folder, &image, error)) ||
         !ks_atomic_open_in(&file, folder, "case.yaml", error)) {
         return false;
     }
@@ -65,14 +71,18 @@ char *ks_case_physics(const ks_case *loaded, ks_pool *pool) {
         return NULL;
     }
     const ks_chart *chart = &loaded->chart;
-    if (chart->wales > 0) {
+    if (loaded->settings.has_program) {
+        (void)fprintf(stream, "program.file: loops %016" PRIx64 "\n", chart->loops->hash);
+    } else if (chart->wales > 0) {
         (void)fprintf(stream, "chart.size: [%d, %d]\nchart.image: picture %016" PRIx64 "\n",
                       chart->wales, chart->courses, ks_chart_hash(chart));
     }
     if (loaded->drape_hash != 0) {
         (void)fprintf(stream, "--start-from: drape %016" PRIx64 "\n", loaded->drape_hash);
     }
-    ks_zones_list_physics(stream, chart);
+    if (!loaded->settings.has_program) {
+        ks_zones_list_physics(stream, chart);
+    }
     for (const ks_key *key = ks_case_key.members; key->name != NULL; key++) {
         ks_key_list_physics(stream, key, &loaded->settings, "");
     }

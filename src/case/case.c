@@ -1,11 +1,12 @@
-#include "input/case/case.h"
+#include "case/case.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "case/chart_load.h"
+#include "case/program_load.h"
 #include "input/case/case_keys.h"
-#include "input/case/chart_load.h"
 #include "input/case/yaml_hints.h"
 #include "input/case/zones.h"
 
@@ -59,6 +60,19 @@ static bool apply_override(ks_pool *pool, ks_node *root, const char *override, k
            ks_document_set(pool, root, path, value, error);
 }
 
+static bool check_program_sections(const ks_node *root, ks_error *error) {
+    const ks_node *chart = ks_node_member(root, "chart");
+    const ks_node *spare = chart != NULL ? chart : ks_node_member(root, "stitches");
+    if (spare != NULL) {
+        return ks_node_fail(spare, error,
+                            "`program` takes the place of `chart` and `stitches`. Remove those, "
+                            "and give the stitch length as program.length");
+    }
+    return ks_node_member(root, "yarn") != NULL ||
+           ks_fail(error, KS_BAD_INPUT, "%s: `yarn` is missing. Add yarn: {count: Nm 2/30}",
+                   root->source);
+}
+
 static bool check_sections(const ks_node *root, ks_error *error) {
     static const char *const needed[][2] = {
         {"chart", "chart: {image: FILE}, or give --set chart.image=FILE"},
@@ -74,17 +88,17 @@ static bool check_sections(const ks_node *root, ks_error *error) {
 }
 
 /* A path in the file starts from the file; one in an override, from the working directory. */
-static bool locate_image(ks_case *loaded, const ks_node *image, ks_error *error) {
+static bool locate_design(ks_case *loaded, const ks_node *design, ks_error *error) {
     const char *slash = strrchr(loaded->path, '/');
-    bool beside_case = image->line > 0 && image->text[0] != '/' && slash != NULL;
-    loaded->image_path = join(&loaded->pool, loaded->path,
-                              beside_case ? (size_t)(slash + 1 - loaded->path) : 0, image->text);
+    bool beside_case = design->line > 0 && design->text[0] != '/' && slash != NULL;
+    loaded->design_path = join(&loaded->pool, loaded->path,
+                               beside_case ? (size_t)(slash + 1 - loaded->path) : 0, design->text);
     return ks_pool_check(&loaded->pool, error);
 }
 
-/* Sets `image` to the node of chart.image, if the case has a fabric. */
+/* Sets `design` to the node of chart.image or program.file, if the case has a fabric. */
 static bool read_document(ks_case *loaded, ks_node *root, const char *const *overrides,
-                          const ks_node **image, ks_error *error) {
+                          const ks_node **design, ks_error *error) {
     if (root->kind == KS_SCALAR || root->kind == KS_LIST) {
         return ks_node_fail(root, error,
                             "this is not a case, which holds keys such as `chart:` and `yarn:`. "
@@ -99,6 +113,11 @@ static bool read_document(ks_case *loaded, ks_node *root, const char *const *ove
     if (!ks_keys_read(&ks_case_key, root, "", &loaded->settings, error)) {
         return false;
     }
+    if (loaded->settings.has_program) {
+        loaded->assumed_length = NULL;
+        *design = ks_node_member(ks_node_member(root, "program"), "file");
+        return check_program_sections(root, error) && locate_design(loaded, *design, error);
+    }
     ks_node *stitches = ks_node_member(root, "stitches");
     if (loaded->assumed_length != NULL &&
         !ks_zones_assume_length(stitches, loaded->assumed_length, &loaded->pool)) {
@@ -107,10 +126,10 @@ static bool read_document(ks_case *loaded, ks_node *root, const char *const *ove
     if (!loaded->settings.has_chart && !loaded->settings.has_yarn && stitches == NULL) {
         return true;
     }
-    *image = ks_node_member(ks_node_member(root, "chart"), "image");
+    *design = ks_node_member(ks_node_member(root, "chart"), "image");
     return check_sections(root, error) &&
            ks_zones_read(stitches, &loaded->pool, &loaded->chart, error) &&
-           locate_image(loaded, *image, error);
+           locate_design(loaded, *design, error);
 }
 
 static bool share_chart(ks_team *team, ks_case *loaded, ks_error *error) {
@@ -119,7 +138,7 @@ static bool share_chart(ks_team *team, ks_case *loaded, ks_error *error) {
     ks_team_broadcast(team, &shared, sizeof shared);
     const size_t tile_size = (size_t)shared.tile_wales * (size_t)shared.tile_courses;
     if (team->rank != 0) {
-        shared.zones = chart->zones;
+        shared.zones = KS_NEW(&loaded->pool, ks_zone, shared.zone_count);
         shared.tile = KS_NEW(&loaded->pool, uint8_t, tile_size);
         *chart = shared;
     }
@@ -129,24 +148,31 @@ static bool share_chart(ks_team *team, ks_case *loaded, ks_error *error) {
     ks_team_broadcast(team, chart->tile, tile_size);
     ks_team_broadcast(team, chart->zones, (size_t)chart->zone_count * sizeof(ks_zone));
     ks_team_broadcast(team, &loaded->settings.chart, sizeof loaded->settings.chart);
-    return true;
+    return chart->loops == NULL || ks_share_loops(team, loaded, error);
 }
 
-/* `loaded` is zeroed, but for its assumed length. */
+static bool load_design(ks_case *loaded, ks_error *error) {
+    if (loaded->settings.has_program) {
+        return loaded->unknitted || ks_program_load(loaded, error);
+    }
+    return ks_chart_load(loaded, error);
+}
+
+/* `loaded` is zeroed, but for what says how to load it. */
 static bool parse(ks_team *team, const char *text, size_t size, const char *path,
                   const char *const *overrides, ks_case *loaded, ks_error *error) {
     loaded->path = ks_copy_text(&loaded->pool, path, strlen(path));
     ks_node *root = NULL;
-    const ks_node *image = NULL;
+    const ks_node *design = NULL;
     bool ok = ks_pool_check(&loaded->pool, error) && ks_check_yaml_hints(text, size, path, error) &&
               ks_document_parse(&loaded->pool, text, size, path, &root, error) &&
-              read_document(loaded, root, overrides, &image, error);
-    if (ok && image != NULL && team->rank == 0 && !ks_chart_load(loaded, error)) {
+              read_document(loaded, root, overrides, &design, error);
+    if (ok && design != NULL && team->rank == 0 && !load_design(loaded, error)) {
         ks_status status = error->status;
-        ok = ks_node_fail(image, error, "%s", error->message);
+        ok = ks_node_fail(design, error, "%s", error->message);
         error->status = status;
     }
-    ok = ks_team_agree(team, ok, error) && (image == NULL || share_chart(team, loaded, error));
+    ok = ks_team_agree(team, ok, error) && (design == NULL || share_chart(team, loaded, error));
     if (!ok) {
         ks_case_release(loaded);
     }
@@ -182,10 +208,8 @@ bool ks_case_load(ks_team *team, const char *path, const char *const *overrides,
     return ks_case_load_draft(team, path, overrides, NULL, loaded, error);
 }
 
-bool ks_case_load_draft(ks_team *team, const char *path, const char *const *overrides,
-                        const char *assumed_length, ks_case *loaded, ks_error *error) {
-    memset(loaded, 0, sizeof *loaded);
-    loaded->assumed_length = assumed_length;
+static bool load(ks_team *team, const char *path, const char *const *overrides, ks_case *loaded,
+                 ks_error *error) {
     ks_pool scratch = {0};
     char *text = KS_NEW(&scratch, char, KS_MAX_DOCUMENT_BYTES + 2);
     size_t size = 0;
@@ -201,6 +225,18 @@ bool ks_case_load_draft(ks_team *team, const char *path, const char *const *over
     return ok;
 }
 
+bool ks_case_load_draft(ks_team *team, const char *path, const char *const *overrides,
+                        const char *assumed_length, ks_case *loaded, ks_error *error) {
+    *loaded = (ks_case){.assumed_length = assumed_length};
+    return load(team, path, overrides, loaded, error);
+}
+
+bool ks_case_load_unknitted(ks_team *team, const char *path, const char *const *overrides,
+                            ks_case *loaded, ks_error *error) {
+    *loaded = (ks_case){.unknitted = true};
+    return load(team, path, overrides, loaded, error);
+}
+
 bool ks_case_read_as_first_release(ks_case *loaded, ks_error *error) {
     ks_settings settings = {.yarn.first_release = true};
     if (!ks_keys_read(&ks_case_key, loaded->document, "", &settings, error)) {
@@ -212,6 +248,8 @@ bool ks_case_read_as_first_release(ks_case *loaded, ks_error *error) {
 }
 
 void ks_case_release(ks_case *loaded) {
+    ks_node_copy_release(&loaded->shared_loops);
+    ks_pool_release(&loaded->loop_pool);
     ks_pool_release(&loaded->pool);
     memset(loaded, 0, sizeof *loaded);
 }

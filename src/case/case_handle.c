@@ -1,7 +1,7 @@
 /* The public face of a case. */
 #include "knitsim/case.h"
 
-#include "input/case/case.h"
+#include "case/case.h"
 
 ks_status ks_case_open(MPI_Comm comm, const char *path, const char *const *overrides,
                        ks_case **the_case, ks_error *error) {
@@ -23,7 +23,8 @@ ks_status ks_case_open(MPI_Comm comm, const char *path, const char *const *overr
 
 void ks_case_close(ks_case *the_case) {
     if (the_case != NULL) {
-        ks_pool_release(&the_case->pool);
+        ks_case loaded = *the_case; /* the handle lies in its own pool */
+        ks_case_release(&loaded);
     }
 }
 

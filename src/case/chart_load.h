@@ -1,8 +1,8 @@
 /* From a case's image to its chart. */
-#ifndef KS_INPUT_CASE_CHART_LOAD_H
-#define KS_INPUT_CASE_CHART_LOAD_H
+#ifndef KS_CASE_CHART_LOAD_H
+#define KS_CASE_CHART_LOAD_H
 
-#include "input/case/case.h"
+#include "case/case.h"
 
 /* Needs the case's settings, image path and declared zones. Fills in the rest of its chart, drops
  * the zones that the image does not use, and may leave a warning. */

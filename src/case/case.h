@@ -1,6 +1,6 @@
-/* A case: a YAML file, the chart it names, and overrides from the command line. */
-#ifndef KS_INPUT_CASE_CASE_H
-#define KS_INPUT_CASE_CASE_H
+/* A case: a YAML file, the chart or program that it names, and overrides from the command line. */
+#ifndef KS_CASE_CASE_H
+#define KS_CASE_CASE_H
 
 #include <stdio.h>
 
@@ -8,14 +8,17 @@
 #include "input/case/settings.h"
 #include "input/chart.h"
 #include "knitsim/case.h"
-#include "parallel/team.h"
+#include "parallel/node_copy.h"
 
 struct ks_case {
     const char *path;               /* of the case file, for messages */
     const struct ks_node *document; /* with the overrides applied */
     ks_settings settings;
     ks_chart chart;                /* zeroed in a case that has none; only zones that it uses */
-    const char *image_path;        /* from the working directory */
+    const char *design_path;       /* of the image or program, from the working directory */
+    ks_pool loop_pool;             /* behind chart.loops, on a team of one */
+    ks_node_copy shared_loops;     /* the same, on a team of several */
+    bool unknitted;                /* it was loaded without chart.loops */
     char warning[KS_MESSAGE_SIZE]; /* for rank 0 to print, if not empty */
     uint64_t drape_hash;           /* of the sheet that a run starts from, or 0 */
     const char *assumed_length;    /* of every stitch, if a draft gives none; or NULL */
@@ -30,6 +33,10 @@ bool ks_case_load(ks_team *team, const char *path, const char *const *overrides,
 /* The same for a case that may give no stitch length at all. It then has `assumed_length`. */
 bool ks_case_load_draft(ks_team *team, const char *path, const char *const *overrides,
                         const char *assumed_length, ks_case *loaded, ks_error *error);
+
+/* The same for those who only read a program or write one. No loops are laid out. */
+bool ks_case_load_unknitted(ks_team *team, const char *path, const char *const *overrides,
+                            ks_case *loaded, ks_error *error);
 
 /* The same from text that every rank holds. `path` names it, and places a relative chart.image. */
 bool ks_case_parse(ks_team *team, const char *text, size_t size, const char *path,

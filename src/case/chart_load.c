@@ -1,4 +1,4 @@
-#include "input/case/chart_load.h"
+#include "case/chart_load.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -40,21 +40,21 @@ static int64_t sample_cells(ks_picture *picture, int cell) {
 static bool reduce_to_stitches(ks_case *loaded, ks_picture *picture, ks_error *error) {
     int cell = loaded->settings.chart.cell;
     if (cell == 0) {
-        ks_picture_warn_if_enlarged(picture, loaded->image_path, loaded->warning);
+        ks_picture_warn_if_enlarged(picture, loaded->design_path, loaded->warning);
         loaded->settings.chart.cell = cell = 1;
     }
     if (picture->width % cell != 0 || picture->height % cell != 0) {
         return ks_fail(error, KS_BAD_INPUT,
                        "%s is %d x %d pixels, which `chart.cell: %d` does not divide. Crop the "
                        "image or correct the cell",
-                       loaded->image_path, picture->width, picture->height, cell);
+                       loaded->design_path, picture->width, picture->height, cell);
     }
     int64_t unlike = cell > 1 ? sample_cells(picture, cell) : 0;
     if (unlike > 0) {
         ks_append(loaded->warning, sizeof loaded->warning,
                   "%s: %" PRId64 " pixels differ from the middle of their cell, which is what "
                   "counts. Unless they are grid lines, check `chart.cell: %d`",
-                  loaded->image_path, unlike, cell);
+                  loaded->design_path, unlike, cell);
     }
     return true;
 }
@@ -92,7 +92,7 @@ static bool check_declared(const ks_case *loaded, const ks_picture *picture, ks_
            ks_fail(error, KS_BAD_INPUT,
                    "%s has %d colour%s that `stitches` does not declare:%s%s\nDeclare each, with "
                    "{type: none} where nothing is knitted, or repaint those pixels",
-                   loaded->image_path, missing, missing == 1 ? "" : "s", list,
+                   loaded->design_path, missing, missing == 1 ? "" : "s", list,
                    missing > MOST_LISTED ? "\n  ..." : "");
 }
 
@@ -141,8 +141,8 @@ static void make_tile(ks_chart *chart, const ks_picture *picture, bool mirror) {
 
 bool ks_chart_load(ks_case *loaded, ks_error *error) {
     ks_picture picture;
-    if (!ks_picture_read(loaded->image_path, &loaded->pool, &picture, error) ||
-        !ks_picture_check_colours(&picture, loaded->image_path, error) ||
+    if (!ks_picture_read(loaded->design_path, &loaded->pool, &picture, error) ||
+        !ks_picture_check_colours(&picture, loaded->design_path, error) ||
         !reduce_to_stitches(loaded, &picture, error) || !check_declared(loaded, &picture, error)) {
         return false;
     }

@@ -1,0 +1,44 @@
+/* Where each node of a diagram lies at the start: as near to relaxed fabric as keeps every order
+ * that the machine made. Each axis is found by itself, from springs along the strands. */
+#ifndef KS_MACHINE_ARRANGEMENT_H
+#define KS_MACHINE_ARRANGEMENT_H
+
+#include "base/vec3.h"
+#include "machine/diagram.h"
+
+/* In the mesh coordinates of a route: wales, courses and diameters. */
+typedef struct ks_arrangement {
+    const ks_history *history;
+    const ks_diagram *diagram;
+    float *x, *y;      /* of each node */
+    float *z;          /* of each node's tiers, then of each loop's legs in a cable */
+    bool *is_in_cable; /* of each loop */
+    ks_pool pool;
+} ks_arrangement;
+
+/* Release its pool even after a failure. */
+bool ks_arrange(ks_arrangement *arrangement, const ks_history *history, const ks_diagram *diagram,
+                ks_error *error);
+
+/* depths.c: needs x and y. */
+bool ks_arrange_depths(ks_arrangement *arrangement, ks_error *error);
+
+/* A strand that passes this near above or below a neck meets the interlock, and not the legs. */
+#define KS_INTERLOCK_HEIGHT 0.75F
+
+static inline int32_t ks_depth_at(int32_t node, ks_tier tier) {
+    return KS_TIERS * node + (int32_t)tier;
+}
+
+static inline int32_t ks_cable_depth(const ks_arrangement *a, int32_t loop) {
+    return KS_TIERS * (int32_t)a->diagram->nodes.count + loop;
+}
+
+static inline ks_vec3 ks_node_point(const ks_arrangement *a, int32_t node, ks_tier tier) {
+    return (ks_vec3){a->x[node], a->y[node], a->z[ks_depth_at(node, tier)]};
+}
+
+/* depths.c: whether legs have a depth of their own where they are passed. */
+bool ks_passes_legs_alone(const ks_arrangement *a, const ks_visit *visit);
+
+#endif

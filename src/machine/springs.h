@@ -1,0 +1,34 @@
+/* Values along one axis, joined by springs that may also have a stop. */
+#ifndef KS_MACHINE_SPRINGS_H
+#define KS_MACHINE_SPRINGS_H
+
+#include <stdint.h>
+
+#include "base/list.h"
+
+/* It acts on value `to` less value `from`. */
+typedef struct ks_spring {
+    int32_t from, to;
+    float rest, stiffness;
+    float least; /* or -INFINITY */
+} ks_spring;
+
+typedef struct ks_springs {
+    KS_LIST(ks_spring) list;
+    ks_pool pool;
+} ks_springs;
+
+static inline void ks_add_spring(ks_springs *springs, ks_spring spring) {
+    if (spring.from != spring.to) {
+        KS_APPEND(&springs->pool, springs->list, spring);
+    }
+}
+
+/* Raises each value as far as its springs' stops ask. They must all lead to later values. */
+void ks_springs_stack(const ks_springs *springs, float *values, int32_t count, ks_pool *scratch);
+
+/* Clears the stops, then eases the springs. It evens out the strain near where it arises, which is
+ * all that a start needs, and does not go on to their equilibrium. Empties `springs`. */
+bool ks_springs_ease(ks_springs *springs, float *values, int32_t count, ks_error *error);
+
+#endif
