@@ -3,9 +3,6 @@
 #include "base/vec3.h"
 #include "graph/piece.h"
 
-/* Munden's relaxed jersey is 1/4.1 of a stitch length wide, and a float spans one wale. */
-static const double FLOAT_SHARE = 1 / 4.1;
-
 _Static_assert((int)KS_MAX_HELD_COURSES + 3 <= (int)KS_MAX_PARENTS, "a loop's parents fit");
 
 static ks_loop_id moved(ks_loop_id place, int wales, int courses) {
@@ -77,7 +74,7 @@ static double length_of(const ks_graph *graph, ks_loop_id place, ks_stitch_type 
     if (type != KS_MISS) {
         return loop;
     }
-    double span = FLOAT_SHARE * loop;
+    double span = KS_FLOAT_SHARE * loop;
     return zone->length > 0 && zone->length < span ? zone->length : span;
 }
 
@@ -194,6 +191,18 @@ static void find_holder(const ks_graph *graph, ks_loop *stitch) {
     stitch->layer = ks_forms_loop(stitch->type) ? 0 : stitch->parent_count;
 }
 
+static void find_spans(ks_loop *stitch) {
+    stitch->wrapped = ks_is_cast_on(stitch);
+    stitch->to_holder = (ks_place){0, 1};
+    if (ks_has_holder(stitch)) {
+        stitch->to_holder = (ks_place){stitch->holder.wale - stitch->id.wale,
+                                       stitch->holder.course - stitch->id.course};
+    }
+    stitch->drawn_out = stitch->head == KS_KNITTED ? stitch->to_holder.course - 1 : 0;
+    stitch->turn_step = stitch->exit == KS_TURN ? stitch->next.wale - stitch->id.wale : 0;
+    stitch->turn_wales = fabs((double)stitch->turn_step);
+}
+
 /* On how many sides the course crosses to the other face. */
 static int count_crossings(const ks_graph *graph, const ks_loop *stitch) {
     int crossings = 0;
@@ -222,6 +231,7 @@ static ks_loop loop_at(const ks_graph *graph, ks_loop_id place) {
     const ks_zone *zone = zone_at(graph, place);
     ks_loop stitch = {.id = place,
                       .number = -1,
+.knitted_at = ks_place_of(place),
                       .type = type_of(graph, place),
                       .zone = (int)(zone - ((const ks_chart *)graph->design)->zones),
                       .direction = ks_course_direction(graph, place.course),
@@ -232,6 +242,7 @@ static ks_loop loop_at(const ks_graph *graph, ks_loop_id place) {
     stitch.exit = find_join(graph, place, 1, &stitch.next);
     find_parents(graph, &stitch);
     find_holder(graph, &stitch);
+    find_spans(&stitch);
     int crossings = count_crossings(graph, &stitch);
     stitch.length += crossings * graph->bed_gap / 2;
     stitch.robbed = robbed_yarn(graph, &stitch);
@@ -274,7 +285,7 @@ static double narrowest_opening(const ks_graph *graph) {
 
 ks_graph ks_chart_graph(const ks_chart *chart, ks_form form, const ks_model_settings *model) {
     static const ks_graph_source source = {count_at, loop_at, type_of, stitch_length,
-                                           narrowest_opening};
+                                           .narrowest_opening = narrowest_opening};
     return (ks_graph){.source = &source,
                       .design = chart,
                       .form = form,

@@ -4,7 +4,7 @@
 #define KS_GRAPH_GRAPH_H
 
 #include "base/error.h"
-#include "graph/loop.h"
+#include "graph/lay.h"
 #include "input/case/settings.h"
 #include "parallel/layout.h"
 
@@ -27,12 +27,17 @@ typedef struct ks_graph_source {
 
     /* The fewest empty places between two loops of a course or of a wale; or INFINITY. */
     double (*narrowest_opening)(const ks_graph *graph);
+
+    /* Both are NULL if every loop starts in its own cell, in one layer. */
+    ks_lay (*lay)(const ks_graph *graph, ks_loop_id id);
+    int (*layers_at)(const ks_graph *graph, ks_place place);
 } ks_graph_source;
 
 struct ks_graph {
     const ks_graph_source *source;
     const void *design; /* the source's own, borrowed */
     ks_form form;
+    const int32_t *directions; /* whose signs are those of each course's yarn; or NULL */
     int wales, courses;
     double shortest_loop, longest_loop; /* stitch lengths */
     int segments;                       /* of a plain loop */
@@ -60,6 +65,9 @@ ks_loop_id ks_graph_home(const ks_graph *graph, ks_loop_id id);
 
 /* The way in which a course's loops are numbered: +1 towards higher wales, else -1. */
 static inline int ks_course_direction(const ks_graph *graph, int course) {
+    if (graph->directions != NULL) {
+        return graph->directions[course] < 0 ? -1 : 1;
+    }
     return graph->form == KS_PANEL && course % 2 != 0 ? -1 : 1;
 }
 

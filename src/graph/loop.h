@@ -7,7 +7,7 @@
 
 #include "input/chart.h"
 
-enum { KS_MAX_PARENTS = 10 };
+enum { KS_MAX_PARENTS = 10, KS_MOST_DRAWN_OUT = 8 };
 
 /* An address in the lattice of wales and courses. It decides a loop's block, and says roughly where
  * the loop lies. It says nothing of what the loop is joined to. */
@@ -37,6 +37,8 @@ typedef struct ks_loop {
     int zone;
     int number;       /* in the program; -1 for a float, or if no program made it */
     int surface;      /* counted from the front, where the fabric has several layers */
+    ks_place knitted_at; /* on the machine, where its neighbours are near it */
+    bool wrapped;     /* a first loop on its needle, whose legs cross */
     bool substituted; /* knitted in place of the tuck or miss that its zone asks for */
     int direction;    /* +1 if the yarn runs towards higher wales, else -1 */
     int face;         /* its bed: +1 knit, -1 purl; for a tuck or a miss, that of its holder */
@@ -48,6 +50,8 @@ typedef struct ks_loop {
 
     ks_join entry, exit;
     ks_loop_id previous, next; /* along the yarn, unless the join is a tied end */
+    double turn_wales;         /* that the yarn is carried at a turn */
+    int turn_step;             /* the same, signed, as the turn is set */
 
     /* What its needle held, from its own face to the back. A knit or purl is drawn through them,
      * and a tuck or miss lies behind them. */
@@ -58,6 +62,8 @@ typedef struct ks_loop {
     ks_head head;
     bool loose;        /* it is passed over in a loose bind-off */
     ks_loop_id holder; /* whose legs pass through its head; for a miss, the next loop above */
+    ks_place to_holder; /* as the loop is set: up its wale, or across in a chain */
+    int drawn_out;      /* courses by which it starts longer than a plain loop */
     int holder_face;
     int layer; /* how many places behind the holder's held loop it lies; in front, below 0 */
 } ks_loop;
@@ -76,6 +82,16 @@ static inline bool ks_forms_loop(ks_stitch_type type) {
 
 static inline bool ks_has_holder(const ks_loop *loop) {
     return loop->head == KS_KNITTED || loop->head == KS_PASSED_OVER;
+}
+
+/* Of neighbours along the yarn. Round the fold of a flat tube, both bed and direction change. */
+static inline bool ks_has_same_face(const ks_loop *a, const ks_loop *b) {
+    return a->face * a->direction == b->face * b->direction;
+}
+
+/* A float that is no miss: no loop is held through its course there. */
+static inline bool ks_is_loose_float(const ks_loop *loop) {
+    return loop->type == KS_MISS && loop->parent_count == 0;
 }
 
 static inline bool ks_is_cast_on(const ks_loop *loop) {

@@ -1,10 +1,8 @@
 #include "graph/piece.h"
 
-#include <stdlib.h>
-
-/* Yarn beyond the plain loops, in stitch lengths. A turn climbs one course and may cross wales. A
+/* Yarn beyond the plain loops, in stitch lengths. A turn may cross wales. A
  * chain loop lies across a whole wale, which is why knitters bind off loosely. */
-static const double TURN_YARN = 0.15, YARN_PER_WALE = 0.25, TAIL_YARN = 0.45, CHAIN_YARN = 1.35;
+static const double YARN_PER_WALE = 0.25, TAIL_YARN = 0.45, CHAIN_YARN = 1.35;
 
 static const double RIB_CHAIN_YARN = 1.15; /* a rib's wales lie closer */
 
@@ -31,8 +29,8 @@ ks_piece ks_piece_of(const ks_graph *graph, const ks_loop *stitch) {
     } else if (stitch->head == KS_KNITTED) {
         piece.loop_length += stitch->robbed;
         loops = stitch->type == KS_TUCK ? 1 - KS_ROBBED_SHARE : 1;
-        loops += SEGMENTS_PER_HELD_COURSE * (stitch->holder.course - stitch->id.course - 1);
     }
+    loops += SEGMENTS_PER_HELD_COURSE * stitch->drawn_out;
     piece.loop_segments = segments_for(graph, loops);
     if (piece.loop_segments < MIN_FLOAT_SEGMENTS) {
         piece.loop_segments = MIN_FLOAT_SEGMENTS;
@@ -40,7 +38,7 @@ ks_piece ks_piece_of(const ks_graph *graph, const ks_loop *stitch) {
 
     double extra = stitch->head == KS_FASTENED ? TAIL_YARN : 0;
     if (stitch->exit == KS_TURN) {
-        extra = TURN_YARN + YARN_PER_WALE * abs(stitch->next.wale - stitch->id.wale);
+        extra = KS_TURN_YARN + YARN_PER_WALE * stitch->turn_wales;
     }
     if (extra > 0) {
         piece.extra_segments = segments_for(graph, extra);

@@ -18,6 +18,12 @@ typedef struct ks_piece {
 
 ks_piece ks_piece_of(const ks_graph *graph, const ks_loop *stitch);
 
+/* In stitch lengths. Munden's relaxed jersey is this wide, and so is a float across one wale. */
+#define KS_FLOAT_SHARE (1 / 4.1)
+
+/* The yarn in a turn that only climbs a course. */
+#define KS_TURN_YARN 0.15
+
 /* A held loop is stretched, and draws this share of each tuck's yarn from it. */
 #define KS_ROBBED_SHARE 0.4
 

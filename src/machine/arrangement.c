@@ -4,8 +4,8 @@
 
 #include "machine/springs.h"
 
-/* Shares of their rest sizes to which a wale and a course may be squeezed. */
-static const float NARROWEST = 0.9F, LOWEST = 0.85F;
+/* The share of its rest width to which a wale may be squeezed. */
+static const float NARROWEST = 0.9F;
 
 /* In courses. Later yarn lies this far above earlier yarn that has passed the same legs. */
 static const float STRAND = 0.3F;
@@ -80,7 +80,7 @@ static void stack_legs(const ks_arrangement *a, int32_t loop, ks_springs *spring
     for (int32_t i = diagram->first_visit[loop]; i < diagram->first_visit[loop + 1]; i++) {
         const ks_visit *visit = &diagram->visits.items[i];
         if (visit->role == KS_LEGS || visit->role == KS_SPLIT_LEGS) {
-            const float rise = visit->role == KS_LEGS ? STRAND : LOWEST;
+            const float rise = visit->role == KS_LEGS ? STRAND : KS_LOWEST_COURSE;
             ks_add_spring(springs, (ks_spring){last, visit->node, rise, SLACK, rise});
             last = visit->node;
             foot = visit->role == KS_SPLIT_LEGS ? last : foot;
@@ -90,7 +90,7 @@ static void stack_legs(const ks_arrangement *a, int32_t loop, ks_springs *spring
         const int32_t head = diagram->neck[holder];
         const float room = SLANT * fmaxf(fabsf(a->x[head] - a->x[foot]) - 1, 0) +
                            (a->is_in_cable[loop] ? CABLE_ROOM : 0);
-        ks_add_spring(springs, (ks_spring){foot, head, 1, 1, LOWEST + room});
+        ks_add_spring(springs, (ks_spring){foot, head, 1, 1, KS_LOWEST_COURSE + room});
         if (last != foot) {
             ks_add_spring(springs, (ks_spring){last, head, STRAND, SLACK, STRAND});
         }

@@ -23,6 +23,9 @@ bool ks_arrange(ks_arrangement *arrangement, const ks_history *history, const ks
 /* depths.c: needs x and y. */
 bool ks_arrange_depths(ks_arrangement *arrangement, ks_error *error);
 
+/* The share of its rest height to which a course may be squeezed. */
+#define KS_LOWEST_COURSE 0.85F
+
 /* A strand that passes this near above or below a neck meets the interlock, and not the legs. */
 #define KS_INTERLOCK_HEIGHT 0.75F
 

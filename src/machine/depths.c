@@ -19,10 +19,6 @@ typedef struct part {
 
 static const part NOTHING = {-1, 0, 0};
 
-static int face_of(const ks_history *history, int32_t loop) {
-    return ks_is_front(ks_making_of(history, loop)->needle) ? 1 : -1;
-}
-
 /* The other heads that a loop is drawn through lie before and behind the oldest. */
 static part thickened(const ks_history *history, int32_t loop, int32_t value, float reach) {
     part made = {value, reach, reach};
@@ -94,7 +90,7 @@ static void tether(ks_springs *springs, int32_t from, int32_t to, float rest, fl
 }
 
 static float sinker_depth(const ks_history *history, int32_t loop) {
-    return ks_is_drawn_through(history, loop) ? -INTERLOCK * (float)face_of(history, loop) : 0;
+    return ks_is_drawn_through(history, loop) ? -INTERLOCK * (float)ks_made_face(history, loop) : 0;
 }
 
 static void tether_yarn(const ks_arrangement *a, int32_t loop, ks_springs *springs) {
@@ -114,8 +110,8 @@ static void tether_yarn(const ks_arrangement *a, int32_t loop, ks_springs *sprin
     }
     tether(springs, last, other.value, last == own.value ? 0 : -sinker_depth(a->history, next),
            0.3F);
-    const int face = face_of(a->history, loop);
-    if (face != face_of(a->history, next) && a->history->loops.items[loop].holder != next &&
+    const int face = ks_made_face(a->history, loop);
+    if (face != ks_made_face(a->history, next) && a->history->loops.items[loop].holder != next &&
         fabsf(diagram->nodes.items[diagram->neck[next]].x -
               diagram->nodes.items[diagram->neck[loop]].x) < INTERLOCK_WIDTH &&
         fabsf(a->y[diagram->neck[next]] - a->y[diagram->neck[loop]]) < KS_INTERLOCK_HEIGHT) {

@@ -72,6 +72,11 @@ static inline ks_place ks_made_place(const ks_history *history, int32_t loop, in
     return (ks_place){(int)floor(wales), history->loops.items[loop].course};
 }
 
+/* +1 on the front bed, else -1. */
+static inline int ks_made_face(const ks_history *history, int32_t loop) {
+    return ks_is_front(ks_making_of(history, loop)->needle) ? 1 : -1;
+}
+
 /* A tuck on an empty needle makes the same loop as a knit there. */
 static inline ks_stitch_type ks_made_type(const ks_history *history, int32_t loop) {
     const ks_operation *op = ks_making_of(history, loop);

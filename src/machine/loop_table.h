@@ -25,9 +25,9 @@ typedef struct ks_table_row {
     float length, turn; /* in stitch lengths, and in wales */
     float robbed;       /* in mm */
     uint8_t type, zone, entry, exit_join, head, parent_count, held, rise, drawn_out;
-    uint8_t leg_vias, yarn_vias, surface, crossings;
+    uint8_t via_count, surface, crossings;
     int8_t direction, face, layer;
-    bool wrapped, in_rib, in_cable;
+    bool wrapped, in_cable;
 } ks_table_row;
 
 typedef struct ks_table_via {
@@ -39,6 +39,7 @@ typedef struct ks_loop_table {
     uint64_t hash;
     int wales, courses;
     int32_t row_count, loop_count, surface_count;
+    double furthest_stray; /* of a loop from its place, at the start, in cells */
     bool is_whole_sheet;                           /* one layer, with no opening in it */
     size_t rows, cells, parents, vias, directions; /* where each array starts in the block */
 } ks_loop_table;
@@ -60,7 +61,7 @@ typedef struct ks_table_order {
 bool ks_loop_table_build(ks_loop_table **table, const ks_table_order *order, ks_pool *pool,
                          ks_error *error);
 
-/* table_graph.c: of a chart that has `loops`, which it borrows. */
-ks_graph ks_table_graph(const ks_chart *chart, ks_form form, const ks_model_settings *model);
+/* table_graph.c: the graph of a chart that has `loops`, from the one that its pixels would give. */
+ks_graph ks_table_graph(const ks_graph *of_chart);
 
 #endif

@@ -70,6 +70,10 @@ void ks_loop_path_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds,
     for (; node <= path->nodes + piece.point_count; node++) {
         *node = ks_lerp(node[-2], node[-1], 2);
     }
+    path->shift = route.shift;
+    for (node = path->nodes; node <= path->nodes + piece.point_count; node++) {
+        *node = ks_add(*node, route.shift);
+    }
 
     for (int which = KS_LEFT; which <= KS_RIGHT; which++) {
         path->marks.neck[which] = nearest_point(&c, &piece, route.marks.neck[which]);

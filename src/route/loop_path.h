@@ -20,16 +20,12 @@ typedef struct ks_landmarks {
 typedef struct ks_loop_path {
     ks_vec3 nodes[KS_MAX_PIECE_POINTS + 1]; /* one a point, then where the next piece starts */
     ks_landmarks marks;
+    ks_vec3 shift; /* of the whole stitch from its cell, which the nodes include */
 } ks_loop_path;
 
 enum { KS_DRAWN_LOOP = 17 }; /* diameters long */
 
-/* Mesh coordinates as diameters, in the cell of the loop that the model was drawn from. */
-static inline ks_vec3 ks_drawn_point(ks_vec3 mesh) {
-    return (ks_vec3){4.2 * mesh.x, 3.25 * mesh.y, mesh.z};
-}
-
-/* Whether a sinker runs to its neighbour's bed, or as if that were the loop's own. */
+/* As it starts; or upright in its own cell, with its sinkers as if its neighbours were on its bed. */
 typedef enum ks_beds { KS_AS_KNITTED, KS_ON_ONE_BED } ks_beds;
 
 void ks_loop_path_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds,

@@ -4,14 +4,8 @@
  * waypoints trace relaxed jersey 17 diameters long. */
 #include "route/route.h"
 
-#include <stdlib.h>
-
-/* Heads held on one needle lie this far behind each other. */
-static const double LAYER = 0.8;
-static const double SINKER_HEIGHT = -0.35, SINKER_DEPTH = -0.65;
-
-/* A ring's half width and half height, and the depth by which it leans back over a course. */
-static const double RING_WIDTH = 0.37, RING_HEIGHT = 0.35, RING_LEAN = 1.75;
+/* A ring's half width, and the depth by which it leans back over a course. */
+static const double RING_WIDTH = 0.37, RING_LEAN = 1.75;
 
 /* Between two necks, legs bulge this far towards the face, and clear the heads at this height. */
 static const double BULGE = 0.62, CLEAR_OF_HEADS = 0.37;
@@ -26,30 +20,45 @@ static void add(side *s, double across, double up, double depth) {
     s->points[s->count++] = (ks_vec3){0.5 + s->sign * across, up, depth};
 }
 
-/* How far behind the held loop's head a tuck or a miss lies, or a loop's feet. */
-static double depth_of_stack(const ks_loop *stitch) {
-    return LAYER * (ks_forms_loop(stitch->type) ? ks_max(stitch->parent_count - stitch->held - 1, 0)
-                                                : stitch->layer);
+/* A stitch, and how it lies. */
+typedef struct subject {
+    const ks_graph *graph;
+    const ks_loop *stitch;
+    bool is_laid; /* by its source, which then has allowed for the depth of tucks and floats */
+    ks_lay lay;
+} subject;
+
+/* How many heads behind the held loop's a tuck or a miss lies, or a loop's feet. */
+static double layers_of_stack(const ks_loop *stitch, bool is_laid) {
+    return ks_forms_loop(stitch->type) ? ks_max(stitch->parent_count - stitch->held - 1, 0)
+           : is_laid                   ? 0
+                                       : stitch->layer;
 }
 
 /* Where the stitch would have its sinkers, if its neighbours agreed. */
-static ks_vec3 sinker_of(const ks_loop *stitch, double x) {
-    if (stitch->parent_count == 0) {
-        return (ks_vec3){x, -0.05, 0};
-    }
-    double depth = ks_forms_loop(stitch->type) ? SINKER_DEPTH : 0.3;
-    return (ks_vec3){x, SINKER_HEIGHT, stitch->face * (depth - depth_of_stack(stitch))};
+static ks_vec3 sinker_of(const ks_loop *stitch, bool is_laid, double x) {
+    const ks_vec3 foot =
+        ks_foot_of(stitch->type, stitch->parent_count > 0, layers_of_stack(stitch, is_laid));
+    return (ks_vec3){x, foot.y, stitch->face * foot.z};
 }
 
-static ks_vec3 shared_sinker(const ks_graph *graph, const ks_loop *stitch, ks_beds beds,
-                             int sense) {
-    double x = 0.5 + 0.5 * sense * stitch->direction;
-    if ((sense > 0 ? stitch->exit : stitch->entry) != KS_SINKER) {
-        return sinker_of(stitch, x);
+static ks_vec3 from_neck(ks_vec3 point) {
+    return (ks_vec3){0.5 + point.x, point.y, point.z};
+}
+
+static ks_vec3 end_of_loop(const subject *s, ks_beds beds, int sense) {
+    const ks_loop *stitch = s->stitch;
+    const ks_join join = sense > 0 ? stitch->exit : stitch->entry;
+    const double x = 0.5 + 0.5 * sense * stitch->direction;
+    if (join != KS_SINKER) {
+        return sinker_of(stitch, s->is_laid, x);
     }
-    ks_loop neighbour = ks_graph_loop(graph, sense > 0 ? stitch->next : stitch->previous);
+    if (s->is_laid) {
+        return from_neck(sense > 0 ? s->lay.exit : s->lay.entry);
+    }
+    ks_loop neighbour = ks_graph_loop(s->graph, sense > 0 ? stitch->next : stitch->previous);
     neighbour.face = beds == KS_ON_ONE_BED ? stitch->face : neighbour.face;
-    return ks_lerp(sinker_of(stitch, x), sinker_of(&neighbour, x), 0.5);
+    return ks_lerp(sinker_of(stitch, false, x), sinker_of(&neighbour, false, x), 0.5);
 }
 
 /* An e-wrap: each leg comes from the far sinker, one in front of the other. */
@@ -66,13 +75,13 @@ static void wrap_needle(side *s, const ks_loop *stitch) {
 }
 
 static void pass_through_stack(side *s, const ks_loop *stitch) {
-    const double behind = depth_of_stack(stitch);
-    const double in_front = LAYER * stitch->held;
+    const double behind = KS_LAYER * layers_of_stack(stitch, false);
+    const double in_front = KS_LAYER * stitch->held;
     const int face = stitch->face;
     if (behind > 0) { /* clear of the tuck's leg, whichever way the sinker goes on */
         add(s, 0.46, -0.33, face * (-0.5 - behind));
     }
-    if (!ks_is_cast_on(stitch)) {
+    if (!stitch->wrapped) {
         add(s, 0.26, -0.26, face * (-0.5 - behind));
     }
     if (behind > 0) {
@@ -91,43 +100,53 @@ typedef struct ring {
     ks_vec3 centre;
     ks_vec3 along; /* the way that its legs arrive, as a unit vector */
     int face;
+    double shear; /* wales by which an upright ring lies to one side */
 } ring;
 
-static ring ring_of(const ks_loop *stitch) {
-    ks_vec3 centre = {0, 1, 0};
-    if (ks_has_holder(stitch)) {
-        centre = (ks_vec3){stitch->holder.wale - stitch->id.wale,
-                           stitch->holder.course - stitch->id.course, 0};
+static ring ring_of(const subject *s) {
+    const ks_loop *stitch = s->stitch;
+    const ks_vec3 centre = s->lay.head;
+    ring r = {centre, {0, 1, 0}, stitch->holder_face, centre.x};
+    if (stitch->head == KS_PASSED_OVER) {
+        r.along = ks_unit((ks_vec3){centre.x, centre.y, 0});
+        r.shear = 0;
     }
-    ring r = {centre, ks_unit(centre), stitch->holder_face};
-    r.centre.z = -r.face * LAYER * stitch->layer;
+    r.centre.z -= r.face * KS_LAYER * stitch->layer;
     return r;
 }
 
 /* `across` and `along` are in wales and courses, as they would be if it stood upright. */
 static ks_vec3 on_ring(const ring *r, double across, double along) {
     double u = across / RING_WIDTH;
-    double v = along / RING_HEIGHT;
-    double y = RING_HEIGHT * (v * r->along.y - u * r->along.x);
-    double lean = ks_clamp(-RING_LEAN * (y + 0.03), SINKER_DEPTH, 0.45);
+    double v = along / KS_RING_HEIGHT;
+    double y = KS_RING_HEIGHT * (v * r->along.y - u * r->along.x);
+    double lean = ks_clamp(-RING_LEAN * (y + 0.03), KS_SINKER_DEPTH, 0.45);
     return ks_add(r->centre, (ks_vec3){0.5 + RING_WIDTH * (v * r->along.x + u * r->along.y), y,
                                        r->face * lean});
 }
 
 /* A leg passes over to its ring's side of the fabric as soon as it is clear of the heads. */
-static void travel(side *s, const ks_loop *stitch, const ring *r) {
-    const double leaving = stitch->face * (BULGE + LAYER * stitch->held);
+static void travel(side *s, const subject *of, const ring *r) {
+    const ks_loop *stitch = of->stitch;
+    for (const ks_via *via = of->lay.vias; via < of->lay.vias + of->lay.via_count; via++) {
+        s->points[s->count++] = from_neck(ks_add(via->at, (ks_vec3){s->sign * via->half_width, 0, 0}));
+    }
+    if (of->lay.via_count > 0) {
+        return;
+    }
+    const double leaving = stitch->face * (BULGE + KS_LAYER * stitch->held);
     const double arriving = r->centre.z + r->face * BULGE;
-    const double span = hypot(r->centre.x, r->centre.y);
+    const double span = hypot(r->centre.x - r->shear, r->centre.y);
     const double half_width = s->sign * 0.125 * (1 + r->along.y);
     const int stops =
         span > 2 * BULGE ? 2 : ks_forms_loop(stitch->type) && stitch->parent_count > 0;
     for (int stop = 0; stop < stops; stop++) {
         double gone = stops == 1 ? span / 2 : stop == 0 ? BULGE : span - BULGE;
+        double aside = r->shear * (stops == 1 ? 0.5 : (gone - KS_RING_HEIGHT) / (span - 2 * KS_RING_HEIGHT));
         s->points[s->count++] =
-            (ks_vec3){0.5 + gone * r->along.x + half_width * r->along.y,
+            (ks_vec3){0.5 + gone * r->along.x + half_width * r->along.y + aside,
                       ks_max(gone * r->along.y, CLEAR_OF_HEADS) - half_width * r->along.x,
-                      stops == 1 ? (leaving + arriving) / 2 : arriving};
+                      stops == 1 ? (leaving + arriving) / 2 : arriving - (stop == 0) * of->lay.head.z};
     }
 }
 
@@ -156,50 +175,65 @@ static void append_side(ks_route *route, const side *s, bool upwards) {
     }
 }
 
-static void append_loop(ks_route *route, const ks_loop *stitch) {
-    const ring head = ring_of(stitch);
-    int first = ks_is_cast_on(stitch) ? stitch->direction : -stitch->direction;
+static void append_loop(ks_route *route, const subject *of) {
+    const ks_loop *stitch = of->stitch;
+    const ring head = ring_of(of);
+    int first = stitch->wrapped ? stitch->direction : -stitch->direction;
     side sides[2] = {{.sign = first}, {.sign = -first}};
     for (side *s = sides; s < sides + 2; s++) {
-        if (ks_is_cast_on(stitch)) {
+        if (stitch->wrapped) {
             wrap_needle(s, stitch);
         }
         if (stitch->type == KS_TUCK) {
-            add(s, 0.36, -0.15, stitch->face * (0.35 - depth_of_stack(stitch)));
+            add(s, 0.36, -0.15, stitch->face * (0.35 - KS_LAYER * layers_of_stack(stitch, of->is_laid)));
         } else if (stitch->parent_count > 0) {
             pass_through_stack(s, stitch);
+        } else if (!stitch->wrapped) {
+            add(s, 0.33, 0.2, 0.3 * stitch->holder_face);
         }
-        travel(s, stitch, &head);
+        travel(s, of, &head);
         circle_holder(s, &head);
     }
     append_side(route, &sides[0], true);
     route->marks.apex = route->count;
-    append(route, on_ring(&head, 0, RING_HEIGHT));
+    append(route, on_ring(&head, 0, KS_RING_HEIGHT));
     append_side(route, &sides[1], false);
 }
 
-static void append_float(ks_route *route, const ks_loop *stitch) {
-    double depth = stitch->face * (0.3 - depth_of_stack(stitch));
+static void append_float(ks_route *route, const subject *of) {
+    const ks_loop *stitch = of->stitch;
+    if (of->is_laid) {
+        for (int i = 0; i < of->lay.via_count; i++) {
+            append(route, from_neck(of->lay.vias[i].at));
+        }
+        return;
+    }
+    const double depth = stitch->face * (0.3 - KS_LAYER * stitch->layer);
     append(route, (ks_vec3){0.5 - 0.28 * stitch->direction, -0.3, depth});
     append(route, (ks_vec3){0.5 + 0.28 * stitch->direction, -0.3, depth});
     route->marks = (ks_landmarks){{1, 2}, {1, 2}, 1};
 }
 
 /* Round the outside of the selvedge, and over a decrease or under an increase. */
-static void append_turn(ks_route *route, const ks_graph *graph, const ks_loop *stitch) {
-    ks_loop next = ks_graph_loop(graph, stitch->next);
-    int out = stitch->direction;
-    int step = next.id.wale - stitch->id.wale;
-    ks_vec3 from = route->points[route->count - 1];
-    ks_vec3 to = sinker_of(&next, from.x + step);
-    to.y += 1;
-    append(route, (ks_vec3){from.x + 0.14 * out, from.y + 0.5, (from.z + to.z) / 2});
+static void append_turn(ks_route *route, const subject *of) {
+    const ks_loop *stitch = of->stitch;
+    const int out = stitch->direction;
+    const ks_vec3 from = route->points[route->count - 1];
+    ks_vec3 to = from_neck(of->lay.exit);
+    if (!of->is_laid) {
+        const ks_loop next = ks_graph_loop(of->graph, stitch->next);
+        to = sinker_of(&next, false, from.x + stitch->turn_step);
+        to.y += 1;
+    }
+    const double step = round(to.x - from.x);
+    const double higher = of->lay.climb - 1;
+    append(route, (ks_vec3){from.x + 0.14 * out, from.y + 0.5 * of->lay.climb, (from.z + to.z) / 2});
     if (step * out < 0) {
-        append(route, (ks_vec3){from.x - 0.18 * out, 0.76, 1.5 * to.z});
-        append(route, (ks_vec3){to.x + 0.3 * out, 0.8, 1.2 * to.z});
+        append(route, (ks_vec3){from.x - 0.18 * out, 0.76 + higher, 1.5 * to.z});
+        append(route, (ks_vec3){to.x + 0.3 * out, 0.8 + higher, 1.2 * to.z});
     } else if (step != 0) {
-        append(route, (ks_vec3){to.x - 0.1 * out, 0.4, to.z});
-        append(route, (ks_vec3){to.x + 0.15 * out, 0.65, to.z});
+        append(route, (ks_vec3){to.x - 0.1 * out, 0.4 + higher, to.z});
+        append(route, (ks_vec3){to.x + 0.15 * out, 0.65 + higher, to.z});
     }
     append(route, to);
 }
@@ -213,17 +247,22 @@ static void append_tail(ks_route *route, const ks_loop *stitch) {
 }
 
 ks_route ks_route_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds) {
-    ks_route route = {0};
-    append(&route, shared_sinker(graph, stitch, beds, -1));
+    subject of = {graph, stitch, beds == KS_AS_KNITTED && graph->source->lay != NULL,
+                  {.head = {stitch->to_holder.wale, stitch->to_holder.course, 0}, .climb = 1}};
+    if (of.is_laid) {
+        of.lay = graph->source->lay(graph, stitch->id);
+    }
+    ks_route route = {.shift = of.lay.shift};
+    append(&route, end_of_loop(&of, beds, -1));
     if (stitch->type == KS_MISS) {
-        append_float(&route, stitch);
+        append_float(&route, &of);
     } else {
-        append_loop(&route, stitch);
+        append_loop(&route, &of);
     }
     route.loop_end = route.count;
-    append(&route, shared_sinker(graph, stitch, beds, 1));
+    append(&route, end_of_loop(&of, beds, 1));
     if (stitch->exit == KS_TURN) {
-        append_turn(&route, graph, stitch);
+        append_turn(&route, &of);
     } else if (stitch->head == KS_FASTENED) {
         append_tail(&route, stitch);
     }

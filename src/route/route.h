@@ -4,13 +4,14 @@
 
 #include "route/loop_path.h"
 
-enum { KS_MAX_WAYPOINTS = 40 };
+enum { KS_MAX_WAYPOINTS = 48 };
 
 typedef struct ks_route {
     ks_vec3 points[KS_MAX_WAYPOINTS]; /* in the order that the yarn runs */
     int count;
     int loop_end;       /* the exit sinker; what follows is the turn or the tail */
     ks_landmarks marks; /* among `points` */
+    ks_vec3 shift;      /* to be added to them all */
 } ks_route;
 
 ks_route ks_route_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds);

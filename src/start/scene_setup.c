@@ -1,5 +1,6 @@
 #include "start/scene_setup.h"
 
+#include "machine/loop_table.h"
 #include "repeat/periodic_cell.h"
 
 /* The plates stand this far apart, in thicknesses of the relaxed structure. */
@@ -8,9 +9,13 @@ static const double ROOM_BETWEEN_PLATES = 1.1;
 /* Loops start flat. Those of a rib or a garter that started as close as they end would overlap. */
 static const double CLOSEST_START = 0.7;
 
+/* In cells. A sheet that is relaxed over the lattice says nothing of loops further from their places. */
+static const double FURTHEST_STRAY = 2;
+
 ks_graph ks_graph_of(const ks_case *the_case) {
     const ks_settings *s = &the_case->settings;
-    return ks_chart_graph(&the_case->chart, s->tube ? KS_TUBE : KS_PANEL, &s->model);
+    const ks_graph graph = ks_chart_graph(&the_case->chart, s->tube ? KS_TUBE : KS_PANEL, &s->model);
+    return the_case->chart.loops != NULL ? ks_table_graph(&graph) : graph;
 }
 
 /* The most tension that a strand is expected to carry from outside. */
@@ -59,7 +64,19 @@ static void stretch_to_pins(ks_pitch_map *map, const ks_pin_settings *pins) {
     }
 }
 
-static bool choose_surfaces(ks_scene_setup *stage, double fold_radius, ks_error *error) {
+static ks_pitch mean_pitch(const ks_pitch_map *map) {
+    ks_pitch total = {0, 0};
+    double count = 0;
+    for (int region = 0; region < map->columns * map->rows; region++) {
+        const bool knitted = map->stiffness[region] > 0;
+        total.wale += knitted * map->pitches[region].wale;
+        total.course += knitted * map->pitches[region].course;
+        count += knitted;
+    }
+    return (ks_pitch){total.wale / count, total.course / count};
+}
+
+static bool choose_surfaces(ks_scene_setup *stage, const ks_loop_table *laid, double fold_radius, ks_error *error) {
     const ks_settings *s = stage->settings;
     const ks_graph *graph = &stage->plan.graph;
     ks_pitch_map *map = &stage->survey.map;
@@ -77,6 +94,12 @@ static bool choose_surfaces(ks_scene_setup *stage, double fold_radius, ks_error 
     }
     open_out(map, graph);
     stretch_to_pins(map, &s->pins);
+    if (laid != NULL && (graph->form == KS_TUBE || laid->furthest_stray > FURTHEST_STRAY)) {
+        stage->mean_pitch = mean_pitch(map);
+        stage->undeformed = ks_uniform_surface(&stage->uniform_pitch);
+        stage->plan.scene.start = ks_uniform_surface(&stage->mean_pitch);
+        return true;
+    }
     if (graph->form == KS_TUBE) {
         stage->undeformed = ks_tube_surface(&stage->uniform_tube);
         stage->plan.scene.start = ks_tube_surface(&stage->tube);
@@ -92,7 +115,7 @@ static bool choose_surfaces(ks_scene_setup *stage, double fold_radius, ks_error 
 /* How far the start reaches behind z = 0. */
 static double depth_of_start(const ks_scene_setup *stage) {
     double radius = 0;
-    for (int rim = 0; stage->plan.graph.form == KS_TUBE && rim <= stage->survey.map.rows; rim++) {
+    for (int rim = 0; stage->tube.rims != NULL && rim <= stage->survey.map.rows; rim++) {
         radius = ks_max(radius, stage->tube.rims[rim].x / (2 * KS_PI));
     }
     return ks_min(radius, stage->tube.fold_radius) + stage->survey.thickness / 2;
@@ -156,7 +179,7 @@ bool ks_scene_setup_create(ks_scene_setup *stage, const ks_case *the_case, ks_er
         return false;
     }
     bool pressed = s->support == KS_FLAT || s->support == KS_TABLE;
-    if (!choose_surfaces(stage, pressed ? 0.75 * stage->survey.thickness : INFINITY, error)) {
+    if (!choose_surfaces(stage, the_case->chart.loops, pressed ? 0.75 * stage->survey.thickness : INFINITY, error)) {
         return false;
     }
     choose_support(stage);

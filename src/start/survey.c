@@ -188,6 +188,10 @@ bool ks_survey_fabric(ks_survey *survey, const ks_graph *graph, const ks_materia
         survey->thicknesses[region] = thickness_of_region(&s, region, survey->thickness);
         survey->map.stiffness[region] = stiffness_of(&s.textures[region], graph->shortest_loop);
     }
+    for (int region = 0; graph->source->layers_at != NULL && region < regions; region++) {
+        survey->thicknesses[region] *= s.textures[region].layers;
+        survey->thickness = ks_max(survey->thickness, survey->thicknesses[region]);
+    }
     return true;
 }
 

@@ -37,7 +37,7 @@ static void lay_piece(ks_yarn *yarn, const ks_loop *stitch, ks_cell_points point
     ks_loop_path_of(&yarn->graph, stitch, KS_AS_KNITTED, &path);
     *marks = path.marks;
     for (int i = 0; i < points.count; i++) {
-        ks_vec3 at = control_point(yarn, &path, i);
+        ks_vec3 at = ks_sub(control_point(yarn, &path, i), path.shift);
         yarn->mesh_positions[points.first + i] = (ks_cell_position){(float)at.x, (float)at.y};
     }
     lay_path(yarn, &path, points, yarn->scene.start, yarn->position);

@@ -162,8 +162,8 @@ static bool is_linked(const ks_tracer *tracer, const ks_loop *loop, ks_trace tra
             return false;
         }
     }
-    if (!ks_forms_loop(loop->type)) {
-        ks_trace_loop(tracer, loop->parents[0], other);
+    if (!ks_forms_loop(loop->type) && !ks_is_loose_float(loop)) {
+        ks_trace_loop(tracer, loop->parents[loop->held], other);
         return lies_behind(own, other);
     }
     return loop->head != KS_FASTENED || keeps_its_tail(own);
@@ -174,8 +174,8 @@ static void want_strands(ks_tracer *tracer, const ks_loop *loop) {
     if (ks_has_holder(loop)) {
         ks_tracer_want(tracer, loop->holder);
     }
-    if (!ks_forms_loop(loop->type)) {
-        ks_tracer_want(tracer, loop->parents[0]);
+    if (!ks_forms_loop(loop->type) && !ks_is_loose_float(loop)) {
+        ks_tracer_want(tracer, loop->parents[loop->held]);
     }
 }
 

@@ -1,5 +1,6 @@
 /* Builds the patches. Each is assembled in growing arrays, then copied out at its exact size. */
 #include "yarn/patch_builder.h"
+#include "yarn/search/kinship.h"
 
 typedef struct slot {
     ks_index point; /* for another rank's: -1 minus its place among the wanted ids */
@@ -58,8 +59,7 @@ int32_t ks_append_piece(ks_patch_builder *b, const ks_loop *stitch, bool with_sp
                         piece.loop_segments + piece.extra_segments,
                         stitch->id,
                         b->strand_open ? stitch->next : stitch->id,
-                        stitch->holder.course,
-                        ks_graph_loop(graph, stitch->holder).holder.course,
+                        ks_lineage_of(graph, stitch),
                         scene->gap_share != NULL
                             ? (float)scene->gap_share(scene->context, ks_place_of(stitch->id))
                             : 1,
@@ -102,7 +102,7 @@ static bool copy_out(const ks_patch_builder *b, ks_patch *patch, ks_error *error
     patch->point = KS_NEW(pool, ks_index, patch->slot_count);
     patch->rest_length = KS_NEW(pool, float, patch->slot_count);
     patch->shell = KS_NEW(pool, float, patch->slot_count);
-    patch->girth = b->yarn->graph.form == KS_TUBE ? b->yarn->graph.wales : 0;
+    patch->girth = b->yarn->graph.form == KS_TUBE && b->yarn->graph.source->lay == NULL ? b->yarn->graph.wales : 0;
     patch->at_listing.offsets = KS_NEW(pool, ks_wide3, patch->slot_count / KS_LANES);
     patch->at_marking.offsets = KS_NEW(pool, ks_wide3, patch->slot_count / KS_LANES);
     if (b->yarn->graph.form == KS_ENDLESS) {

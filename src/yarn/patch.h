@@ -12,11 +12,19 @@
 #include "graph/graph.h"
 #include "solve/multilevel.h"
 
+/* Where a loop was knitted, and where the next two up its wale were. */
+typedef struct ks_lineage {
+    int32_t course, holder_course, second_holder_course;
+    int32_t first_wale, last_wale; /* of those three */
+    uint8_t surface;
+    bool idles; /* it is held through short rows, or is a float that no loop holds */
+} ks_lineage;
+
 /* The segments of one piece. */
 typedef struct ks_span {
     int32_t first_slot, segments;
     ks_loop_id id, next;                         /* `next` is the loop itself where the yarn ends */
-    int32_t holder_course, second_holder_course; /* of the next two loops up its wale */
+    ks_lineage lineage;
     float gap_share;
     bool bound_off;
 } ks_span;

@@ -16,7 +16,7 @@ enum { OTHER_BEFORE = 1, OTHER_AFTER = 2, OTHER_ABOVE = 4, CONTEXTS = 8 };
 /* A zone's shapes, each made when a loop first needs it. */
 typedef struct zone_shapes {
     ks_vec3 *jersey; /* the turns of its relaxed loop */
-    const ks_rest_shape *shapes[CONTEXTS];
+    const ks_rest_shape *shapes[KS_MOST_DRAWN_OUT + 1][CONTEXTS];
 } zone_shapes;
 
 /* The turn of a polygon at each of `count` corners, from the second on. */
@@ -122,8 +122,11 @@ static void slant_feet(ks_vec3 *turns, int segments, int context, double slant) 
 
 static bool crosses_to(const ks_graph *graph, const ks_loop *stitch, ks_join join,
                        ks_loop_id place) {
-    return join == KS_SINKER && stitch->type != KS_MISS &&
-           ks_graph_loop(graph, place).face != stitch->face;
+    if (join != KS_SINKER || stitch->type == KS_MISS) {
+        return false;
+    }
+    const ks_loop other = ks_graph_loop(graph, place);
+    return !ks_is_loose_float(&other) && !ks_has_same_face(stitch, &other);
 }
 
 /* It is drawn as if on one bed. Drawn flat between two, its sinkers would hold a cardigan open. */
@@ -141,16 +144,16 @@ static ks_set_loop odd_loop(ks_yarn *yarn, const ks_loop *stitch, double stiffne
 
 /* Under the other face a loop is an S from the side, not an arch, and that is set twice over. It is
  * drawn from a repeat of its own, so that its bits do not depend on where a rank first meets it. */
-static const ks_rest_shape *shape_under_other_face(ks_yarn *yarn, int context, double length) {
+static const ks_rest_shape *shape_under_other_face(ks_yarn *yarn, int context, double length, int segments) {
     uint8_t tile[2][3] = {{(context & OTHER_BEFORE) != 0, 0, (context & OTHER_AFTER) != 0},
                           {1, 1, 1}};
     ks_zone zones[] = {{.type = KS_KNIT, .length = length}, {.type = KS_PURL, .length = length}};
     ks_chart chart = {3, 2, 3, 2, &tile[0][0], 2, .zones = zones};
     ks_graph repeat =
-        ks_chart_graph(&chart, KS_ENDLESS, &(ks_model_settings){.segments = yarn->graph.segments});
+        ks_chart_graph(&chart, KS_ENDLESS, &(ks_model_settings){.segments = segments});
     ks_loop stitch = ks_graph_loop(&repeat, (ks_loop_id){1, 0, 0});
     ks_vec3 turns[KS_MAX_PIECE_POINTS] = {0};
-    int segments = find_drawn_turns(&yarn->material, &repeat, &stitch, KS_AS_KNITTED, turns);
+    find_drawn_turns(&yarn->material, &repeat, &stitch, KS_AS_KNITTED, turns);
     for (int node = 0; node <= segments; node++) {
         turns[node].x *= second_setting(&yarn->material);
         turns[node].y *= second_setting(&yarn->material);
@@ -163,10 +166,15 @@ static const ks_rest_shape *shape_under_other_face(ks_yarn *yarn, int context, d
 }
 
 static const ks_rest_shape *arched_shape(ks_yarn *yarn, int context, double length,
-                                         const ks_vec3 *jersey) {
-    int segments = yarn->graph.segments;
+                                         const ks_vec3 *jersey, int segments) {
+    const int plain = yarn->graph.segments;
     ks_vec3 turns[KS_MAX_PIECE_POINTS] = {0};
-    memcpy(turns, jersey, (size_t)(segments + 1) * sizeof *turns);
+    for (int node = 0; node <= segments; node++) { /* a loop that starts drawn out has more */
+        const int before = node * plain / segments;
+        const double beyond = (double)(node * plain % segments) / segments;
+        turns[node] = ks_scale(ks_lerp(jersey[before], jersey[before + (beyond > 0)], beyond),
+                               (double)plain / segments);
+    }
     slant_feet(turns, segments, context, slant_of(yarn, length));
     return make_shape(&yarn->pool, turns, segments);
 }
@@ -174,12 +182,16 @@ static const ks_rest_shape *arched_shape(ks_yarn *yarn, int context, double leng
 static bool is_plain(const ks_loop *stitch) {
     return ks_forms_loop(stitch->type) && !stitch->substituted && !ks_is_cast_on(stitch) &&
            stitch->entry == KS_SINKER && stitch->exit == KS_SINKER && stitch->head == KS_KNITTED &&
-           stitch->holder.course == stitch->id.course + 1;
+           stitch->to_holder.course == 1;
 }
 
 static bool is_other_face(const ks_graph *graph, const ks_loop *stitch, ks_loop_id place) {
-    ks_stitch_type type = ks_graph_type_of(graph, place);
-    return ks_forms_loop(type) && type != stitch->type;
+    if (graph->source->lay == NULL) { /* the quick way, where no course folds back */
+        const ks_stitch_type type = ks_graph_type_of(graph, place);
+        return ks_forms_loop(type) && type != stitch->type;
+    }
+    const ks_loop other = ks_graph_loop(graph, place);
+    return ks_forms_loop(other.type) && !ks_has_same_face(stitch, &other);
 }
 
 /* A failure to allocate is left in the yarn's pool. */
@@ -190,7 +202,7 @@ static bool find_plain_shape(ks_yarn *yarn, const ks_loop *stitch, zone_shapes *
     zone_shapes *own = &known[stitch->zone];
     int context = OTHER_BEFORE * is_other_face(graph, stitch, stitch->previous) +
                   OTHER_AFTER * is_other_face(graph, stitch, stitch->next) +
-                  OTHER_ABOVE * is_other_face(graph, stitch, stitch->holder);
+                  OTHER_ABOVE * (stitch->holder_face != stitch->face);
     if (!(context & OTHER_ABOVE) && own->jersey == NULL) {
         own->jersey = KS_NEW(&yarn->pool, ks_vec3, graph->segments + 1);
         if (!ks_pool_check(&yarn->pool, error) ||
@@ -198,12 +210,13 @@ static bool find_plain_shape(ks_yarn *yarn, const ks_loop *stitch, zone_shapes *
             return false;
         }
     }
-    if (own->shapes[context] == NULL) {
-        own->shapes[context] = context & OTHER_ABOVE
-                                   ? shape_under_other_face(yarn, context, length)
-                                   : arched_shape(yarn, context, length, own->jersey);
+    const ks_rest_shape **kept = &own->shapes[stitch->drawn_out][context];
+    if (*kept == NULL) {
+        const int segments = ks_piece_of(graph, stitch).loop_segments;
+        *kept = context & OTHER_ABOVE ? shape_under_other_face(yarn, context, length, segments)
+                                      : arched_shape(yarn, context, length, own->jersey, segments);
     }
-    *shape = own->shapes[context];
+    *shape = *kept;
     return true;
 }
 
