@@ -2,8 +2,19 @@
 
 from .common import InputError
 from .photo import find_contour
+from .program import Loop, draft_case, read_loops
 from .run import Run, Zone
 from .shape import hu_moments, hu_score
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Run", "Zone", "find_contour", "hu_moments", "hu_score"]
+__all__ = [
+    "InputError",
+    "Loop",
+    "Run",
+    "Zone",
+    "draft_case",
+    "find_contour",
+    "hu_moments",
+    "hu_score",
+    "read_loops",
+]

@@ -197,10 +197,10 @@ static bool read_file(const char *path, char *text, size_t *size, ks_error *erro
     }
     bool is_image =
         strncmp(text, "\x89PNG", 4) == 0 || (strncmp(text, "BM", 2) == 0 && strlen(text) < *size);
-    return ok && (!is_image || ks_fail(error, KS_BAD_INPUT,
-                                       "%s is an image, not a case. `knitsim init %s` writes a "
-                                       "case for it",
-                                       path, path));
+    return ok && ((!is_image && !ks_is_knitout(path, text)) ||
+                  ks_fail(error, KS_BAD_INPUT,
+                          "%s is %s, not a case. `knitsim init %s` writes a case for it", path,
+                          is_image ? "an image" : "a knitout program", path));
 }
 
 bool ks_case_load(ks_team *team, const char *path, const char *const *overrides, ks_case *loaded,

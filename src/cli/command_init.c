@@ -2,26 +2,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/atomic_file.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "input/image/picture.h"
+#include "input/knitout/knitout.h"
 
-/* The case must find its image wherever it is saved. So the path is relative only if standard
- * output is known to be a file in a folder that holds the image. */
-static void print_image_path(const char *path) {
-    char *image = realpath(path, NULL);
+/* The case must find its design wherever it is saved. So the path is relative only if standard
+ * output is known to be a file in a folder that holds the design. */
+static void name_design(const char *path, char name[KS_PATH_SIZE]) {
+    char *design = realpath(path, NULL);
     char *output = realpath("/proc/self/fd/1", NULL);
     size_t folder = output != NULL ? (size_t)(strrchr(output, '/') + 1 - output) : 0;
-    bool beside = image != NULL && output != NULL && strncmp(image, output, folder) == 0;
-    ks_write_json_string(stdout, image == NULL ? path : image + (beside ? folder : 0));
-    free(image);
+    bool beside = design != NULL && output != NULL && strncmp(design, output, folder) == 0;
+    (void)snprintf(name, KS_PATH_SIZE, "%s",
+                   design == NULL ? path : design + (beside ? folder : 0));
+    free(design);
     free(output);
 }
 
-static void print_chart(const char *path, const ks_picture *picture) {
+static void print_chart(const char *name, const ks_picture *picture) {
     printf("# Set the yarn and the stitch lengths, then: knitsim run THIS_FILE -o DIR\n"
            "chart:\n  image: ");
-    print_image_path(path);
+    ks_write_json_string(stdout, name);
     printf("   # a relative path starts from this file\n");
     printf("  # size: [%d, %d]   # wales and courses: tile the image to this size\n",
            picture->width, picture->height);
@@ -44,8 +47,8 @@ static void print_stitches(const ks_picture *picture) {
     }
 }
 
-static void print_case(const char *path, const ks_picture *picture) {
-    print_chart(path, picture);
+static void print_case(const char *name, const ks_picture *picture) {
+    print_chart(name, picture);
     printf("yarn:\n"
            "  diameter: 1.2 mm\n"
            "  # count: Nm 2/28   # with or instead of the diameter; or 600 tex, Ne 30/1\n"
@@ -56,8 +59,23 @@ static void print_case(const char *path, const ks_picture *picture) {
            "support: flat   # or table, where the edges curl; free; hanging\n");
 }
 
+static bool is_program(const char *path) {
+    char head[256] = "";
+    FILE *stream = fopen(path, "rb");
+    if (stream != NULL) {
+        head[fread(head, 1, sizeof head - 1, stream)] = '\0';
+        (void)fclose(stream);
+    }
+    return ks_is_knitout(path, head);
+}
+
 static bool run(cli_call *call, ks_error *error) {
     const char *path = call->operands[0];
+    char name[KS_PATH_SIZE];
+    name_design(path, name);
+    if (is_program(path)) {
+        return ks_write_program_case(path, name, stdout, stderr, error) == KS_OK;
+    }
     ks_pool pool = {0};
     ks_picture picture;
     bool ok = ks_picture_read(path, &pool, &picture, error) &&
@@ -66,7 +84,7 @@ static bool run(cli_call *call, ks_error *error) {
         char warning[KS_MESSAGE_SIZE] = "";
         ks_picture_warn_if_enlarged(&picture, path, warning);
         cli_warn(warning);
-        print_case(path, &picture);
+        print_case(name, &picture);
     }
     ks_pool_release(&pool);
     return ok;
@@ -74,8 +92,9 @@ static bool run(cli_call *call, ks_error *error) {
 
 const cli_command cli_command_init = {
     .name = "init",
-    .operands = "IMAGE",
-    .summary = "Print a commented case file for a chart",
-    .description = "The case runs as printed: knitsim init chart.png > case.yaml",
+    .operands = "IMAGE|PROGRAM",
+    .summary = "Print a commented case file for a chart or a knitout program",
+    .description = "The case runs as printed: knitsim init chart.png > case.yaml\n"
+                   "For a program it lists the stitch numbers and carriers, and marks plain waste.",
     .run = run,
 };

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "cli/cli.h"
+#include "input/knitout/knitout.h"
 
 static bool started_by_launcher(void) {
     static const char *const marks[] = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK",
@@ -103,9 +104,7 @@ static bool flush_results(ks_error *error) {
 }
 
 void cli_warn(const char *warning) {
-    if (*warning != '\0') {
-        (void)fprintf(stderr, "knitsim: warning: %s\n", warning);
-    }
+    ks_print_warnings(stderr, warning);
 }
 
 int main(int argc, char **argv) {

@@ -1,6 +1,6 @@
 /* What is left of a program's loops once the piece is off the machine. */
 #include "base/vec3.h"
-#include "machine/history.h"
+#include "machine/waste_signs.h"
 
 /* A scrap of at most this share of the loops, knitted into waste yarn, goes with that yarn. */
 static const double LARGEST_SCRAP = 0.02;
@@ -14,6 +14,19 @@ static bool is_waste_feed(const ks_feed *feed, const bool is_waste[KS_MAX_CARRIE
         all = all && is_waste[feed->carriers[i]];
     }
     return all;
+}
+
+/* Pulling a draw thread frees the waste rows under it too, whatever yarn they are of. */
+static void mark_waste(ks_history *history, const bool is_waste[KS_MAX_CARRIERS]) {
+    const ks_feed *feeds = history->names.feeds;
+    const ks_waste_rows rows = ks_find_waste_rows(history);
+    const bool pulled = is_waste_feed(&feeds[ks_making_of(history, rows.thread)->feed], is_waste);
+    for (int32_t loop = 0; loop < (int32_t)history->loops.count; loop++) {
+        ks_made_loop *own = &history->loops.items[loop];
+        const bool waste = is_waste_feed(&feeds[ks_making_of(history, loop)->feed], is_waste) ||
+                           (pulled && ks_is_in_waste_rows(history, &rows, loop));
+        own->fate = waste ? KS_WASTE : KS_KEPT;
+    }
 }
 
 /* The last loop that was made while it was on the needles. */
@@ -200,10 +213,7 @@ bool ks_take_out_waste(ks_history *history, const bool is_waste[KS_MAX_CARRIERS]
     bool any = false;
     if (ok) {
         find_dropped(history, runs);
-        for (int32_t loop = 0; loop < count; loop++) {
-            const ks_feed *feed = &history->names.feeds[ks_making_of(history, loop)->feed];
-            history->loops.items[loop].fate = is_waste_feed(feed, is_waste) ? KS_WASTE : KS_KEPT;
-        }
+        mark_waste(history, is_waste);
         unravel(history, runs);
         find_scraps(history, pieces, pieces + count);
         forget_the_rest(history);

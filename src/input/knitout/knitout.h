@@ -84,6 +84,16 @@ typedef bool ks_obeyer(void *context, const ks_operation *operation, ks_error *e
 bool ks_knitout_read(FILE *stream, const char *name, ks_knitout *program, ks_obeyer *obey,
                      void *context, ks_error *error);
 
+/* Offers each `;;Name: value` that comes before the first operation. */
+typedef void ks_header_reader(void *context, int line, const char *name, const char *value);
+void ks_knitout_read_headers(FILE *stream, ks_header_reader *take, void *context);
+
+/* By the file's suffix, or by `head`, the text that it starts with. */
+bool ks_is_knitout(const char *path, const char *head);
+
+/* Each line of a warning, as the commands print one. */
+void ks_print_warnings(FILE *log, const char *warning);
+
 /* Adds a line to the program's warning, while there is room for it. */
 void ks_knitout_warn(ks_knitout *program, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -1,12 +1,13 @@
 #include <errno.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/text.h"
 #include "input/knitout/reader.h"
 
-static const char VERSION_MARK[] = ";!knitout-", CARRIERS_HEADER[] = ";;Carriers:",
+static const char VERSION_MARK[] = ";!knitout-",
                   SOURCE_MARK[] = ";!source:", BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 void ks_knitout_warn(ks_knitout *program, const char *format, ...) {
@@ -18,6 +19,14 @@ void ks_knitout_warn(ks_knitout *program, const char *format, ...) {
     if (strlen(program->warning) + strlen(line) + 2 < sizeof program->warning) {
         ks_append(program->warning, sizeof program->warning, "%s%s",
                   program->warning[0] != '\0' ? "\n" : "", line);
+    }
+}
+
+void ks_print_warnings(FILE *log, const char *warning) {
+    while (*warning != '\0') {
+        const size_t length = strcspn(warning, "\n");
+        (void)fprintf(log, "knitsim: warning: %.*s\n", (int)length, warning);
+        warning += length + (warning[length] == '\n');
     }
 }
 
@@ -51,13 +60,64 @@ static bool starts_with(const char *text, const char *mark) {
     return strncasecmp(text, mark, strlen(mark)) == 0;
 }
 
+/* The bytes before a line's first word. */
+static size_t margin_of(const char *text) {
+    const size_t mark = starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    return mark + strspn(text + mark, " \t\r\n");
+}
+
+bool ks_is_knitout(const char *path, const char *head) {
+    static const char *const openings[] = {";", "in ", "inhook ", "rack ", "x-stitch-number "};
+    const char *suffix = strrchr(path, '.');
+    bool is =
+        suffix != NULL && (strcasecmp(suffix, ".k") == 0 || strcasecmp(suffix, ".knitout") == 0);
+    for (size_t i = 0; i < sizeof openings / sizeof *openings; i++) {
+        is = is || starts_with(head + margin_of(head), openings[i]);
+    }
+    return is;
+}
+
+static char *trim(char *text) {
+    text += strspn(text, " \t");
+    for (size_t end = strlen(text); end > 0 && strchr(" \t", text[end - 1]) != NULL; end--) {
+        text[end - 1] = '\0';
+    }
+    return text;
+}
+
+/* Cuts `;;Name: value` in two. */
+static bool split_header(char *text, char **name, char **value) {
+    char *colon = strchr(text, ':');
+    if (!starts_with(text, ";;") || colon == NULL) {
+        return false;
+    }
+    *colon = '\0';
+    *name = trim(text + 2);
+    *value = trim(colon + 1);
+    return true;
+}
+
+void ks_knitout_read_headers(FILE *stream, ks_header_reader *take, void *context) {
+    line read;
+    for (int number = 1; number <= KS_MAX_LINES && read_line(stream, &read); number++) {
+        char *text = read.text + margin_of(read.text);
+        char *name, *value;
+        if (split_header(text, &name, &value)) {
+            take(context, number, name, value);
+        } else if (*text != ';' && *text != '\0') {
+            return;
+        }
+    }
+}
+
 static bool read_comment(ks_knitout_reader *reader, char *text, ks_error *error) {
-    if (starts_with(text, VERSION_MARK) && text[strlen(VERSION_MARK)] > '2') {
+    if (starts_with(text, VERSION_MARK) && strtol(text + strlen(VERSION_MARK), NULL, 10) > 2) {
         ks_knitout_warn(reader->program, "%s is newer than knitout 2, and is read as that version",
                         reader->name);
     }
-    return !starts_with(text, CARRIERS_HEADER) ||
-           ks_read_carriers(reader, text + strlen(CARRIERS_HEADER), error);
+    char *name, *value;
+    return !split_header(text, &name, &value) || strcasecmp(name, "Carriers") != 0 ||
+           ks_read_carriers(reader, value, error);
 }
 
 /* Sets `source` to the line's `;!source:`, if it has one. */
@@ -68,9 +128,7 @@ static bool read_words(ks_knitout_reader *reader, line *read, const char **sourc
                        "this is not UTF-8 text; it may be UTF-16, or a compiled program. Save the "
                        "knitout as UTF-8");
     }
-    char *text = read->text;
-    text += starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    text += strspn(text, " \t");
+    char *text = read->text + margin_of(read->text);
     char *comment = strchr(text, ';');
     if (comment == text) {
         return read_comment(reader, text, error);
