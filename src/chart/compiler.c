@@ -231,7 +231,7 @@ static ks_loop loop_at(const ks_graph *graph, ks_loop_id place) {
     const ks_zone *zone = zone_at(graph, place);
     ks_loop stitch = {.id = place,
                       .number = -1,
-.knitted_at = ks_place_of(place),
+                      .knitted_at = ks_place_of(place),
                       .type = type_of(graph, place),
                       .zone = (int)(zone - ((const ks_chart *)graph->design)->zones),
                       .direction = ks_course_direction(graph, place.course),

@@ -35,14 +35,14 @@ typedef struct ks_loop {
     ks_loop_id id;
     ks_stitch_type type;
     int zone;
-    int number;       /* in the program; -1 for a float, or if no program made it */
-    int surface;      /* counted from the front, where the fabric has several layers */
+    int number;          /* in the program; -1 for a float, or if no program made it */
+    int surface;         /* counted from the front, where the fabric has several layers */
     ks_place knitted_at; /* on the machine, where its neighbours are near it */
-    bool wrapped;     /* a first loop on its needle, whose legs cross */
-    bool substituted; /* knitted in place of the tuck or miss that its zone asks for */
-    int direction;    /* +1 if the yarn runs towards higher wales, else -1 */
-    int face;         /* its bed: +1 knit, -1 purl; for a tuck or a miss, that of its holder */
-    bool in_rib;      /* of one face up its wale, and beside the other */
+    bool wrapped;        /* a first loop on its needle, whose legs cross */
+    bool substituted;    /* knitted in place of the tuck or miss that its zone asks for */
+    int direction;       /* +1 if the yarn runs towards higher wales, else -1 */
+    int face;            /* its bed: +1 knit, -1 purl; for a tuck or a miss, that of its holder */
+    bool in_rib;         /* of one face up its wale, and beside the other */
 
     double stitch_length; /* that the machine was set to on its needle */
     double length;        /* of a plain loop knitted here; of the float, for a miss */
@@ -60,8 +60,8 @@ typedef struct ks_loop {
     int held; /* the one that came up its wale. Those before it are passed over from beside it */
 
     ks_head head;
-    bool loose;        /* it is passed over in a loose bind-off */
-    ks_loop_id holder; /* whose legs pass through its head; for a miss, the next loop above */
+    bool loose;         /* it is passed over in a loose bind-off */
+    ks_loop_id holder;  /* whose legs pass through its head; for a miss, the next loop above */
     ks_place to_holder; /* as the loop is set: up its wale, or across in a chain */
     int drawn_out;      /* courses by which it starts longer than a plain loop */
     int holder_face;

@@ -47,7 +47,8 @@ static bool sort_rows(packer *p, ks_error *error) {
     for (int32_t i = 0; i < p->cells[p->cell_count]; i++) {
         const int32_t row = p->sorted[i];
         int32_t at = i;
-        for (; at > p->cells[cell_of(p, &rows[row])] && comes_before(&rows[row], &rows[p->sorted[at - 1]]);
+        for (; at > p->cells[cell_of(p, &rows[row])] &&
+               comes_before(&rows[row], &rows[p->sorted[at - 1]]);
              at--) {
             p->sorted[at] = p->sorted[at - 1];
         }
@@ -134,10 +135,11 @@ static void pack_lists(const packer *p, ks_vec3 shift, ks_loop_table *table) {
 
 /* Of what is knitted, and not of the text: a program may gain a comment while its run waits. */
 static uint64_t hash_of(const ks_loop_table *table) {
-    uint64_t hash = ks_hash_piece(0, (const char *)table + table->parents, table->vias - table->parents);
+    uint64_t hash =
+        ks_hash_piece(0, (const char *)table + table->parents, table->vias - table->parents);
     for (int32_t i = 0; i < table->row_count; i++) {
         const ks_table_row *row = &ks_table_rows(table)[i];
-        const int32_t joins[] = {row->next,       row->holder,       row->type, row->zone,
+        const int32_t joins[] = {row->next,       row->holder,       row->type,     row->zone,
                                  row->place.wale, row->place.course, row->direction};
         hash += ks_hash_piece(table->size + (size_t)i * sizeof joins, joins, sizeof joins);
     }
@@ -153,7 +155,8 @@ static bool pack(packer *p, ks_loop_table **table, ks_pool *pool, ks_error *erro
                           .row_count = p->cells[p->cell_count],
                           .surface_count = ks_draft_surfaces(&p->draft, p->sorted, p->cells),
                           .furthest_stray = centre_on_places(p, &shift)};
-    head.is_whole_sheet = head.surface_count == 1 && !has_opening(p, true) && !has_opening(p, false);
+    head.is_whole_sheet =
+        head.surface_count == 1 && !has_opening(p, true) && !has_opening(p, false);
     head.rows = reserve(&head.size, (size_t)head.row_count, sizeof(ks_table_row));
     head.cells = reserve(&head.size, p->cell_count + 1, sizeof(int32_t));
     head.parents = reserve(&head.size, d->parents.count, sizeof(int32_t));
@@ -197,14 +200,16 @@ bool ks_loop_table_build(ks_loop_table **table, const ks_table_order *order, ks_
                          ks_error *error) {
     packer p = {.draft = {.order = order, .history = order->history},
                 .cell_count = (size_t)order->wales * (size_t)order->courses};
-    if ((double)p.cell_count > FREE_PLACES + MOST_PLACES_A_LOOP * (double)order->history->loops.count ||
+    if ((double)p.cell_count >
+            FREE_PLACES + MOST_PLACES_A_LOOP * (double)order->history->loops.count ||
         order->courses > KS_MAX_SIDE) {
         return ks_fail(error, KS_BAD_INPUT,
                        "%s is too long, or too thinly spread, at %d wales by %d courses. Knit its "
                        "pieces from separate programs",
                        order->history->file, order->wales, order->courses);
     }
-    const bool ok = fill_draft(&p.draft, error) && sort_rows(&p, error) && pack(&p, table, pool, error);
+    const bool ok =
+        fill_draft(&p.draft, error) && sort_rows(&p, error) && pack(&p, table, pool, error);
     ks_pool_release(&p.draft.pool);
     return ok;
 }

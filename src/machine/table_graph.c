@@ -44,7 +44,8 @@ static ks_loop loop_at(const ks_graph *graph, ks_loop_id id) {
     const ks_table_row *rows = ks_table_rows(table);
     const ks_table_row *row = row_of(graph, id);
     const ks_table_row *holder = row->holder != KS_NO_LOOP ? &rows[row->holder] : row;
-    const int32_t *parents = (const int32_t *)((const char *)table + table->parents) + row->first_parent;
+    const int32_t *parents =
+        (const int32_t *)((const char *)table + table->parents) + row->first_parent;
     ks_loop loop = {.id = id,
                     .type = (ks_stitch_type)row->type,
                     .zone = row->zone,
@@ -55,7 +56,8 @@ static ks_loop loop_at(const ks_graph *graph, ks_loop_id id) {
                     .direction = row->direction,
                     .face = row->face,
                     .stitch_length = row->stitch_length,
-                    .length = row->length * row->stitch_length + row->crossings * graph->bed_gap / 2,
+                    .length =
+                        row->length * row->stitch_length + row->crossings * graph->bed_gap / 2,
                     .robbed = row->robbed,
                     .entry = (ks_join)row->entry,
                     .exit = (ks_join)row->exit_join,
@@ -90,7 +92,8 @@ static ks_lay lay_of(const ks_graph *graph, ks_loop_id id) {
     const ks_loop_table *table = table_of(graph);
     const ks_table_row *rows = ks_table_rows(table);
     const ks_table_row *row = row_of(graph, id);
-    const ks_table_via *vias = (const ks_table_via *)((const char *)table + table->vias) + row->first_via;
+    const ks_table_via *vias =
+        (const ks_table_via *)((const char *)table + table->vias) + row->first_via;
     const ks_vec3 neck = ks_unpack(row->neck);
     ks_lay lay = {.shift = ks_sub(neck, (ks_vec3){id.wale, id.course, 0}),
                   .head = {0, 1, 0},
@@ -128,8 +131,8 @@ static double narrowest_opening(const ks_graph *graph) {
 }
 
 ks_graph ks_table_graph(const ks_graph *of_chart) {
-    static const ks_graph_source source = {count_at, loop_at,  type_of, stitch_length, narrowest_opening,
-                                           lay_of,   layers_at};
+    static const ks_graph_source source = {count_at,          loop_at, type_of,  stitch_length,
+                                           narrowest_opening, lay_of,  layers_at};
     ks_graph graph = *of_chart;
     const ks_loop_table *table = table_of(&graph);
     graph.source = &source;

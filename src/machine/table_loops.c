@@ -104,12 +104,14 @@ static void lead_legs(ks_table_draft *d, int32_t loop, ks_table_row *row) {
     row->via_count = ks_thin_vias(d, (size_t)row->first_via);
 }
 
-/* A needle that idles through short rows holds its loop for many courses, and does not stretch it. */
+/* A needle that idles through short rows holds its loop for many courses, and does not stretch it.
+ */
 static void span_to_holder(const ks_table_draft *d, int32_t loop, ks_table_row *row) {
     const ks_made_loop *loops = d->history->loops.items;
     const ks_vec3 span = ks_sub(neck_of(d, row->holder), neck_of(d, loop));
     const double courses = loops[row->holder].course - loops[loop].course;
-    const double rise = ks_clamp(ks_min(courses, round(span.y / KS_LOWEST_COURSE)), 1, KS_MOST_DRAWN_OUT);
+    const double rise =
+        ks_clamp(ks_min(courses, round(span.y / KS_LOWEST_COURSE)), 1, KS_MOST_DRAWN_OUT);
     const double laid = floor(hypot(KS_WALE_IN_COURSES * span.x, span.y) - 0.75);
     row->rise = (uint8_t)rise;
     row->drawn_out = (uint8_t)ks_clamp(ks_max(laid, rise - 1),

@@ -56,8 +56,8 @@ static int surface_of_pass(const ks_table_draft *d, int32_t first, int32_t end,
                               (row->holder != KS_NO_LOOP && layers[row->holder].is_bound) ||
                               (below != KS_NO_LOOP && layers[below].is_bound);
         const bool alone = layers[loop].rank == ALONE;
-        votes[is_bound ? 0
-              : !alone ? layers[loop].rank
+        votes[is_bound              ? 0
+              : !alone              ? layers[loop].rank
               : below != KS_NO_LOOP ? d->rows.items[below].surface
                                     : 0]++;
     }

@@ -54,14 +54,19 @@ static run survey_run(const ks_table_draft *d, int32_t from) {
     const ks_made_loop *made = &d->history->loops.items[from];
     const ks_table_row *a = &d->rows.items[from];
     const ks_table_row *b = &d->rows.items[made->next];
-    run r = {from,          made->next, foot_of(a, 1), foot_of(b, -1), fabsf(diagram->stride[made->next]),
+    run r = {from,
+             made->next,
+             foot_of(a, 1),
+             foot_of(b, -1),
+             fabsf(diagram->stride[made->next]),
              .reverses = a->direction != b->direction};
     for (int32_t i = diagram->first_visit[from]; i < diagram->first_visit[from + 1]; i++) {
         const ks_visit *visit = &diagram->visits.items[i];
         r.via_count += ks_is_yarn(visit);
         r.wales += ks_is_yarn(visit) ? fabsf(visit->stride) : 0;
     }
-    const double climb = ks_min(b->knitted_at.course - a->knitted_at.course, b->neck[1] - a->neck[1]);
+    const double climb =
+        ks_min(b->knitted_at.course - a->knitted_at.course, b->neck[1] - a->neck[1]);
     r.wales += ks_max(climb - 1, 0) / KS_WALE_IN_COURSES + made->slack / KS_FLOAT_SHARE;
     return r;
 }
@@ -89,10 +94,12 @@ static void trace_way(joiner *j, const run *r) {
         if (!ends && !ks_is_yarn(visit)) {
             continue;
         }
-        ks_vec3 at = ends ? r->end : ks_node_point(d->arrangement, visit->node, (ks_tier)visit->tier);
+        ks_vec3 at =
+            ends ? r->end : ks_node_point(d->arrangement, visit->node, (ks_tier)visit->tier);
         at.y += ends ? 0 : KS_SINKER_HEIGHT;
         const double climb = at.y - last.y;
-        if (j->way.count == 1 && climb > 1.5 && (ends || visit->role == KS_LAID_YARN) && (at.x - last.x) * out < 0.5) {
+        if (j->way.count == 1 && climb > 1.5 && (ends || visit->role == KS_LAID_YARN) &&
+            (at.x - last.x) * out < 0.5) {
             add_waypoint(j, ks_add(last, (ks_vec3){aside * out, 0.4, 0}), KS_NO_LOOP);
             add_waypoint(j, (ks_vec3){last.x + aside * out, at.y - 0.4, at.z}, KS_NO_LOOP);
         } else if (j->way.count == 1 && (at.x - last.x) * out < -0.2) {
@@ -111,7 +118,8 @@ static void link_rows(ks_table_draft *d, int32_t from, int32_t to, ks_join join,
     ks_pack(rows[from].exit, at);
 }
 
-/* It goes between whatever the carrier has passed. Yarn too short for a float stays in the loops. */
+/* It goes between whatever the carrier has passed. Yarn too short for a float stays in the loops.
+ */
 static void join_by_sinker(joiner *j, const run *r, double spare_wales) {
     ks_table_draft *d = j->draft;
     ks_table_row *a = &d->rows.items[r->from];
@@ -127,7 +135,8 @@ static void join_by_sinker(joiner *j, const run *r, double spare_wales) {
     const float share = (float)(KS_FLOAT_SHARE * ks_max(spare_wales, 0) / 2);
     a->length += share;
     b->length += share;
-    if (a->type != KS_TUCK && b->type != KS_TUCK && a->face * a->direction != b->face * b->direction) {
+    if (a->type != KS_TUCK && b->type != KS_TUCK &&
+        a->face * a->direction != b->face * b->direction) {
         a->crossings++;
         b->crossings++;
     }
@@ -202,8 +211,8 @@ static void join_by_float(joiner *j, const run *r, double wales) {
     for (int piece = 0; piece < pieces && d->pool.refused_bytes == 0; piece++) {
         size_t via = next;
         const double end = laid * (piece + 1) / pieces;
-        ks_table_row row =
-            float_at(d, r, point_along(j, laid * (piece + 0.5) / pieces, &next), (piece + 0.5) / pieces);
+        ks_table_row row = float_at(d, r, point_along(j, laid * (piece + 0.5) / pieces, &next),
+                                    (piece + 0.5) / pieces);
         const ks_vec3 finish = point_along(j, end, &next);
         for (; via < next; via++) {
             const waypoint *w = &j->way.items[via];

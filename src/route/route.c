@@ -129,7 +129,8 @@ static ks_vec3 on_ring(const ring *r, double across, double along) {
 static void travel(side *s, const subject *of, const ring *r) {
     const ks_loop *stitch = of->stitch;
     for (const ks_via *via = of->lay.vias; via < of->lay.vias + of->lay.via_count; via++) {
-        s->points[s->count++] = from_neck(ks_add(via->at, (ks_vec3){s->sign * via->half_width, 0, 0}));
+        s->points[s->count++] =
+            from_neck(ks_add(via->at, (ks_vec3){s->sign * via->half_width, 0, 0}));
     }
     if (of->lay.via_count > 0) {
         return;
@@ -142,11 +143,12 @@ static void travel(side *s, const subject *of, const ring *r) {
         span > 2 * BULGE ? 2 : ks_forms_loop(stitch->type) && stitch->parent_count > 0;
     for (int stop = 0; stop < stops; stop++) {
         double gone = stops == 1 ? span / 2 : stop == 0 ? BULGE : span - BULGE;
-        double aside = r->shear * (stops == 1 ? 0.5 : (gone - KS_RING_HEIGHT) / (span - 2 * KS_RING_HEIGHT));
-        s->points[s->count++] =
-            (ks_vec3){0.5 + gone * r->along.x + half_width * r->along.y + aside,
-                      ks_max(gone * r->along.y, CLEAR_OF_HEADS) - half_width * r->along.x,
-                      stops == 1 ? (leaving + arriving) / 2 : arriving - (stop == 0) * of->lay.head.z};
+        double aside =
+            r->shear * (stops == 1 ? 0.5 : (gone - KS_RING_HEIGHT) / (span - 2 * KS_RING_HEIGHT));
+        s->points[s->count++] = (ks_vec3){
+            0.5 + gone * r->along.x + half_width * r->along.y + aside,
+            ks_max(gone * r->along.y, CLEAR_OF_HEADS) - half_width * r->along.x,
+            stops == 1 ? (leaving + arriving) / 2 : arriving - (stop == 0) * of->lay.head.z};
     }
 }
 
@@ -185,7 +187,8 @@ static void append_loop(ks_route *route, const subject *of) {
             wrap_needle(s, stitch);
         }
         if (stitch->type == KS_TUCK) {
-            add(s, 0.36, -0.15, stitch->face * (0.35 - KS_LAYER * layers_of_stack(stitch, of->is_laid)));
+            add(s, 0.36, -0.15,
+                stitch->face * (0.35 - KS_LAYER * layers_of_stack(stitch, of->is_laid)));
         } else if (stitch->parent_count > 0) {
             pass_through_stack(s, stitch);
         } else if (!stitch->wrapped) {
@@ -227,7 +230,8 @@ static void append_turn(ks_route *route, const subject *of) {
     }
     const double step = round(to.x - from.x);
     const double higher = of->lay.climb - 1;
-    append(route, (ks_vec3){from.x + 0.14 * out, from.y + 0.5 * of->lay.climb, (from.z + to.z) / 2});
+    append(route,
+           (ks_vec3){from.x + 0.14 * out, from.y + 0.5 * of->lay.climb, (from.z + to.z) / 2});
     if (step * out < 0) {
         append(route, (ks_vec3){from.x - 0.18 * out, 0.76 + higher, 1.5 * to.z});
         append(route, (ks_vec3){to.x + 0.3 * out, 0.8 + higher, 1.2 * to.z});
@@ -247,7 +251,9 @@ static void append_tail(ks_route *route, const ks_loop *stitch) {
 }
 
 ks_route ks_route_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds) {
-    subject of = {graph, stitch, beds == KS_AS_KNITTED && graph->source->lay != NULL,
+    subject of = {graph,
+                  stitch,
+                  beds == KS_AS_KNITTED && graph->source->lay != NULL,
                   {.head = {stitch->to_holder.wale, stitch->to_holder.course, 0}, .climb = 1}};
     if (of.is_laid) {
         of.lay = graph->source->lay(graph, stitch->id);

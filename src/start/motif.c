@@ -60,7 +60,8 @@ ks_texture ks_texture_of(const ks_graph *graph, ks_cell_range region) {
         ks_place at = place_in(window, n);
         if (ks_graph_count_at(graph, at) > 0) {
             stitches++;
-            texture.layers += graph->source->layers_at != NULL ? graph->source->layers_at(graph, at) : 1;
+            texture.layers +=
+                graph->source->layers_at != NULL ? graph->source->layers_at(graph, at) : 1;
             texture.loop_length +=
                 graph->source->stitch_length(graph, (ks_loop_id){at.wale, at.course, 0});
         }

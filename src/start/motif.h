@@ -9,7 +9,7 @@
 enum { KS_RIB_SHARE, KS_RIDGE_SHARE, KS_TUCK_SHARE, KS_MISS_SHARE, KS_TEXTURE_SHARES };
 
 typedef struct ks_texture {
-    double filled;      /* the share of its cells that hold a stitch; if 0, the rest is not set */
+    double filled; /* the share of its cells that hold a stitch; if 0, the rest is not set */
     double loop_length, layers; /* the means */
     double shares[KS_TEXTURE_SHARES];
 } ks_texture;

@@ -9,12 +9,14 @@ static const double ROOM_BETWEEN_PLATES = 1.1;
 /* Loops start flat. Those of a rib or a garter that started as close as they end would overlap. */
 static const double CLOSEST_START = 0.7;
 
-/* In cells. A sheet that is relaxed over the lattice says nothing of loops further from their places. */
+/* In cells. A sheet that is relaxed over the lattice says nothing of loops further from their
+ * places. */
 static const double FURTHEST_STRAY = 2;
 
 ks_graph ks_graph_of(const ks_case *the_case) {
     const ks_settings *s = &the_case->settings;
-    const ks_graph graph = ks_chart_graph(&the_case->chart, s->tube ? KS_TUBE : KS_PANEL, &s->model);
+    const ks_graph graph =
+        ks_chart_graph(&the_case->chart, s->tube ? KS_TUBE : KS_PANEL, &s->model);
     return the_case->chart.loops != NULL ? ks_table_graph(&graph) : graph;
 }
 
@@ -76,7 +78,8 @@ static ks_pitch mean_pitch(const ks_pitch_map *map) {
     return (ks_pitch){total.wale / count, total.course / count};
 }
 
-static bool choose_surfaces(ks_scene_setup *stage, const ks_loop_table *laid, double fold_radius, ks_error *error) {
+static bool choose_surfaces(ks_scene_setup *stage, const ks_loop_table *laid, double fold_radius,
+                            ks_error *error) {
     const ks_settings *s = stage->settings;
     const ks_graph *graph = &stage->plan.graph;
     ks_pitch_map *map = &stage->survey.map;
@@ -179,7 +182,8 @@ bool ks_scene_setup_create(ks_scene_setup *stage, const ks_case *the_case, ks_er
         return false;
     }
     bool pressed = s->support == KS_FLAT || s->support == KS_TABLE;
-    if (!choose_surfaces(stage, the_case->chart.loops, pressed ? 0.75 * stage->survey.thickness : INFINITY, error)) {
+    if (!choose_surfaces(stage, the_case->chart.loops,
+                         pressed ? 0.75 * stage->survey.thickness : INFINITY, error)) {
         return false;
     }
     choose_support(stage);

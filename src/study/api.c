@@ -20,7 +20,7 @@ ks_status ks_check(const ks_case *the_case, int ranks, ks_case_report *report, k
 /* Before anything is built or written. */
 static bool check_fit(ks_team *team, const ks_case *the_case, ks_error *error) {
     ks_case_report report = {0};
-    bool ok = team->rank != 0 || ks_check(the_case, team->size, &report, error) == KS_OK;
+    bool ok = team->rank != 0 || the_case->chart.loops != NULL || ks_check(the_case, team->size, &report, error) == KS_OK;
     if (!ks_team_agree(team, ok, error)) {
         return false;
     }

@@ -102,7 +102,9 @@ static bool copy_out(const ks_patch_builder *b, ks_patch *patch, ks_error *error
     patch->point = KS_NEW(pool, ks_index, patch->slot_count);
     patch->rest_length = KS_NEW(pool, float, patch->slot_count);
     patch->shell = KS_NEW(pool, float, patch->slot_count);
-    patch->girth = b->yarn->graph.form == KS_TUBE && b->yarn->graph.source->lay == NULL ? b->yarn->graph.wales : 0;
+    patch->girth = b->yarn->graph.form == KS_TUBE && b->yarn->graph.source->lay == NULL
+                       ? b->yarn->graph.wales
+                       : 0;
     patch->at_listing.offsets = KS_NEW(pool, ks_wide3, patch->slot_count / KS_LANES);
     patch->at_marking.offsets = KS_NEW(pool, ks_wide3, patch->slot_count / KS_LANES);
     if (b->yarn->graph.form == KS_ENDLESS) {

@@ -23,7 +23,7 @@ typedef struct ks_lineage {
 /* The segments of one piece. */
 typedef struct ks_span {
     int32_t first_slot, segments;
-    ks_loop_id id, next;                         /* `next` is the loop itself where the yarn ends */
+    ks_loop_id id, next; /* `next` is the loop itself where the yarn ends */
     ks_lineage lineage;
     float gap_share;
     bool bound_off;

@@ -144,7 +144,8 @@ static ks_set_loop odd_loop(ks_yarn *yarn, const ks_loop *stitch, double stiffne
 
 /* Under the other face a loop is an S from the side, not an arch, and that is set twice over. It is
  * drawn from a repeat of its own, so that its bits do not depend on where a rank first meets it. */
-static const ks_rest_shape *shape_under_other_face(ks_yarn *yarn, int context, double length, int segments) {
+static const ks_rest_shape *shape_under_other_face(ks_yarn *yarn, int context, double length,
+                                                   int segments) {
     uint8_t tile[2][3] = {{(context & OTHER_BEFORE) != 0, 0, (context & OTHER_AFTER) != 0},
                           {1, 1, 1}};
     ks_zone zones[] = {{.type = KS_KNIT, .length = length}, {.type = KS_PURL, .length = length}};

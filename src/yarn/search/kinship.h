@@ -36,8 +36,8 @@ static inline ks_kinship ks_kinship_up_wale(const ks_lineage *a, const ks_lineag
     if (course == a->holder_course || holder == a->course || holder == a->holder_course) {
         return KS_INTERLOCKED;
     }
-    const bool passes = course <= a->second_holder_course + 1 &&
-                        a->course <= b->second_holder_course + turns + 1;
+    const bool passes =
+        course <= a->second_holder_course + 1 && a->course <= b->second_holder_course + turns + 1;
     return course == a->second_holder_course || b->second_holder_course + turns == a->course ||
                    (passes && (a->idles || b->idles))
                ? KS_SIDE_BY_SIDE
@@ -50,7 +50,8 @@ static inline ks_kinship ks_kinship_of(const ks_patch *patch, const ks_span *fir
     const ks_lineage *b = &second->lineage;
     const int across = b->first_wale - a->first_wale;
     /* Past a tube's seam, the spiral is a course higher. */
-    const int turns = patch->girth > 0 && 2 * abs(across) > patch->girth ? (across > 0 ? 1 : -1) : 0;
+    const int turns =
+        patch->girth > 0 && 2 * abs(across) > patch->girth ? (across > 0 ? 1 : -1) : 0;
     const int round = turns * patch->girth;
     const bool beside =
         b->first_wale - round <= a->last_wale + 1 && a->first_wale <= b->last_wale - round + 1;
