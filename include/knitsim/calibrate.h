@@ -17,8 +17,8 @@ typedef struct ks_calibration_options {
     const char *const *overrides; /* as for ks_case_open */
     const char *parameters;       /* names between commas; by default, what the swatches call for */
     ks_region region;             /* of the swatches that name none */
-    int rounds;                   /* of whole-chart runs, at most; by default 3 */
-    bool repeats_only;            /* run no whole chart */
+    int rounds;        /* of whole-chart runs, at most; by default 3, or 5 for programs */
+    bool repeats_only; /* run no whole chart */
     bool overwrite;
     FILE *log; /* for progress and warnings, from rank 0; or NULL */
     uint64_t reserved[8];
@@ -27,6 +27,7 @@ typedef struct ks_calibration_options {
 #define KS_CALIBRATED_YARN "yarn.yaml"
 #define KS_CALIBRATED_CASE "calibrated.yaml"
 #define KS_CALIBRATED_CHART "calibrated.png"
+#define KS_CALIBRATED_PROGRAM "calibrated.k" /* in place of the chart */
 #define KS_CALIBRATION_RESIDUALS "residuals.csv"
 #define KS_CALIBRATION_SUMMARY "calibration.json"
 

@@ -73,6 +73,15 @@ static bool check_program_sections(const ks_node *root, ks_error *error) {
                    root->source);
 }
 
+static bool assume_program_length(ks_case *loaded, ks_error *error) {
+    ks_program_settings *program = &loaded->settings.program;
+    if (program->length > 0 || program->length_count > 0) {
+        loaded->assumed_length = NULL;
+    }
+    return loaded->assumed_length == NULL ||
+           ks_quantity_parse(loaded->assumed_length, KS_LENGTH, &program->length, error);
+}
+
 static bool check_sections(const ks_node *root, ks_error *error) {
     static const char *const needed[][2] = {
         {"chart", "chart: {image: FILE}, or give --set chart.image=FILE"},
@@ -114,9 +123,9 @@ static bool read_document(ks_case *loaded, ks_node *root, const char *const *ove
         return false;
     }
     if (loaded->settings.has_program) {
-        loaded->assumed_length = NULL;
         *design = ks_node_member(ks_node_member(root, "program"), "file");
-        return check_program_sections(root, error) && locate_design(loaded, *design, error);
+        return check_program_sections(root, error) && assume_program_length(loaded, error) &&
+               locate_design(loaded, *design, error);
     }
     ks_node *stitches = ks_node_member(root, "stitches");
     if (loaded->assumed_length != NULL &&
@@ -139,7 +148,7 @@ static bool share_chart(ks_team *team, ks_case *loaded, ks_error *error) {
     const size_t tile_size = (size_t)shared.tile_wales * (size_t)shared.tile_courses;
     if (team->rank != 0) {
         shared.zones = KS_NEW(&loaded->pool, ks_zone, shared.zone_count);
-        shared.tile = KS_NEW(&loaded->pool, uint8_t, tile_size);
+        shared.tile = tile_size > 0 ? KS_NEW(&loaded->pool, uint8_t, tile_size) : NULL;
         *chart = shared;
     }
     if (!ks_team_agree(team, ks_pool_check(&loaded->pool, error), error)) {
@@ -149,6 +158,17 @@ static bool share_chart(ks_team *team, ks_case *loaded, ks_error *error) {
     ks_team_broadcast(team, chart->zones, (size_t)chart->zone_count * sizeof(ks_zone));
     ks_team_broadcast(team, &loaded->settings.chart, sizeof loaded->settings.chart);
     return chart->loops == NULL || ks_share_loops(team, loaded, error);
+}
+
+static void scale_stitches(ks_case *loaded, double from, double to) {
+    ks_program_settings *program = &loaded->settings.program;
+    program->length = to * (program->length / from);
+    for (int i = 0; i < program->length_count; i++) {
+        program->lengths[i].length = to * (program->lengths[i].length / from);
+    }
+    for (int zone = 0; zone < loaded->chart.zone_count; zone++) {
+        loaded->chart.zones[zone].length = to * (loaded->chart.zones[zone].length / from);
+    }
 }
 
 static bool load_design(ks_case *loaded, ks_error *error) {
@@ -167,6 +187,9 @@ static bool parse(ks_team *team, const char *text, size_t size, const char *path
     bool ok = ks_pool_check(&loaded->pool, error) && ks_check_yaml_hints(text, size, path, error) &&
               ks_document_parse(&loaded->pool, text, size, path, &root, error) &&
               read_document(loaded, root, overrides, &design, error);
+    if (ok && loaded->scaled_from > 0) {
+        scale_stitches(loaded, loaded->scaled_from, loaded->scaled_to);
+    }
     if (ok && design != NULL && team->rank == 0 && !load_design(loaded, error)) {
         ks_status status = error->status;
         ok = ks_node_fail(design, error, "%s", error->message);
@@ -205,7 +228,7 @@ static bool read_file(const char *path, char *text, size_t *size, ks_error *erro
 
 bool ks_case_load(ks_team *team, const char *path, const char *const *overrides, ks_case *loaded,
                   ks_error *error) {
-    return ks_case_load_draft(team, path, overrides, NULL, loaded, error);
+    return ks_case_load_as(team, path, overrides, (ks_case_manner){0}, loaded, error);
 }
 
 static bool load(ks_team *team, const char *path, const char *const *overrides, ks_case *loaded,
@@ -225,16 +248,19 @@ static bool load(ks_team *team, const char *path, const char *const *overrides, 
     return ok;
 }
 
-bool ks_case_load_draft(ks_team *team, const char *path, const char *const *overrides,
-                        const char *assumed_length, ks_case *loaded, ks_error *error) {
-    *loaded = (ks_case){.assumed_length = assumed_length};
+bool ks_case_load_as(ks_team *team, const char *path, const char *const *overrides,
+                     ks_case_manner manner, ks_case *loaded, ks_error *error) {
+    *loaded = (ks_case){.assumed_length = manner.assumed_length,
+                        .scaled_from = manner.from,
+                        .scaled_to = manner.to,
+                        .unknitted = manner.unknitted};
     return load(team, path, overrides, loaded, error);
 }
 
 bool ks_case_load_unknitted(ks_team *team, const char *path, const char *const *overrides,
                             ks_case *loaded, ks_error *error) {
-    *loaded = (ks_case){.unknitted = true};
-    return load(team, path, overrides, loaded, error);
+    return ks_case_load_as(team, path, overrides, (ks_case_manner){.unknitted = true}, loaded,
+                           error);
 }
 
 bool ks_case_read_as_first_release(ks_case *loaded, ks_error *error) {
@@ -243,6 +269,7 @@ bool ks_case_read_as_first_release(ks_case *loaded, ks_error *error) {
         return false;
     }
     settings.chart = loaded->settings.chart; /* which the image has filled in */
+    settings.program = loaded->settings.program;
     loaded->settings = settings;
     return true;
 }
@@ -252,12 +279,4 @@ void ks_case_release(ks_case *loaded) {
     ks_pool_release(&loaded->loop_pool);
     ks_pool_release(&loaded->pool);
     memset(loaded, 0, sizeof *loaded);
-}
-
-bool ks_case_require_fabric(const ks_case *loaded, ks_error *error) {
-    return loaded->chart.wales > 0 ||
-           ks_fail(error, KS_BAD_INPUT,
-                   "%s has no `chart`, `yarn` or `stitches`, so there is nothing to knit. "
-                   "`knitsim init IMAGE` writes a case",
-                   loaded->path);
 }

@@ -10,6 +10,13 @@
 #include "knitsim/case.h"
 #include "parallel/node_copy.h"
 
+/* How a case is loaded. Zeroed, it is as the file says. */
+typedef struct ks_case_manner {
+    const char *assumed_length; /* of every stitch, if the case gives none; or NULL */
+    double from, to;            /* if set, a stitch of the one length becomes the other */
+    bool unknitted;             /* no loops are laid out */
+} ks_case_manner;
+
 struct ks_case {
     const char *path;               /* of the case file, for messages */
     const struct ks_node *document; /* with the overrides applied */
@@ -22,6 +29,7 @@ struct ks_case {
     char warning[KS_MESSAGE_SIZE]; /* for rank 0 to print, if not empty */
     uint64_t drape_hash;           /* of the sheet that a run starts from, or 0 */
     const char *assumed_length;    /* of every stitch, if a draft gives none; or NULL */
+    double scaled_from, scaled_to; /* as in ks_case_manner */
     ks_pool pool;
 };
 
@@ -30,9 +38,8 @@ struct ks_case {
 bool ks_case_load(ks_team *team, const char *path, const char *const *overrides, ks_case *loaded,
                   ks_error *error);
 
-/* The same for a case that may give no stitch length at all. It then has `assumed_length`. */
-bool ks_case_load_draft(ks_team *team, const char *path, const char *const *overrides,
-                        const char *assumed_length, ks_case *loaded, ks_error *error);
+bool ks_case_load_as(ks_team *team, const char *path, const char *const *overrides,
+                     ks_case_manner manner, ks_case *loaded, ks_error *error);
 
 /* The same for those who only read a program or write one. No loops are laid out. */
 bool ks_case_load_unknitted(ks_team *team, const char *path, const char *const *overrides,
@@ -51,10 +58,26 @@ void ks_case_release(ks_case *loaded);
 /* A case may leave out chart, yarn and stitches if it has a section that needs none of them. */
 bool ks_case_require_fabric(const ks_case *loaded, ks_error *error);
 
+/* For a `job`, such as "`knitsim size`", that works from a chart's pixels alone. */
+bool ks_case_require_chart(const ks_case *loaded, const char *job, ks_error *error);
+
+/* The same for one that also knows only one yarn. */
+bool ks_case_require_plain_chart(const ks_case *loaded, const char *job, ks_error *error);
+
+/* The length that others are in proportion to: program.length, or else the longest loop's. */
+double ks_case_stitch_length(const ks_case *loaded);
+
 /* YAML with every default filled in, which reads back to the same bits. It names `image`. */
 void ks_case_write(FILE *stream, const ks_case *loaded, const char *image);
 
-/* On one rank: replaces case.yaml, and chart.png or chart.bmp, in an existing folder. */
+/* What a run's folder calls its copy of the design, given the design's first byte. */
+const char *ks_design_name(const ks_case *loaded, int first_byte);
+
+/* On one rank: copies the design to `*name` in a folder; if that is NULL, it is set as above. */
+bool ks_case_copy_design(const ks_case *loaded, const char *folder, const char **name,
+                         ks_error *error);
+
+/* On one rank: replaces case.yaml, and the copy of its design, in an existing folder. */
 bool ks_case_save(const ks_case *loaded, const char *folder, ks_error *error);
 
 /* What a resumed run must not change, as `name: value` lines in `pool`. NULL if out of memory. */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/atomic_file.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "case/chart_load.h"
 #include "input/case/case_keys.h"
@@ -25,8 +26,14 @@ void ks_case_write(FILE *stream, const ks_case *loaded, const char *image) {
     }
 }
 
-static bool copy_design(const ks_case *loaded, const char *folder, const char **name,
-                        ks_error *error) {
+const char *ks_design_name(const ks_case *loaded, int first_byte) {
+    return loaded->settings.has_program ? "program.k"
+           : first_byte == 'B'          ? "chart.bmp"
+                                        : "chart.png";
+}
+
+bool ks_case_copy_design(const ks_case *loaded, const char *folder, const char **name,
+                         ks_error *error) {
     const char *path = loaded->design_path;
     FILE *source = fopen(path, "rb");
     if (source == NULL) {
@@ -34,9 +41,7 @@ static bool copy_design(const ks_case *loaded, const char *folder, const char **
     }
     char bytes[1 << 14];
     size_t size = fread(bytes, 1, sizeof bytes, source);
-    *name = loaded->settings.has_program  ? "program.k"
-            : size > 0 && bytes[0] == 'B' ? "chart.bmp"
-                                          : "chart.png";
+    *name = *name != NULL ? *name : ks_design_name(loaded, size > 0 ? bytes[0] : EOF);
     ks_atomic_file copy;
     bool ok = ks_atomic_open_in(&copy, folder, *name, error);
     while (ok && fwrite(bytes, 1, size, copy.stream) == sizeof bytes) {
@@ -51,9 +56,9 @@ static bool copy_design(const ks_case *loaded, const char *folder, const char **
 }
 
 bool ks_case_save(const ks_case *loaded, const char *folder, ks_error *error) {
-    const char *image = "";
+    const char *image = loaded->design_path != NULL ? NULL : "";
     ks_atomic_file file;
-    if ((loaded->design_path != NULL && !copy_design(loaded, folder, &image, error)) ||
+    if ((loaded->design_path != NULL && !ks_case_copy_design(loaded, folder, &image, error)) ||
         !ks_atomic_open_in(&file, folder, "case.yaml", error)) {
         return false;
     }
@@ -61,6 +66,16 @@ bool ks_case_save(const ks_case *loaded, const char *folder, ks_error *error) {
                   KNITSIM_VERSION);
     ks_case_write(file.stream, loaded, image);
     return ks_atomic_commit(&file, error);
+}
+
+/* Its loops name their zones, which name the yarns. */
+static uint64_t hash_program(const ks_chart *chart) {
+    uint64_t hash = chart->loops->hash;
+    for (int zone = 0; zone < chart->zone_count; zone++) {
+        const int32_t yarn = chart->zones[zone].yarn;
+        hash += ks_hash_piece((uint64_t)zone * sizeof yarn, &yarn, sizeof yarn);
+    }
+    return hash;
 }
 
 char *ks_case_physics(const ks_case *loaded, ks_pool *pool) {
@@ -72,7 +87,7 @@ char *ks_case_physics(const ks_case *loaded, ks_pool *pool) {
     }
     const ks_chart *chart = &loaded->chart;
     if (loaded->settings.has_program) {
-        (void)fprintf(stream, "program.file: loops %016" PRIx64 "\n", chart->loops->hash);
+        (void)fprintf(stream, "program.file: loops %016" PRIx64 "\n", hash_program(chart));
     } else if (chart->wales > 0) {
         (void)fprintf(stream, "chart.size: [%d, %d]\nchart.image: picture %016" PRIx64 "\n",
                       chart->wales, chart->courses, ks_chart_hash(chart));

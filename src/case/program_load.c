@@ -53,6 +53,9 @@ static bool thread_carriers(threading *t, ks_error *error) {
                            "or write `yarn` or `waste`",
                            given->carrier, given->yarn);
         }
+        if (carrier < 0 && yarn == 0) { /* it changes nothing, so the case suits other programs */
+            continue;
+        }
         if (carrier < 0) {
             return ks_fail(error, KS_BAD_INPUT,
                            "program.carriers.%s: %s has no such carrier. `knitsim init` lists them",

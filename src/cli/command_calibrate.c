@@ -53,7 +53,7 @@ const cli_command cli_command_calibrate = {
         "  width_mm, length_mm               a size as seen from above, over\n"
         "  wales, courses                    a region of the chart (13:72), or a count\n"
         "  grams_per_m2, oz_per_yd2          the weight, for a yarn with a count\n"
-        "  chart, stitch_length_mm, count_ne, count_tex, name\n"
+        "  chart or program, stitch_length_mm, count_ne, count_tex, name\n"
         "                                    where they differ from swatch to swatch\n"
         "By default it fits nesting and take_down, or the diameter of a hard yarn. If the case\n"
         "gives no stitch length, as a ball band does not, it finds that instead of nesting.\n"
@@ -66,7 +66,8 @@ const cli_command cli_command_calibrate = {
                 CLI_REGION,
                 {.name = "--rounds",
                  .value = "N",
-                 .help = "run whole charts at most N times each (default 3; 0: only repeats)"},
+                 .help =
+                     "run each swatch at most N times (default 3, programs 5; 0: only repeats)"},
                 {.name = "--overwrite", .help = "replace a calibration that DIR already holds"},
                 CLI_JSON,
                 CLI_SET},

@@ -2,6 +2,7 @@
 
 #include "cli/cli.h"
 #include "input/image/picture.h"
+#include "input/knitout/knitout.h"
 
 /* Whole colours, since an image shown this way may have any number of them. */
 typedef struct grid {
@@ -61,6 +62,12 @@ static bool print_colours(const char *path, ks_pool *pool, ks_error *error) {
 }
 
 static bool run(cli_call *call, ks_error *error) {
+    if (ks_is_knitout_file(call->operands[0])) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "%s is a knitout program, not a chart. `knitsim init` lists its carriers "
+                       "and stitch numbers, and `knitsim loops` its loops",
+                       call->operands[0]);
+    }
     ks_pool pool = {0};
     bool ok = cli_flag(call, "--grid") ? print_grid(call->operands[0], &pool, error)
                                        : print_colours(call->operands[0], &pool, error);

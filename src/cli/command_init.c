@@ -59,21 +59,11 @@ static void print_case(const char *name, const ks_picture *picture) {
            "support: flat   # or table, where the edges curl; free; hanging\n");
 }
 
-static bool is_program(const char *path) {
-    char head[256] = "";
-    FILE *stream = fopen(path, "rb");
-    if (stream != NULL) {
-        head[fread(head, 1, sizeof head - 1, stream)] = '\0';
-        (void)fclose(stream);
-    }
-    return ks_is_knitout(path, head);
-}
-
 static bool run(cli_call *call, ks_error *error) {
     const char *path = call->operands[0];
     char name[KS_PATH_SIZE];
     name_design(path, name);
-    if (is_program(path)) {
+    if (ks_is_knitout_file(path)) {
         return ks_write_program_case(path, name, stdout, stderr, error) == KS_OK;
     }
     ks_pool pool = {0};

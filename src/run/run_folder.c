@@ -32,20 +32,20 @@ static case_file inspect_case(const char *folder, const char *input) {
     return is_input ? THE_INPUT_ITSELF : A_USERS_CASE;
 }
 
-/* The name that the chart's copy will have, if another picture has it now; or NULL. */
-static const char *find_other_chart(const char *folder, const char *image_path) {
-    FILE *image = image_path != NULL ? fopen(image_path, "rb") : NULL;
-    if (image == NULL) {
+/* The name that the design's copy will have, if another file has it now; or NULL. */
+static const char *find_other_design(const char *folder, const ks_case *the_case) {
+    FILE *design = the_case->design_path != NULL ? fopen(the_case->design_path, "rb") : NULL;
+    if (design == NULL) {
         return NULL;
     }
-    int byte = getc(image);
-    const char *name = byte == 'B' ? "chart.bmp" : "chart.png";
+    int byte = getc(design);
+    const char *name = ks_design_name(the_case, byte);
     FILE *copy = open_in(folder, name);
     bool same = true;
     while (copy != NULL && (same = byte == getc(copy)) && byte != EOF) {
-        byte = getc(image);
+        byte = getc(design);
     }
-    fclose(image);
+    fclose(design);
     if (copy != NULL) {
         fclose(copy);
     }
@@ -68,7 +68,7 @@ static bool may_write(const ks_case *the_case, const ks_run_options *options, ks
                        the_case->path);
     }
     const char *name = found == A_USERS_CASE ? KS_CASE_FILE : ks_folder_find_output(path);
-    name = name != NULL ? name : find_other_chart(path, the_case->design_path);
+    name = name != NULL ? name : find_other_design(path, the_case);
     return name == NULL || options->overwrite ||
            ks_fail(error, KS_BAD_INPUT,
                    "%s holds %s, which a run would replace. Allow that with --overwrite, or use "

@@ -20,7 +20,7 @@ ks_status ks_check(const ks_case *the_case, int ranks, ks_case_report *report, k
 /* Before anything is built or written. */
 static bool check_fit(ks_team *team, const ks_case *the_case, ks_error *error) {
     ks_case_report report = {0};
-    bool ok = team->rank != 0 || the_case->chart.loops != NULL || ks_check(the_case, team->size, &report, error) == KS_OK;
+    bool ok = team->rank != 0 || ks_check(the_case, team->size, &report, error) == KS_OK;
     if (!ks_team_agree(team, ok, error)) {
         return false;
     }
@@ -52,6 +52,9 @@ ks_status ks_run(MPI_Comm comm, const ks_case *the_case, const ks_run_options *o
 
 ks_status ks_find_gauge(const ks_case *the_case, ks_gauge *gauge, ks_error *error) {
     *gauge = (ks_gauge){0};
-    bool ok = ks_case_require_fabric(the_case, error) && ks_study_gauge(the_case, gauge, error);
+    bool ok = ks_case_require_fabric(the_case, error) &&
+              (!the_case->settings.has_program ||
+               ks_case_require_chart(the_case, "`knitsim gauge`", error)) &&
+              ks_study_gauge(the_case, gauge, error);
     return ok ? KS_OK : error->status;
 }

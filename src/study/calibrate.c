@@ -13,7 +13,7 @@
 #include "store/folder_lock.h"
 #include "study/calibration.h"
 
-enum { DEFAULT_ROUNDS = 3, MOST_ITERATIONS = 40, MEASURES = KS_SWATCH_MEASURES };
+enum { DEFAULT_ROUNDS = 3, ROUGH_ROUNDS = 5, MOST_ITERATIONS = 40, MEASURES = KS_SWATCH_MEASURES };
 
 _Static_assert(MEASURES *KS_MOST_SWATCHES + KS_MOST_UNKNOWNS <= KS_MOST_RESIDUALS,
                "all have a residual");
@@ -214,12 +214,14 @@ static bool fit_repeats(fitter *f, double *expected_error, ks_error *error) {
 static int most_rounds(const ks_calibration *c) {
     bool all_endless = true;
     for (int i = 0; i < c->swatch_count; i++) {
-        all_endless = all_endless && ks_swatch_is_endless(&c->swatches[i]);
+        all_endless = all_endless && !ks_is_run_whole(c, &c->swatches[i]);
     }
     if (all_endless || c->options->repeats_only) {
         return 0;
     }
-    return c->options->rounds > 0 ? c->options->rounds : DEFAULT_ROUNDS;
+    return c->options->rounds > 0    ? c->options->rounds
+           : ks_has_rough_repeats(c) ? ROUGH_ROUNDS
+                                     : DEFAULT_ROUNDS;
 }
 
 static bool choose_first_answer(fitter *f, int rounds, ks_error *error) {
@@ -229,7 +231,8 @@ static bool choose_first_answer(fitter *f, int rounds, ks_error *error) {
         return false;
     }
     double expected_error = ks_root_mean_square(f->fit.residuals, f->measurement_count);
-    return (rounds > 1 && expected_error < NEAR_START) || fit_repeats(f, &expected_error, error);
+    const bool near = expected_error < NEAR_START || ks_has_rough_repeats(f->c);
+    return (rounds > 1 && near) || fit_repeats(f, &expected_error, error);
 }
 
 static bool fit_swatches(ks_calibration *c, ks_error *error) {

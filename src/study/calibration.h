@@ -9,6 +9,7 @@
 #include "input/table/swatches.h"
 #include "knitsim/calibrate.h"
 #include "solve/least_squares.h"
+#include "start/motif.h"
 
 typedef enum ks_parameter_id {
     KS_FIT_NESTING,
@@ -48,12 +49,23 @@ typedef struct ks_parameter {
 /* As ks_swatch.measured. */
 typedef double ks_swatch_figures[KS_SWATCH_MEASURES];
 
+/* What a swatch's chart or program is like, at the case's own stitch lengths. It is found once, as
+ * laying a program's loops out takes far longer than a trial. */
+typedef struct ks_swatch_design {
+    bool is_program, has_loops; /* as chart.loops */
+    double stitch_length;       /* as ks_case_stitch_length gives it */
+    ks_cell_range cells;        /* that are measured, if it is run whole */
+    ks_motif motif;             /* at their middle, whose repeat stands for them */
+    double mean_loop;
+} ks_swatch_design;
+
 enum { KS_MOST_HELD_KEYS = 8 };
 
 typedef struct ks_calibration {
     ks_team *team;
     const ks_calibration_options *options;
     ks_swatch swatches[KS_MOST_SWATCHES];
+    ks_swatch_design designs[KS_MOST_SWATCHES];
     ks_parameter parameters[KS_MOST_UNKNOWNS];
     int swatch_count, parameter_count;
     ks_unused_list unused;
@@ -80,6 +92,25 @@ static inline bool ks_is_compressible(const ks_calibration *c) {
     return c->settings.yarn.fill > 0;
 }
 
+static inline const ks_swatch_design *ks_design_of(const ks_calibration *c,
+                                                   const ks_swatch *swatch) {
+    return &c->designs[swatch - c->swatches];
+}
+
+/* A program has no repeat, so even its gauge is taken from a run. */
+static inline bool ks_is_run_whole(const ks_calibration *c, const ks_swatch *swatch) {
+    return !ks_swatch_is_endless(swatch) || ks_design_of(c, swatch)->is_program;
+}
+
+/* Whether a motif, which knows no transfer, second yarn or second layer, stands for any swatch. */
+static inline bool ks_has_rough_repeats(const ks_calibration *c) {
+    bool any = false;
+    for (int i = 0; i < c->swatch_count; i++) {
+        any = any || (c->designs[i].has_loops && ks_is_run_whole(c, &c->swatches[i]));
+    }
+    return any;
+}
+
 /* calibration_parameters.c */
 
 /* Those of the options. */
@@ -100,18 +131,14 @@ double ks_parameter_unknown(const ks_parameter *parameter, double value);
  * found minutes from now. */
 bool ks_calibration_survey(ks_calibration *c, ks_error *error);
 
-/* The case of one swatch; with NULL values, as the user gave it. After a failure there is nothing
- * to release. */
+/* The case of one of `swatches`, once they are surveyed. After a failure there is nothing to
+ * release. */
 bool ks_swatch_load(const ks_calibration *c, const ks_swatch *swatch, const double *values,
-                    ks_case *loaded, ks_error *error);
+                    bool unknitted, ks_case *loaded, ks_error *error);
 
 /* Every zone that such a case declares, in its pool. Those that its chart lacks keep their
  * proportion to the others. */
 bool ks_swatch_all_zones(ks_case *loaded, ks_chart *all, ks_error *error);
-
-/* Those of its region. */
-bool ks_swatch_cells(const ks_swatch *swatch, const ks_chart *chart, ks_cell_range *cells,
-                     ks_error *error);
 
 /* Puts the swatch's place in the table before the message, and returns false. */
 bool ks_swatch_blame(const ks_calibration *c, const ks_swatch *swatch, ks_error *error);
@@ -125,11 +152,14 @@ int ks_measurement_count(const ks_calibration *c);
 
 /* calibration_swatches.c */
 
+bool ks_survey_design(const ks_swatch *swatch, const ks_case *loaded, ks_swatch_design *design,
+                      ks_error *error);
+
 /* Collective. Every swatch as an endless repeat. */
 bool ks_simulate_repeats(const ks_calibration *c, const double *values, ks_swatch_figures *sizes,
                          ks_error *error);
 
-/* Collective. Replaces the size of each swatch that is not endless by that of its whole chart. */
+/* Collective. Replaces the size of each swatch that is run whole by that of its run. */
 bool ks_simulate_charts(const ks_calibration *c, const double *values, int round,
                         ks_swatch_figures *sizes, ks_error *error);
 

@@ -55,7 +55,8 @@ static const char **list_overrides(const ks_calibration *c, const ks_swatch *swa
         const char *lead = strchr("[{\"'", swatch->chart[0]) != NULL ? "./" : "";
         char path[KS_PATH_SIZE] = "";
         ks_append(path, sizeof path, "%s%s", lead, swatch->chart);
-        list[count++] = override_of("chart", "image", path, pool);
+        list[count++] = swatch->is_program ? override_of("program", "file", path, pool)
+                                           : override_of("chart", "image", path, pool);
     }
     double yarn_count = swatch->count > 0 ? swatch->count : c->count;
     if (yarn_count > 0) {
@@ -77,44 +78,49 @@ static void scale_stitches(ks_chart *chart, double from, double to) {
     }
 }
 
-bool ks_swatch_cells(const ks_swatch *swatch, const ks_chart *chart, ks_cell_range *cells,
-                     ks_error *error) {
-    return ks_region_cells(
-        swatch->region, &(ks_grid){.columns = chart->wales, .rows = chart->courses}, cells, error);
-}
-
-bool ks_swatch_load(const ks_calibration *c, const ks_swatch *swatch, const double *values,
-                    ks_case *loaded, ks_error *error) {
+static bool load_as(const ks_calibration *c, const ks_swatch *swatch, const double *values,
+                    ks_case_manner manner, ks_case *loaded, ks_error *error) {
     ks_team alone = ks_team_alone();
     ks_pool pool = {0};
     const char **overrides = list_overrides(c, swatch, values, &pool);
-    bool ok =
-        ks_pool_check(&pool, error) &&
-        ks_case_load_draft(&alone, c->options->case_path, overrides, UNIT_LENGTH, loaded, error);
+    manner.assumed_length = UNIT_LENGTH;
+    bool ok = ks_pool_check(&pool, error) &&
+              ks_case_load_as(&alone, c->options->case_path, overrides, manner, loaded, error);
     ks_pool_release(&pool);
+    return ok;
+}
+
+static bool load_settings(const ks_calibration *c, const ks_swatch *swatch, ks_case *loaded,
+                          ks_error *error) {
+    if (!load_as(c, swatch, NULL, (ks_case_manner){.unknitted = true}, loaded, error)) {
+        return false;
+    }
+    const bool ok = loaded->settings.has_program || ks_case_require_fabric(loaded, error);
     if (!ok) {
-        return false;
-    }
-    ks_cell_range cells;
-    ks_chart *chart = &loaded->chart;
-    if (!ks_case_require_fabric(loaded, error) ||
-        (!ks_swatch_is_endless(swatch) && !ks_swatch_cells(swatch, chart, &cells, error)) ||
-        (ks_longest_loop(chart) == 0 &&
-         !ks_fail(error, KS_BAD_INPUT, "the chart has no knit or purl stitch. Give it some"))) {
         ks_case_release(loaded);
-        return false;
     }
-    int fitted = values != NULL ? ks_parameter_place(c, KS_FIT_STITCH_LENGTH) : -1;
+    return ok;
+}
+
+bool ks_swatch_load(const ks_calibration *c, const ks_swatch *swatch, const double *values,
+                    bool unknitted, ks_case *loaded, ks_error *error) {
+    ks_case_manner manner = {.unknitted = unknitted};
+    int fitted = ks_parameter_place(c, KS_FIT_STITCH_LENGTH);
     if (swatch->stitch_length > 0) {
-        scale_stitches(chart, ks_longest_loop(chart), swatch->stitch_length);
+        manner.from = ks_design_of(c, swatch)->stitch_length;
+        manner.to = swatch->stitch_length;
     } else if (fitted >= 0) {
-        scale_stitches(chart, c->case_stitch_length, values[fitted]);
+        manner.from = c->case_stitch_length;
+        manner.to = values[fitted];
     }
-    return true;
+    return load_as(c, swatch, values, manner, loaded, error);
 }
 
 bool ks_swatch_all_zones(ks_case *loaded, ks_chart *all, ks_error *error) {
     *all = (ks_chart){0};
+    if (loaded->settings.has_program) {
+        return true;
+    }
     if (!ks_zones_read(ks_node_member(loaded->document, "stitches"), &loaded->pool, all, error)) {
         return false;
     }
@@ -148,7 +154,7 @@ static void hold(ks_calibration *c, const char *key, double value, ks_dimension 
  * to counts, what the case gives is restated for the count of this swatch. */
 static bool hold_yarn(ks_calibration *c, const ks_swatch *swatch, bool scales, ks_error *error) {
     ks_case loaded;
-    if (!ks_swatch_load(c, swatch, NULL, &loaded, error)) {
+    if (!load_settings(c, swatch, &loaded, error)) {
         return ks_swatch_blame(c, swatch, error);
     }
     c->settings = loaded.settings;
@@ -185,7 +191,7 @@ static bool survey_yarn(ks_calibration *c, ks_error *error) {
     ks_swatch plain = c->swatches[0];
     plain.count = 0;
     ks_case loaded;
-    if (ks_swatch_load(c, &plain, NULL, &loaded, error)) {
+    if (load_settings(c, &plain, &loaded, error)) {
         c->has_count = gives(&loaded, "count");
         ks_case_release(&loaded);
     }
@@ -211,13 +217,22 @@ static bool check_weight(ks_calibration *c, ks_swatch *swatch, ks_error *error) 
 
 static bool survey_swatch(ks_calibration *c, ks_swatch *swatch, ks_error *error) {
     ks_case loaded;
-    if (!ks_swatch_load(c, swatch, NULL, &loaded, error)) {
+    ks_swatch_design *design = &c->designs[swatch - c->swatches];
+    if (!load_as(c, swatch, NULL, (ks_case_manner){0}, &loaded, error)) {
         return false;
+    }
+    if (!ks_survey_design(swatch, &loaded, design, error)) {
+        ks_case_release(&loaded);
+        return false;
+    }
+    if (c->team->rank == 0 && c->options->log != NULL && design->is_program) {
+        ks_print_warnings(c->options->log, loaded.warning);
     }
     c->has_lengths = loaded.assumed_length == NULL;
     if (swatch->stitch_length == 0) {
         double longest = ks_longest_loop(&loaded.chart);
-        c->case_stitch_length = c->case_stitch_length > 0 ? c->case_stitch_length : longest;
+        c->case_stitch_length =
+            c->case_stitch_length > 0 ? c->case_stitch_length : design->stitch_length;
         const ks_yarn_settings *yarn = &loaded.settings.yarn;
         c->shortest = fmax(c->shortest, ROOM * ks_shortest_stitch(yarn) * c->case_stitch_length /
                                             ks_shortest_loop(&loaded.chart));

@@ -41,7 +41,8 @@ static const ks_parameter_kind *find_kind(const char *typed, ks_error *error) {
         char key[64] = "";
         ks_append(key, sizeof key, "%s.%s", kind->section != NULL ? kind->section : "stitches",
                   kind->section != NULL ? kind->name : "length");
-        if (strcmp(typed, kind->name) == 0 || strcmp(typed, key) == 0) {
+        if (strcmp(typed, kind->name) == 0 || strcmp(typed, key) == 0 ||
+            (kind->section == NULL && strcmp(typed, "program.length") == 0)) {
             return kind;
         }
         ks_suggestion_offer(&suggestion, kind->name);

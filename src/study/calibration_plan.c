@@ -90,7 +90,7 @@ static bool is_a_guess(const ks_calibration *c) {
     double given = c->case_stitch_length;
     double if_open, if_dense;
     ks_error ignored; /* the fit meets it again, if it matters */
-    if (given == 0 || !estimate_length(c, -1, &if_open, &ignored) ||
+    if (given == 0 || ks_has_rough_repeats(c) || !estimate_length(c, -1, &if_open, &ignored) ||
         !estimate_length(c, 1, &if_dense, &ignored)) {
         return false;
     }
@@ -124,6 +124,11 @@ static void choose_parameters(ks_calibration *c) {
 
 static bool check_parameters(const ks_calibration *c, ks_error *error) {
     bool fits_length = ks_parameter_place(c, KS_FIT_STITCH_LENGTH) >= 0;
+    if (c->options->repeats_only && ks_has_rough_repeats(c)) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "--rounds 0: no repeat gives the size of a program, or of a chart with "
+                       "moves or colourwork. Leave the option out");
+    }
     if (fits_length && c->case_stitch_length == 0) {
         return ks_fail(error, KS_BAD_INPUT,
                        "--fit stitch_length: every row of %s gives its own. Leave an unknown one "
@@ -147,7 +152,7 @@ static bool check_parameters(const ks_calibration *c, ks_error *error) {
 static bool choose_first_length(const ks_calibration *c, double *length, ks_error *error) {
     *length = c->case_stitch_length > 0 ? c->case_stitch_length : c->swatches[0].stitch_length;
     if (ks_parameter_place(c, KS_FIT_STITCH_LENGTH) < 0 ||
-        (c->has_lengths && !ks_is_compressible(c))) {
+        (c->has_lengths && (!ks_is_compressible(c) || ks_has_rough_repeats(c)))) {
         return true;
     }
     double estimate;

@@ -61,7 +61,7 @@ static bool gather(report *r, ks_error *error) {
     }
     r->moves_stitches =
         fits_length || !c->has_lengths || (ks_is_compressible(c) && swatch->stitch_length > 0);
-    if (!ks_swatch_load(c, swatch, values, &r->fitted, error)) {
+    if (!ks_swatch_load(c, swatch, values, false, &r->fitted, error)) {
         return false;
     }
     ks_yarn_settings *yarn = &r->fitted.settings.yarn;
@@ -124,6 +124,19 @@ static bool is_written_whole(const ks_calibration *c, const char *key) {
                                                                   strcmp(key, "machine") == 0));
 }
 
+static void write_program_lengths(FILE *stream, const ks_settings *settings) {
+    const ks_key *program = ks_case_key.members;
+    while (strcmp(program->name, "program") != 0) {
+        program++;
+    }
+    (void)fputs("program:\n", stream);
+    for (const ks_key *key = program->members; key->name != NULL; key++) {
+        if (key->kind == KS_KEY_QUANTITY) {
+            ks_key_write(stream, key, settings, 2);
+        }
+    }
+}
+
 static void write_yarn(FILE *stream, const report *r) {
     for (const ks_key *key = ks_case_key.members; key->name != NULL; key++) {
         if (is_written_whole(r->c, key->name)) {
@@ -132,7 +145,9 @@ static void write_yarn(FILE *stream, const report *r) {
             write_fitted_keys(stream, r->c, key->name);
         }
     }
-    if (r->moves_stitches) {
+    if (r->moves_stitches && r->fitted.settings.has_program) {
+        write_program_lengths(stream, &r->fitted.settings);
+    } else if (r->moves_stitches) {
         ks_zones_write(stream, &r->stitches);
     }
     write_fit_comments(stream, r);
@@ -145,13 +160,15 @@ static void write_case(FILE *stream, const report *r) {
     ks_chart_settings *chart = &whole.settings.chart;
     chart->mirror = false;
     chart->cell = chart->cell > 1;
-    if (ks_node_member(ks_node_member(whole.document, "chart"), "size") == NULL) {
+    if (whole.settings.has_chart &&
+        ks_node_member(ks_node_member(whole.document, "chart"), "size") == NULL) {
         chart->size[0] = chart->size[1] = 0;
     }
     whole.chart = r->stitches;
     (void)fputs("# The case with the result of `knitsim calibrate`, and every default filled in.\n",
                 stream);
-    ks_case_write(stream, &whole, KS_CALIBRATED_CHART);
+    ks_case_write(stream, &whole,
+                  whole.settings.has_program ? KS_CALIBRATED_PROGRAM : KS_CALIBRATED_CHART);
 }
 
 static void write_residuals(FILE *stream, const report *r) {
@@ -167,7 +184,7 @@ static void write_described(ks_json *json, const report *r) {
     const ks_settings *settings = &r->fitted.settings;
     const ks_yarn_settings *yarn = &settings->yarn;
     ks_json_string(json, "relaxation", ks_relaxation_name(settings->relaxation));
-    ks_json_number(json, "stitch_length", ks_longest_loop(&r->fitted.chart));
+    ks_json_number(json, "stitch_length", ks_case_stitch_length(&r->fitted));
     ks_json_begin_object(json, "yarn");
     ks_json_number(json, "count", yarn->count / KS_TEX);
     ks_json_integer(json, "ends", yarn->ends);
@@ -240,14 +257,20 @@ static bool write_file(const report *r, const char *name, void (*write)(FILE *, 
     return ks_atomic_commit(&file, error);
 }
 
+static bool write_design(const ks_case *fitted, const char *folder, ks_error *error) {
+    const char *name = KS_CALIBRATED_PROGRAM;
+    char chart[KS_PATH_SIZE];
+    return fitted->settings.has_program ? ks_case_copy_design(fitted, folder, &name, error)
+                                        : ks_path_join(chart, folder, KS_CALIBRATED_CHART, error) &&
+                                              ks_chart_write(&fitted->chart, chart, error);
+}
+
 bool ks_calibration_report(const ks_calibration *c, ks_error *error) {
     report r = {.c = c};
-    char chart[KS_PATH_SIZE];
     bool ok = gather(&r, error) &&
               write_file(&r, KS_CALIBRATION_RESIDUALS, write_residuals, error) &&
               write_file(&r, KS_CALIBRATION_SUMMARY, write_summary, error) &&
-              ks_path_join(chart, c->options->folder, KS_CALIBRATED_CHART, error) &&
-              ks_chart_write(&r.fitted.chart, chart, error) &&
+              write_design(&r.fitted, c->options->folder, error) &&
               write_file(&r, KS_CALIBRATED_CASE, write_case, error) &&
               write_file(&r, KS_CALIBRATED_YARN, write_yarn, error);
     if (ok && c->options->log != NULL) {

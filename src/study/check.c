@@ -1,6 +1,7 @@
 #include "study/check.h"
 
 #include "graph/numbering.h"
+#include "machine/loop_table.h"
 #include "solve/dynamics.h"
 #include "solve/minimizer.h"
 #include "start/scene_setup.h"
@@ -136,8 +137,26 @@ static void correct_yarn_lengths(const ks_graph *graph, ks_case_report *report) 
     }
 }
 
+/* A table's loops follow no pattern, so each is looked at. Returns their control points. */
+static int64_t count_loops(const ks_graph *graph, ks_case_report *report) {
+    int64_t points = 0;
+    const ks_cell_range all = {0, 0, graph->wales, graph->courses};
+    for (ks_walk walk = ks_walk_over(graph, all); ks_walk_on(&walk);) {
+        const ks_loop stitch = ks_graph_loop(graph, walk.id);
+        const ks_piece piece = ks_piece_of(graph, &stitch);
+        const double yarn = piece.loop_length + piece.extra_length;
+        report->stitches++;
+        report->zone_stitches[stitch.zone]++;
+        report->yarn_length += yarn;
+        report->zone_yarn_length[stitch.zone] += yarn;
+        points += piece.point_count;
+    }
+    return points;
+}
+
 static int64_t stitches_in(const ks_graph *graph, ks_cell_range cells) {
-    if (!ks_chart_has_type(graph->design, KS_NONE)) {
+    const ks_chart *chart = graph->design;
+    if (chart->loops == NULL && !ks_chart_has_type(chart, KS_NONE)) {
         return (int64_t)cells.columns * cells.rows;
     }
     int64_t count = 0;
@@ -179,17 +198,21 @@ static bool share_blocks(const ks_graph *graph, const ks_grid *grid, int ranks,
     return true;
 }
 
-static void estimate_memory(const ks_case *the_case, int ranks, ks_case_report *report) {
+static void estimate_memory(const ks_case *the_case, int ranks, double points_a_stitch,
+                            ks_case_report *report) {
     const ks_settings *s = &the_case->settings;
     double solver = s->solver.method == KS_MINIMIZE
                         ? KS_MINIMIZER_BYTES_PER_POINT
                         : MASS_BYTES + (double)ks_dynamics_bytes_per_point(s->solver.integrator);
     double per_stitch =
-        ((s->yarn.fill > 0 ? SOFT_MODEL_BYTES : MODEL_BYTES) + solver) * s->model.segments;
+        ((s->yarn.fill > 0 ? SOFT_MODEL_BYTES : MODEL_BYTES) + solver) * points_a_stitch;
     double per_rank =
         RANK_BYTES + (double)the_case->chart.tile_wales * the_case->chart.tile_courses;
-    report->memory_bytes = ranks * per_rank + per_stitch * (double)report->stitches;
-    report->rank_memory_bytes = per_rank + per_stitch * (double)report->most_rank_stitches;
+    /* The ranks of a node share the table. */
+    double table = the_case->chart.loops != NULL ? (double)the_case->chart.loops->size : 0;
+    report->memory_bytes = ranks * per_rank + table + per_stitch * (double)report->stitches;
+    report->rank_memory_bytes =
+        per_rank + table / ranks + per_stitch * (double)report->most_rank_stitches;
 }
 
 bool ks_study_check(const ks_case *the_case, int ranks, ks_case_report *report, ks_error *error) {
@@ -198,14 +221,20 @@ bool ks_study_check(const ks_case *the_case, int ranks, ks_case_report *report, 
     *report = (ks_case_report){0};
     if (!ks_check_yarn_fits(&the_case->settings.yarn, &the_case->chart, error) ||
         !ks_check_resolution(&the_case->settings, &the_case->chart, error) ||
-        !ks_chart_check(&graph, error)) {
+        (the_case->chart.loops == NULL && !ks_chart_check(&graph, error))) {
         return ks_fail(error, error->status, "%s: %s", the_case->path, error->message);
     }
-    count_zones(&the_case->chart, report);
-    correct_yarn_lengths(&graph, report);
+    double points_a_stitch = the_case->settings.model.segments;
+    if (the_case->chart.loops != NULL) {
+        const int64_t points = count_loops(&graph, report);
+        points_a_stitch = (double)points / (double)report->stitches;
+    } else {
+        count_zones(&the_case->chart, report);
+        correct_yarn_lengths(&graph, report);
+    }
     ks_pool pool = {0};
     bool ok = share_blocks(&graph, &grid, ranks, report, &pool, error);
     ks_pool_release(&pool);
-    estimate_memory(the_case, ranks, report);
+    estimate_memory(the_case, ranks, points_a_stitch, report);
     return ok;
 }

@@ -34,6 +34,9 @@ static bool check_options(const ks_run_options *options, ks_error *error) {
 static bool check_case(const ks_case *the_case, ks_error *error) {
     const ks_settings *settings = &the_case->settings;
     const ks_drape_settings *given = &settings->drape;
+    if (!ks_case_require_plain_chart(the_case, "`knitsim drape`", error)) {
+        return false;
+    }
     if (!settings->has_drape) {
         return ks_fail(error, KS_BAD_INPUT,
                        "%s has no `drape` section. Add one, as the cases in inputs/drape do",

@@ -31,7 +31,8 @@ static bool check_fit(const ks_draped *draped, const ks_case *the_case, const ch
 
 bool ks_draped_start_read(ks_draped *draped, ks_team *team, const ks_case *the_case,
                           const char *folder, ks_error *error) {
-    if (!ks_team_agree(
+    if (!ks_case_require_plain_chart(the_case, "--start-from", error) ||
+        !ks_team_agree(
             team,
             team->rank != 0 || ks_draped_is_in(folder) ||
                 ks_fail(error, KS_BAD_INPUT,

@@ -173,7 +173,8 @@ static void summarise(void *model, ks_json *json) {
 
 static void note_cast_on(const relaxation *r, FILE *log) {
     const ks_chart *chart = &r->the_case->chart;
-    for (int wale = 0; chart->tile != NULL && log != NULL && r->team->rank == 0 && wale < chart->wales; wale++) {
+    const bool tells = log != NULL && r->team->rank == 0 && chart->tile != NULL;
+    for (int wale = 0; tells && wale < chart->wales; wale++) {
         ks_stitch_type type = chart->zones[ks_chart_zone_at(chart, wale, 0)].type;
         if (type == KS_TUCK || type == KS_MISS) {
             (void)fprintf(log,

@@ -234,7 +234,9 @@ static bool find_size(sizing *s, ks_size_outcome *outcome, ks_error *error) {
 
 static bool prepare(sizing *s, const ks_size_request *request, ks_error *error) {
     ks_size_goal goal = {.width = request->width, .length = request->length, .vary = request->vary};
-    if (!ks_case_require_fabric(s->given, error) || !check_request(s->given, request, error) ||
+    if (!ks_case_require_fabric(s->given, error) ||
+        !ks_case_require_chart(s->given, "`knitsim size`", error) ||
+        !check_request(s->given, request, error) ||
         (request->widths != NULL &&
          !ks_profile_read(&s->team, request->widths, &s->pool, &goal.profile, error))) {
         return false;

@@ -148,7 +148,8 @@ static bool check_test(const ks_tensile_test *test, ks_error *error) {
 ks_status ks_tensile(const ks_case *the_case, const ks_tensile_test *test, ks_tensile_point *points,
                      int *count, ks_error *error) {
     *count = 0;
-    if (!check_test(test, error) || !ks_case_require_fabric(the_case, error)) {
+    if (!check_test(test, error) || !ks_case_require_fabric(the_case, error) ||
+        !ks_case_require_plain_chart(the_case, "`knitsim tensile`", error)) {
         return error->status;
     }
     tester t = {.the_case = the_case, .direction = test->direction};

@@ -90,6 +90,7 @@ void ks_knitout_read_headers(FILE *stream, ks_header_reader *take, void *context
 
 /* By the file's suffix, or by `head`, the text that it starts with. */
 bool ks_is_knitout(const char *path, const char *head);
+bool ks_is_knitout_file(const char *path);
 
 /* Each line of a warning, as the commands print one. */
 void ks_print_warnings(FILE *log, const char *warning);

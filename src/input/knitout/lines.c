@@ -8,7 +8,8 @@
 #include "input/knitout/reader.h"
 
 static const char VERSION_MARK[] = ";!knitout-",
-                  SOURCE_MARK[] = ";!source:", BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+                  SOURCE_MARK[] = ";!source:", PNG_MARK[] = "\x89PNG",
+                  BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 void ks_knitout_warn(ks_knitout *program, const char *format, ...) {
     char line[KS_MESSAGE_SIZE / 2];
@@ -67,6 +68,9 @@ static size_t margin_of(const char *text) {
 }
 
 bool ks_is_knitout(const char *path, const char *head) {
+    if (starts_with(head, PNG_MARK)) {
+        return false;
+    }
     static const char *const openings[] = {";", "in ", "inhook ", "rack ", "x-stitch-number "};
     const char *suffix = strrchr(path, '.');
     bool is =
@@ -75,6 +79,16 @@ bool ks_is_knitout(const char *path, const char *head) {
         is = is || starts_with(head + margin_of(head), openings[i]);
     }
     return is;
+}
+
+bool ks_is_knitout_file(const char *path) {
+    char head[256] = "";
+    FILE *stream = fopen(path, "rb");
+    if (stream != NULL) {
+        head[fread(head, 1, sizeof head - 1, stream)] = '\0';
+        (void)fclose(stream);
+    }
+    return ks_is_knitout(path, head);
 }
 
 static char *trim(char *text) {
@@ -123,6 +137,10 @@ static bool read_comment(ks_knitout_reader *reader, char *text, ks_error *error)
 /* Sets `source` to the line's `;!source:`, if it has one. */
 static bool read_words(ks_knitout_reader *reader, line *read, const char **source,
                        ks_error *error) {
+    if (reader->state.line == 1 && starts_with(read->text, PNG_MARK)) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "this is an image, not knitout. Name it as chart.image");
+    }
     if (read->is_binary) {
         return ks_fail(error, KS_BAD_INPUT,
                        "this is not UTF-8 text; it may be UTF-16, or a compiled program. Save the "

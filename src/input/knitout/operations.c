@@ -240,14 +240,16 @@ static bool move_carriers(ks_knitout_reader *reader, char *const *words, int cou
         return ks_fail(error, KS_BAD_INPUT, "`%s` needs a carrier, as in `%s 1`", words[0],
                        words[0]);
     }
-    if (!read_feed(reader, words + 1, count - 1, &op, error)) {
-        return false;
+    for (int i = 1; i < count; i++) {
+        if (!read_feed(reader, words + i, 1, &op, error)) {
+            return false;
+        }
+        reader->program->carriers[reader->program->feeds[op.feed].carriers[0]].is_in = in;
+        if (!in && !reader->obey(reader->context, &op, error)) {
+            return false;
+        }
     }
-    const ks_feed *feed = &reader->program->feeds[op.feed];
-    for (int i = 0; i < feed->count; i++) {
-        reader->program->carriers[feed->carriers[i]].is_in = in;
-    }
-    return in || reader->obey(reader->context, &op, error);
+    return true;
 }
 
 static bool set_rack(ks_knitout_reader *reader, char *const *words, int count, ks_error *error) {

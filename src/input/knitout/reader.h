@@ -4,7 +4,7 @@
 
 #include "input/knitout/knitout.h"
 
-enum { KS_MOST_WORDS = KS_MAX_PLATED + 5, KS_MOST_SKIPPED = 16 };
+enum { KS_MOST_WORDS = KS_MAX_CARRIERS + 2, KS_MOST_SKIPPED = 16 };
 
 typedef struct ks_knitout_reader {
     ks_knitout *program;

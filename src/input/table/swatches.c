@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "input/knitout/knitout.h"
 #include "input/table/swatch_headings.h"
 
 enum {
@@ -38,7 +39,7 @@ static bool is_course_gauge(const char *heading, char unit[KS_HEADING_SIZE]) {
 
 static const ks_column COLUMNS[] = {
     [NAME] = {"name", .is_text = true, .optional = true, .is_label = true, ALIASES("swatch")},
-    [CHART] = {"chart", .is_text = true, .optional = true},
+    [CHART] = {"chart", .is_text = true, .optional = true, ALIASES("program")},
     [STITCH_LENGTH] = {"stitch_length", KS_LENGTH, .optional = true, ALIASES("loop_length", "sl")},
     [WIDTH] = {"width", KS_LENGTH, .optional = true},
     [LENGTH] = {"length", KS_LENGTH, .optional = true},
@@ -200,6 +201,7 @@ bool ks_swatches_read(const char *path, ks_region region, ks_pool *pool,
             .count = has(row, COUNT) ? row->values[COUNT] : 0,
             .region = region,
             .measured[KS_SWATCH_WEIGHT] = value_of(row, WEIGHT)};
+        swatch->is_program = swatch->chart != NULL && ks_is_knitout_file(swatch->chart);
         bool is_gauge = !has_size(row);
         if (!check_cells(row, error) || (!is_gauge && !read_size(row, swatch, error))) {
             return ks_fail(error, KS_BAD_INPUT, "%s:%d: %s", path, row->line, error->message);

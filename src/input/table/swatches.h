@@ -14,6 +14,7 @@ typedef struct ks_swatch {
     int line;
     const char *name;
     const char *chart;    /* from the working directory; NULL for the case's own */
+    bool is_program;      /* `chart` names knitout */
     double stitch_length; /* 0 for the case's own */
     bool length_is_blank; /* the table has that column, and this row leaves it empty */
     double count;         /* of one end of its yarn; 0 for the case's own */
