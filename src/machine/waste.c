@@ -43,18 +43,27 @@ static int32_t last_while_held(const ks_history *history, int32_t loop) {
     return beyond - 1;
 }
 
+typedef struct dropping {
+    bool runs;
+    bool is_stray; /* its own bed knits on. Letting a whole bed go only loosens the other */
+} dropping;
+
 /* A pass that is dropped whole is the top of a piece, and is held. A loop that is dropped while
  * others of its pass are knitted on is free to run. */
-static void find_dropped(const ks_history *history, bool *runs) {
+static void find_dropped(const ks_history *history, dropping *drops) {
     const ks_made_loop *loops = history->loops.items;
     for (int32_t first = 0, end; first < (int32_t)history->loops.count; first = end) {
         end = ks_end_of_pass(history, first);
         int32_t latest = 0;
+        bool knits_on[2] = {false, false};
         for (int32_t loop = first; loop < end; loop++) {
             latest = (int32_t)ks_max(latest, last_while_held(history, loop));
+            knits_on[ks_is_front(ks_making_of(history, loop)->needle)] |=
+                loops[loop].holder != KS_NO_LOOP;
         }
         for (int32_t loop = first; loop < end; loop++) {
-            runs[loop] =
+            drops[loop].is_stray = knits_on[ks_is_front(ks_making_of(history, loop)->needle)];
+            drops[loop].runs =
                 loops[loop].dropped_by != KS_NEVER && last_while_held(history, loop) < latest;
         }
     }
@@ -64,12 +73,12 @@ static bool is_kept(const ks_history *history, int32_t loop) {
     return loop != KS_NO_LOOP && history->loops.items[loop].fate == KS_KEPT;
 }
 
-static void unravel(ks_history *history, const bool *runs) {
+static void unravel(ks_history *history, const dropping *drops) {
     ks_made_loop *loops = history->loops.items;
     for (int32_t loop = (int32_t)history->loops.count - 1; loop >= 0; loop--) {
         ks_made_loop *own = &loops[loop];
-        const bool free =
-            runs[loop] || (own->holder != KS_NO_LOOP && loops[own->holder].fate == KS_UNRAVELLED);
+        const bool free = drops[loop].runs ||
+                          (own->holder != KS_NO_LOOP && loops[own->holder].fate == KS_UNRAVELLED);
         own->splitter = is_kept(history, own->splitter) ? own->splitter : KS_NO_LOOP;
         if (!is_kept(history, own->holder) && own->splitter != KS_NO_LOOP) {
             own->holder = own->splitter;
@@ -156,13 +165,14 @@ static bool leaves_ladder(const ks_history *history, int32_t before, int32_t loo
 }
 
 /* Returns how many stitches are dropped between the two, and lowers `line` to the first's. */
-static int join(ks_history *history, int32_t before, int32_t after, int32_t *line) {
+static int join(ks_history *history, const dropping *drops, int32_t before, int32_t after,
+                int32_t *line) {
     ks_made_loop *loops = history->loops.items;
     int ladders = 0;
     float tucked = 0;
     for (int32_t loop = loops[before].next; loop != after; loop = loops[loop].next) {
         *(ks_is_drawn_through(history, loop) ? &loops[before].slack : &tucked) += 1;
-        if (leaves_ladder(history, before, loop, after)) {
+        if (drops[loop].is_stray && leaves_ladder(history, before, loop, after)) {
             ladders++;
             *line = (int32_t)ks_min(*line, history->operations.items[loops[loop].dropped_by].line);
         }
@@ -176,7 +186,7 @@ static int join(ks_history *history, int32_t before, int32_t after, int32_t *lin
     return ladders;
 }
 
-static void rejoin_yarn(ks_history *history) {
+static void rejoin_yarn(ks_history *history, const dropping *drops) {
     ks_made_loop *loops = history->loops.items;
     int ladders = 0;
     int32_t line = KS_NEVER;
@@ -191,7 +201,7 @@ static void rejoin_yarn(ks_history *history) {
             after = loops[after].next;
         }
         if (is_kept(history, after)) {
-            ladders += join(history, loop, after, &line);
+            ladders += join(history, drops, loop, after, &line);
         } else {
             loops[loop].next = KS_NO_LOOP;
         }
@@ -207,17 +217,17 @@ static void rejoin_yarn(ks_history *history) {
 bool ks_take_out_waste(ks_history *history, const bool is_waste[KS_MAX_CARRIERS], ks_error *error) {
     const int32_t count = (int32_t)history->loops.count;
     ks_pool scratch = {0};
-    bool *runs = KS_NEW(&scratch, bool, count);
+    dropping *drops = KS_NEW(&scratch, dropping, count);
     int32_t *pieces = KS_NEW(&scratch, int32_t, 2 * (size_t)count);
     bool ok = ks_pool_check(&scratch, error);
     bool any = false;
     if (ok) {
-        find_dropped(history, runs);
+        find_dropped(history, drops);
         mark_waste(history, is_waste);
-        unravel(history, runs);
+        unravel(history, drops);
         find_scraps(history, pieces, pieces + count);
         forget_the_rest(history);
-        rejoin_yarn(history);
+        rejoin_yarn(history, drops);
     }
     for (int32_t loop = 0; ok && loop < count; loop++) {
         any = any || is_kept(history, loop);

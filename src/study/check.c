@@ -137,6 +137,12 @@ static void correct_yarn_lengths(const ks_graph *graph, ks_case_report *report) 
     }
 }
 
+/* A float is no stitch, unless a chart draws it as a miss. */
+static bool is_stitch(const ks_graph *graph, const ks_loop *loop) {
+    const ks_chart *chart = graph->design;
+    return loop->type != KS_MISS || chart->zones[loop->zone].type == KS_MISS;
+}
+
 /* A table's loops follow no pattern, so each is looked at. Returns their control points. */
 static int64_t count_loops(const ks_graph *graph, ks_case_report *report) {
     int64_t points = 0;
@@ -145,8 +151,8 @@ static int64_t count_loops(const ks_graph *graph, ks_case_report *report) {
         const ks_loop stitch = ks_graph_loop(graph, walk.id);
         const ks_piece piece = ks_piece_of(graph, &stitch);
         const double yarn = piece.loop_length + piece.extra_length;
-        report->stitches++;
-        report->zone_stitches[stitch.zone]++;
+        report->stitches += is_stitch(graph, &stitch);
+        report->zone_stitches[stitch.zone] += is_stitch(graph, &stitch);
         report->yarn_length += yarn;
         report->zone_yarn_length[stitch.zone] += yarn;
         points += piece.point_count;
@@ -162,6 +168,18 @@ static int64_t stitches_in(const ks_graph *graph, ks_cell_range cells) {
     int64_t count = 0;
     for (ks_walk walk = ks_walk_over(graph, cells); ks_walk_on(&walk);) {
         count++;
+    }
+    return count;
+}
+
+static int64_t floats_in(const ks_graph *graph, ks_cell_range cells) {
+    const ks_chart *chart = graph->design;
+    int64_t count = 0;
+    for (ks_walk walk = ks_walk_over(graph, cells); chart->loops != NULL && ks_walk_on(&walk);) {
+        if (ks_graph_type_of(graph, walk.id) == KS_MISS) {
+            const ks_loop loop = ks_graph_loop(graph, walk.id);
+            count += !is_stitch(graph, &loop);
+        }
     }
     return count;
 }
@@ -182,7 +200,7 @@ static bool share_blocks(const ks_graph *graph, const ks_grid *grid, int ranks,
         return false;
     }
     for (int block = 0; block < blocks; block++) {
-        shares[owner[block]] += stitches[block];
+        shares[owner[block]] += stitches[block] - floats_in(graph, ks_grid_block_cells(grid, block));
     }
     report->blocks = blocks;
     report->block_wales = grid->block_columns;
