@@ -1,10 +1,10 @@
 /* A damaged or random program is refused with a message, or else gives a case from `init`, a list
- * of loops, and a graph whose joins are mutual. */
+ * of loops, and a table whose joins are sound. */
 #include "base/text.h"
 #include "case/case.h"
 #include "fuzz/mutator.h"
 #include "knitsim/program.h"
-#include "start/scene_setup.h"
+#include "machine/loop_table.h"
 #include "study/check.h"
 
 enum { CAPACITY = 16384, NEEDLES = 7 };
@@ -114,6 +114,28 @@ static char *draft(const mutator *m) {
     return NULL;
 }
 
+static void check_table(const mutator *m, const ks_loop_table *table) {
+    const ks_table_row *rows = ks_table_rows(table);
+    for (int32_t i = 0; i < table->row_count; i++) {
+        const ks_table_row *row = &rows[i];
+        require(m,
+                (row->next == KS_NO_LOOP || rows[row->next].previous == i) &&
+                    (row->previous == KS_NO_LOOP || rows[row->previous].next == i),
+                "the yarn to be joined both ways");
+        require(m, row->holder == KS_NO_LOOP || ks_forms_loop(rows[row->holder].type),
+                "a holder to be a loop");
+        require(m,
+                row->place.wale >= 0 && row->place.wale < table->wales && row->place.course >= 0 &&
+                    row->place.course < table->courses,
+                "a place in the lattice");
+        require(m, row->length > 0 && isfinite(row->length + row->robbed + row->turn),
+                "some yarn in each row");
+        for (int axis = 0; axis < 3; axis++) {
+            require(m, isfinite(row->neck[axis] + row->exit[axis]), "a finite start");
+        }
+    }
+}
+
 static bool knits(const mutator *m, const char *text, const char *override) {
     ks_team team = ks_team_alone();
     ks_case loaded;
@@ -124,9 +146,7 @@ static bool knits(const mutator *m, const char *text, const char *override) {
         require(m, strstr(error.message, PROGRAM) != NULL, error.message);
         return false;
     }
-    const ks_graph graph = ks_graph_of(&loaded);
-    require(m, ks_graph_validate(&graph, (ks_cell_range){0, 0, graph.wales, graph.courses}, &error),
-            error.message);
+    check_table(m, loaded.chart.loops);
     ks_case_report report;
     if (!ks_study_check(&loaded, 2, &report, &error)) {
         require_refusal(m, &error);
