@@ -155,6 +155,11 @@ def test_needles_go_negative_and_carriers_have_any_name(knitsim, tmp_path):
     assert [(row["needle"], row["carriers"]) for row in rows] == [("-2", "L3"), ("-2", 'é" L3')]
 
 
+def test_a_carriers_name_may_hold_a_comma(knitsim, tmp_path):
+    case = write_program(tmp_path, ["in A,B", "tuck + f1 A,B"], header=[";;Carriers: A,B C;D"])
+    assert [row["carriers"] for row in list_loops(knitsim, case)] == ["A,B"]
+
+
 def test_all_the_carriers_can_come_in_at_once(knitsim, tmp_path):
     names = " ".join(map(str, range(1, 17)))
     lines = [f"in {names}", "tuck + f1 16", f"out {names}"]
@@ -184,6 +189,7 @@ ERRORS = {
     "knit + g1 1": "as in f12",
     "knit + f1.5 1": "as in f12",
     "knit + f10000 1": "Keep within",
+    "knit +\u00a0f1 1": "Type a plain one",
     "rack left": "as in `rack -1`",
     "knti + f1 1": "Did you mean `knit`?",
     "|".join(["tuck + f1 1"] * 10): "Knit it before it takes more",

@@ -8,8 +8,8 @@
 #include "input/knitout/reader.h"
 
 static const char VERSION_MARK[] = ";!knitout-",
-                  SOURCE_MARK[] = ";!source:", PNG_MARK[] = "\x89PNG",
-                  BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+                  SOURCE_MARK[] = ";!source:", NO_BREAK_SPACE[] = "\xc2\xa0",
+                  PNG_MARK[] = "\x89PNG", BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 void ks_knitout_warn(ks_knitout *program, const char *format, ...) {
     char line[KS_MESSAGE_SIZE / 2];
@@ -159,6 +159,10 @@ static bool read_words(ks_knitout_reader *reader, line *read, const char **sourc
         return ks_fail(error, KS_BAD_INPUT,
                        "the line is longer than %d bytes. Write one operation a line",
                        KS_MAX_LINE_BYTES);
+    }
+    if (strstr(text, NO_BREAK_SPACE) != NULL) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "it has a no-break space, as text from a web page may. Type a plain one");
     }
     char *words[KS_MOST_WORDS];
     int count = 0;

@@ -2,7 +2,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/decimal.h"
 #include "base/text.h"
 #include "input/image/image.h"
 #include "input/knitout/reader.h"
@@ -21,126 +20,12 @@ static const char *const HARMLESS_EXTENSIONS[] = {"x-speed-number",
                                                   "x-xfer-stitch-number",
                                                   NULL};
 
-static bool read_number(const char *text, double *value) {
-    ks_decimal number;
-    if (!ks_decimal_scan(&text, &number) || *text != '\0') {
-        return false;
-    }
-    *value = ks_decimal_value(&number, 0, 1);
-    return true;
-}
-
-void ks_spell_stitch_number(char label[KS_LABEL_SIZE], const char *written) {
-    double value;
-    if (read_number(written, &value) && fabs(value) < 1e9 && value == floor(value)) {
-        (void)snprintf(label, KS_LABEL_SIZE, "%ld", (long)value);
-    } else {
-        (void)snprintf(label, KS_LABEL_SIZE, "%s", written);
-    }
-}
-
-void ks_name_feed(const ks_knitout *program, int feed, char name[KS_FEED_NAME_SIZE]) {
-    name[0] = '\0';
-    for (int i = 0; i < program->feeds[feed].count; i++) {
-        ks_append(name, KS_FEED_NAME_SIZE, "%s%s", i > 0 ? " " : "",
-                  program->carriers[program->feeds[feed].carriers[i]].name);
-    }
-}
-
-int ks_find_stitch_number(const ks_knitout *program, const char *label) {
-    int stitch = 0;
-    while (stitch < program->stitch_count && strcmp(program->stitches[stitch], label) != 0) {
-        stitch++;
-    }
-    return stitch;
-}
-
-int ks_find_carrier(const ks_knitout *program, const char *name) {
-    int carrier = program->carrier_count - 1;
-    while (carrier >= 0 && strcmp(program->carriers[carrier].name, name) != 0) {
-        carrier--;
-    }
-    return carrier;
-}
-
-static bool add_carrier(ks_knitout *program, const char *name, ks_error *error) {
-    if (program->carrier_count == KS_MAX_CARRIERS || strlen(name) >= KS_LABEL_SIZE) {
-        return ks_fail(error, KS_BAD_INPUT,
-                       "carrier `%.40s` is past the limit of %d carriers, with names of %d bytes. "
-                       "Use fewer, or shorter names",
-                       name, KS_MAX_CARRIERS, KS_LABEL_SIZE - 1);
-    }
-    ks_append(program->carriers[program->carrier_count++].name, KS_LABEL_SIZE, "%s", name);
-    return true;
-}
-
-bool ks_read_carriers(ks_knitout_reader *reader, char *names, ks_error *error) {
-    char *rest = NULL;
-    for (char *name = strtok_r(names, " \t,;", &rest); name != NULL;
-         name = strtok_r(NULL, " \t,;", &rest)) {
-        reader->lists_carriers = true;
-        if (ks_find_carrier(reader->program, name) < 0 &&
-            !add_carrier(reader->program, name, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* With no header, the rails are in the order of their first use. */
-static bool read_carrier(ks_knitout_reader *reader, const char *name, int *carrier,
-                         ks_error *error) {
-    *carrier = ks_find_carrier(reader->program, name);
-    if (*carrier >= 0) {
-        return true;
-    }
-    *carrier = reader->program->carrier_count;
-    return reader->lists_carriers
-               ? ks_fail(error, KS_BAD_INPUT,
-                         "carrier `%.40s` is not in the `;;Carriers:` header. Add it there", name)
-               : add_carrier(reader->program, name, error);
-}
-
-static bool read_feed(ks_knitout_reader *reader, char *const *names, int count, ks_operation *op,
-                      ks_error *error) {
-    if (count > KS_MAX_PLATED) {
-        return ks_fail(error, KS_BAD_INPUT, "a stitch takes at most %d carriers. Plate fewer",
-                       KS_MAX_PLATED);
-    }
-    ks_knitout *program = reader->program;
-    ks_feed feed = {0};
-    for (int i = 0; i < count; i++) {
-        int carrier;
-        if (!read_carrier(reader, names[i], &carrier, error)) {
-            return false;
-        }
-        if (memchr(feed.carriers, carrier, (size_t)feed.count) != NULL) {
-            return ks_fail(error, KS_BAD_INPUT, "carrier %s is named twice. Name it once",
-                           names[i]);
-        }
-        feed.carriers[feed.count++] = (uint8_t)carrier;
-    }
-    op->feed = 0;
-    while (op->feed < program->feed_count &&
-           memcmp(&program->feeds[op->feed], &feed, sizeof feed) != 0) {
-        op->feed++;
-    }
-    if (op->feed == KS_MAX_FEEDS) {
-        return ks_fail(error, KS_BAD_INPUT,
-                       "that is past the limit of %d sets of carriers. Plate in fewer ways",
-                       KS_MAX_FEEDS);
-    }
-    program->feed_count += op->feed == program->feed_count;
-    program->feeds[op->feed] = feed;
-    return true;
-}
-
 static bool read_needle(const char *word, ks_needle *needle, ks_error *error) {
     const bool front = word[0] == 'f' || word[0] == 'F';
     const bool slider = word[1] == 's' || word[1] == 'S';
     double number;
-    if ((!front && word[0] != 'b' && word[0] != 'B') || !read_number(word + 1 + slider, &number) ||
-        number != floor(number)) {
+    if ((!front && word[0] != 'b' && word[0] != 'B') ||
+        !ks_read_number(word + 1 + slider, &number) || number != floor(number)) {
         return ks_fail(
             error, KS_BAD_INPUT,
             "`%.40s` is not a needle. Write f, b, fs or bs and a whole number, as in f12", word);
@@ -228,7 +113,7 @@ static bool work_needle(ks_knitout_reader *reader, const form *f, char *const *w
                        "%s is a slider, which only holds loops. Use a needle, f or b",
                        words[first]);
     }
-    return read_feed(reader, words + count - carriers, carriers, &op, error) &&
+    return ks_read_feed(reader, words + count - carriers, carriers, &op, error) &&
            use_feed(reader->program, &op, error) && reader->obey(reader->context, &op, error);
 }
 
@@ -241,7 +126,7 @@ static bool move_carriers(ks_knitout_reader *reader, char *const *words, int cou
                        words[0]);
     }
     for (int i = 1; i < count; i++) {
-        if (!read_feed(reader, words + i, 1, &op, error)) {
+        if (!ks_read_feed(reader, words + i, 1, &op, error)) {
             return false;
         }
         reader->program->carriers[reader->program->feeds[op.feed].carriers[0]].is_in = in;
@@ -254,7 +139,7 @@ static bool move_carriers(ks_knitout_reader *reader, char *const *words, int cou
 
 static bool set_rack(ks_knitout_reader *reader, char *const *words, int count, ks_error *error) {
     double rack;
-    if (count != 2 || !read_number(words[1], &rack) || fabs(rack) > KS_MAX_RACK) {
+    if (count != 2 || !ks_read_number(words[1], &rack) || fabs(rack) > KS_MAX_RACK) {
         return ks_fail(error, KS_BAD_INPUT,
                        "`rack` takes one number from -%d to %d, as in `rack -1` or `rack 0.25`",
                        KS_MAX_RACK, KS_MAX_RACK);
@@ -309,7 +194,7 @@ static void tint_carrier(ks_knitout_reader *reader, char *const *words, int coun
     int carrier;
     ks_error ignored;
     if (count == 3 && ks_colour_parse(words[1], &colour) &&
-        read_carrier(reader, words[2], &carrier, &ignored)) {
+        ks_read_carrier(reader, words[2], &carrier, &ignored)) {
         reader->program->carriers[carrier].colour = colour;
         reader->program->carriers[carrier].has_colour = true;
     }

@@ -17,9 +17,16 @@ typedef struct ks_knitout_reader {
     int skipped_count;
 } ks_knitout_reader;
 
+/* names.c */
+bool ks_read_number(const char *text, double *value);
+bool ks_read_carrier(ks_knitout_reader *reader, const char *name, int *carrier, ks_error *error);
+bool ks_read_feed(ks_knitout_reader *reader, char *const *names, int count, ks_operation *op,
+                  ks_error *error);
+
 /* `names` is the value of the Carriers header, and is cut up. */
 bool ks_read_carriers(ks_knitout_reader *reader, char *names, ks_error *error);
 
+/* operations.c */
 bool ks_read_operation(ks_knitout_reader *reader, char *const *words, int count, ks_error *error);
 
 #endif
