@@ -124,11 +124,8 @@ static bool is_written_whole(const ks_calibration *c, const char *key) {
                                                                   strcmp(key, "machine") == 0));
 }
 
-static void write_program_lengths(FILE *stream, const ks_settings *settings) {
-    const ks_key *program = ks_case_key.members;
-    while (strcmp(program->name, "program") != 0) {
-        program++;
-    }
+static void write_program_lengths(FILE *stream, const ks_key *program,
+                                  const ks_settings *settings) {
     (void)fputs("program:\n", stream);
     for (const ks_key *key = program->members; key->name != NULL; key++) {
         if (key->kind == KS_KEY_QUANTITY) {
@@ -138,16 +135,17 @@ static void write_program_lengths(FILE *stream, const ks_settings *settings) {
 }
 
 static void write_yarn(FILE *stream, const report *r) {
+    const bool is_program = r->fitted.settings.has_program;
     for (const ks_key *key = ks_case_key.members; key->name != NULL; key++) {
         if (is_written_whole(r->c, key->name)) {
             ks_key_write(stream, key, &r->fitted.settings, 0);
+        } else if (strcmp(key->name, "program") == 0 && is_program && r->moves_stitches) {
+            write_program_lengths(stream, key, &r->fitted.settings);
         } else {
             write_fitted_keys(stream, r->c, key->name);
         }
     }
-    if (r->moves_stitches && r->fitted.settings.has_program) {
-        write_program_lengths(stream, &r->fitted.settings);
-    } else if (r->moves_stitches) {
+    if (r->moves_stitches && !is_program) {
         ks_zones_write(stream, &r->stitches);
     }
     write_fit_comments(stream, r);
