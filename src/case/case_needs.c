@@ -20,10 +20,11 @@ bool ks_case_require_chart(const ks_case *loaded, const char *job, ks_error *err
                        loaded->path, job);
     }
     return loaded->chart.loops == NULL ||
-           ks_fail(error, KS_BAD_INPUT,
-                   "%s: %s does not take a chart with moves, colourwork or a shaped tube. Remove "
-                   "those, or relax it with `knitsim run` alone",
-                   loaded->path, job);
+           ks_fail(
+               error, KS_BAD_INPUT,
+               "%s: %s does not take a chart with moves, several yarns or a shaped tube. Remove "
+               "those, or relax it with `knitsim run` alone",
+               loaded->path, job);
 }
 
 bool ks_case_require_plain_chart(const ks_case *loaded, const char *job, ks_error *error) {

@@ -127,7 +127,7 @@ static bool check_parameters(const ks_calibration *c, ks_error *error) {
     if (c->options->repeats_only && ks_has_rough_repeats(c)) {
         return ks_fail(error, KS_BAD_INPUT,
                        "--rounds 0: no repeat gives the size of a program, or of a chart with "
-                       "moves or colourwork. Leave the option out");
+                       "moves or several yarns. Leave the option out");
     }
     if (fits_length && c->case_stitch_length == 0) {
         return ks_fail(error, KS_BAD_INPUT,
