@@ -46,7 +46,8 @@ typedef struct ks_lay {
     ks_vec3 shift; /* of the neck, from where a chart would have it */
     ks_vec3 head;  /* its holder's neck */
     ks_vec3 entry, exit;
-    double climb; /* to the next loop's neck */
+    double climb;       /* to the next loop's neck */
+    double tilts[2][2]; /* the slope of its own course and of its holder's, to left and right */
     int via_count;
     ks_via vias[KS_MAX_VIAS];
 } ks_lay;

@@ -1,6 +1,7 @@
 #include "machine/arrangement.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "machine/springs.h"
 
@@ -12,10 +13,12 @@ static const float STRAND = 0.3F;
 
 /* Legs that slant need more height for each wale that they cross, and more again to change depth.
  */
-static const float SLANT = 0.4F, CABLE_ROOM = 0.7F;
+static const float SLANT = 0.4F, CABLE_ROOM = 0.85F;
 
 /* Against a loop's: a turn or a carried yarn does little to place what it joins. */
 static const float SLACK = 0.05F;
+
+enum { MOST_LAYERS = 4 };
 
 static void space_yarn(ks_springs *springs, int32_t from, int32_t to, float stride) {
     const float span = fabsf(stride);
@@ -45,7 +48,69 @@ static void join_across(const ks_arrangement *a, int32_t loop, ks_springs *sprin
                                            on_legs == diagram->neck[loop] ? 1 : 2, -INFINITY});
     }
     if (own->next != KS_NO_LOOP) {
-        space_yarn(springs, on_yarn, diagram->neck[own->next], diagram->stride[own->next]);
+        /* At half gauge, loops on neighbouring needles of a bed still take a wale each. */
+        const float stride = diagram->stride[own->next];
+        const bool abreast =
+            on_yarn == diagram->neck[loop] && stride != 0 &&
+            ks_made_face(a->history, loop) == ks_made_face(a->history, own->next) &&
+            ks_way_of(a->history, loop) == ks_way_of(a->history, own->next);
+        space_yarn(springs, on_yarn, diagram->neck[own->next],
+                   abreast ? copysignf(fmaxf(fabsf(stride), 1), stride) : stride);
+    }
+}
+
+/* The first and last loops of a pass, from left to right. */
+typedef struct pass {
+    int32_t course, ends[2];
+    int x[2];
+} pass;
+
+static int compare_passes(const void *first, const void *second) {
+    const pass *a = first;
+    const pass *b = second;
+    return a->course != b->course ? a->course - b->course
+           : a->x[0] != b->x[0]   ? a->x[0] - b->x[0]
+                                  : a->ends[0] - b->ends[0];
+}
+
+static pass pass_between(const ks_history *history, int32_t first, int32_t end) {
+    int32_t last = end - 1;
+    while (history->loops.items[last].fate != KS_KEPT) {
+        last--;
+    }
+    const bool rightwards = ks_made_x(history, first) <= ks_made_x(history, last);
+    pass made = {history->loops.items[first].course,
+                 .ends = {rightwards ? first : last, rightwards ? last : first}};
+    made.x[0] = ks_made_x(history, made.ends[0]);
+    made.x[1] = ks_made_x(history, made.ends[1]);
+    return made;
+}
+
+/* Pieces that lie side by side in a course stay so, even if they are knitted one after the other.
+ */
+static void part_passes(const ks_arrangement *a, ks_springs *springs) {
+    const ks_history *history = a->history;
+    KS_LIST(pass) passes = {0};
+    for (int32_t first = ks_first_kept(history), end; first < (int32_t)history->loops.count;
+         first = end) {
+        end = ks_end_of_pass(history, first);
+        const pass made = pass_between(history, first, end);
+        KS_APPEND(&springs->pool, passes, made);
+    }
+    if (passes.count > 0) {
+        qsort(passes.items, passes.count, sizeof(pass), compare_passes);
+    }
+    const float wale = (float)(KS_NEEDLE_PITCH * a->diagram->needles_a_wale);
+    for (size_t right = 1; right < passes.count; right++) {
+        const pass *b = &passes.items[right];
+        for (size_t back = 1; back <= right && back <= MOST_LAYERS; back++) {
+            const float gap = (float)(b->x[0] - b[-back].x[1]) / wale;
+            if (b[-back].course == b->course && gap >= 1) {
+                ks_add_spring(springs, (ks_spring){a->diagram->neck[b[-back].ends[1]],
+                                                   a->diagram->neck[b->ends[0]], 0, 0,
+                                                   NARROWEST * fminf(gap, 3)});
+            }
+        }
     }
 }
 
@@ -68,7 +133,10 @@ static bool arrange_across(ks_arrangement *a, ks_error *error) {
                                                 NARROWEST * fminf(spacer->gap, 2)});
         }
     }
-    return ks_springs_ease(&springs, a->x, (int32_t)diagram->nodes.count, error);
+    part_passes(a, &springs);
+    const bool ok = ks_springs_ease(&springs, a->x, (int32_t)diagram->nodes.count, error);
+    ks_pool_release(&springs.pool);
+    return ok;
 }
 
 static void stack_legs(const ks_arrangement *a, int32_t loop, ks_springs *springs) {
@@ -140,7 +208,9 @@ static bool arrange_up(ks_arrangement *a, ks_error *error) {
         }
     }
     ks_springs_stack(&springs, a->y, nodes, &springs.pool);
-    return ks_springs_ease(&springs, a->y, nodes, error);
+    const bool ok = ks_springs_ease(&springs, a->y, nodes, error);
+    ks_pool_release(&springs.pool);
+    return ok;
 }
 
 bool ks_arrange(ks_arrangement *a, const ks_history *history, const ks_diagram *diagram,

@@ -29,6 +29,14 @@ bool ks_arrange_depths(ks_arrangement *arrangement, ks_error *error);
 /* A strand that passes this near above or below a neck meets the interlock, and not the legs. */
 #define KS_INTERLOCK_HEIGHT 0.75F
 
+/* In wales. Two interlocks that are nearer than this overlap. */
+#define KS_INTERLOCK_WIDTH 0.85F
+
+/* overlaps.c: names the loops whose necks overlap from the front, unless they share a stack. */
+typedef void ks_overlap_visitor(void *context, const ks_arrangement *a, int32_t one, int32_t other);
+bool ks_find_overlaps(const ks_arrangement *a, ks_overlap_visitor *visit, void *context,
+                      ks_error *error);
+
 static inline int32_t ks_depth_at(int32_t node, ks_tier tier) {
     return KS_TIERS * node + (int32_t)tier;
 }

@@ -79,11 +79,8 @@ static void set_course(ks_history *history, int32_t first, int32_t end, int cour
 int ks_number_courses(ks_history *history) {
     const ks_made_loop *loops = history->loops.items;
     KS_LIST(int32_t) starts = {0};
-    int32_t first = 0;
+    int32_t first = ks_first_kept(history);
     int count = 0;
-    while (loops[first].fate != KS_KEPT) {
-        first++;
-    }
     for (int32_t end; first < (int32_t)history->loops.count; first = end) {
         end = ks_end_of_pass(history, first);
         set_course(history, first, end, lowest_course(history, first, end));

@@ -8,8 +8,11 @@
 /* In diameters: the room between strands, and how far each kind of part reaches from its plane. */
 static const float CLEARANCE = 0.8F, INTERLOCK = 0.65F, LEGS = 0.35F;
 
-/* In wales. Two interlocks that are nearer than this overlap. */
-static const float INTERLOCK_WIDTH = 0.85F;
+/* Against a leg's stiffness. It keeps overlapping layers from tilting the whole, like shingles. */
+static const float FLATTENING = 0.02F;
+
+/* Depths that differ by less than this are no sign of an order. */
+static const float PLAIN_ORDER = 0.4F;
 
 /* What has a depth: which value that is, and how far it reaches forwards and backwards. */
 typedef struct part {
@@ -113,7 +116,7 @@ static void tether_yarn(const ks_arrangement *a, int32_t loop, ks_springs *sprin
     const int face = ks_made_face(a->history, loop);
     if (face != ks_made_face(a->history, next) && a->history->loops.items[loop].holder != next &&
         fabsf(diagram->nodes.items[diagram->neck[next]].x -
-              diagram->nodes.items[diagram->neck[loop]].x) < INTERLOCK_WIDTH &&
+              diagram->nodes.items[diagram->neck[loop]].x) < KS_INTERLOCK_WIDTH &&
         fabsf(a->y[diagram->neck[next]] - a->y[diagram->neck[loop]]) < KS_INTERLOCK_HEIGHT) {
         order(springs, face > 0 ? own : other, face > 0 ? other : own);
     }
@@ -123,6 +126,7 @@ static void tether_legs(const ks_arrangement *a, int32_t loop, ks_springs *sprin
     const ks_diagram *diagram = a->diagram;
     const int32_t holder = a->history->loops.items[loop].holder;
     int32_t last = neck_of(a, loop).value;
+    float bulge = 0;
     for (int32_t i = diagram->first_visit[loop]; i < diagram->first_visit[loop + 1]; i++) {
         const ks_visit *visit = &diagram->visits.items[i];
         if (visit->role == KS_SPLIT_LEGS || ks_passes_legs_alone(a, visit)) {
@@ -131,11 +135,12 @@ static void tether_legs(const ks_arrangement *a, int32_t loop, ks_springs *sprin
         }
     }
     if (a->is_in_cable[loop]) {
-        tether(springs, last, ks_cable_depth(a, loop), 0, 1);
+        bulge = LEGS * (float)ks_made_face(a->history, loop);
+        tether(springs, last, ks_cable_depth(a, loop), bulge, 1);
         last = ks_cable_depth(a, loop);
     }
     if (holder != KS_NO_LOOP) {
-        tether(springs, last, neck_of(a, holder).value, 0, 1);
+        tether(springs, last, neck_of(a, holder).value, -bulge, 1);
     }
 }
 
@@ -148,7 +153,7 @@ static void order_ends(const ks_arrangement *a, const ks_visit *laid, const ks_v
         const ks_diagram_node *nodes = a->diagram->nodes.items;
         const int32_t neck = a->diagram->neck[ends[i]];
         const float apart = fabsf(nodes[neck].x - nodes[laid->node].x);
-        if (apart > 0 && apart < INTERLOCK_WIDTH && ends[i] != passed->loop &&
+        if (apart > 0 && apart < KS_INTERLOCK_WIDTH && ends[i] != passed->loop &&
             ends[i] != loops[passed->loop].holder &&
             fabsf(a->y[neck] - a->y[laid->node]) < KS_INTERLOCK_HEIGHT) {
             const part end = neck_of(a, ends[i]);
@@ -179,11 +184,22 @@ static void order_visit(const ks_arrangement *a, const ks_visit *visit, const ks
     }
 }
 
+/* Two layers need not lie as they did on the needles, so loops meet that no carrier has passed
+ * between. They keep the order that their layers already have. */
+static void order_overlap(void *context, const ks_arrangement *a, int32_t one, int32_t other) {
+    const part first = neck_of(a, one);
+    const part second = neck_of(a, other);
+    const float apart = a->z[first.value] - a->z[second.value];
+    if (fabsf(apart) > PLAIN_ORDER) {
+        order(context, apart > 0 ? first : second, apart > 0 ? second : first);
+    }
+}
+
 bool ks_arrange_depths(ks_arrangement *a, ks_error *error) {
     const ks_diagram *diagram = a->diagram;
     const ks_history *history = a->history;
     const ks_visit *visits = diagram->visits.items;
-    ks_springs springs = {0};
+    ks_springs springs = {.grounding = FLATTENING};
     int32_t *laid_at = KS_NEW(&springs.pool, int32_t, diagram->nodes.count); /* from 1 */
     for (size_t i = 0; laid_at != NULL && i < diagram->visits.count; i++) {
         laid_at[visits[i].node] += visits[i].role == KS_LAID_YARN ? (int32_t)i + 1 : 0;
@@ -207,5 +223,11 @@ bool ks_arrange_depths(ks_arrangement *a, ks_error *error) {
             }
         }
     }
-    return ks_springs_ease(&springs, a->z, ks_cable_depth(a, (int32_t)history->loops.count), error);
+    const int32_t depths = ks_cable_depth(a, (int32_t)history->loops.count);
+    bool ok = ks_springs_ease(&springs, a->z, depths, error);
+    const size_t ordered = springs.list.count;
+    ok = ok && ks_find_overlaps(a, order_overlap, &springs, error) &&
+         (springs.list.count == ordered || ks_springs_ease(&springs, a->z, depths, error));
+    ks_pool_release(&springs.pool);
+    return ok;
 }

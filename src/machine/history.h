@@ -46,12 +46,23 @@ void ks_history_write(const ks_history *history, FILE *stream);
 /* waste.c: settles each loop's fate, and joins those that are kept to each other alone. */
 bool ks_take_out_waste(ks_history *history, const bool is_waste[KS_MAX_CARRIERS], ks_error *error);
 
+/* tags.c: part of that, once the yarn is joined. */
+void ks_take_out_tags(ks_history *history);
+
 /* courses.c: numbers the courses of the kept loops from 0, and returns their count. */
 int ks_number_courses(ks_history *history);
 
 /* courses.c: a pass is a run of loops that one yarn makes in one sweep. Returns the loop after the
  * last of the pass that starts at `first`. Loops that are not kept do not end it. */
 int32_t ks_end_of_pass(const ks_history *history, int32_t first);
+
+static inline int32_t ks_first_kept(const ks_history *history) {
+    int32_t loop = 0;
+    while (history->loops.items[loop].fate != KS_KEPT) {
+        loop++;
+    }
+    return loop;
+}
 
 static inline const ks_operation *ks_making_of(const ks_history *history, int32_t loop) {
     return &history->operations.items[history->loops.items[loop].operation];

@@ -21,6 +21,7 @@ typedef struct ks_table_row {
     int32_t first_parent, first_via;
     ks_place place, knitted_at;
     float neck[3], exit[3]; /* in the mesh, from the corner of the fabric */
+    float tilt[2];          /* of its course, to the left and to the right */
     float stitch_length;
     float length, turn; /* in stitch lengths, and in wales */
     float robbed;       /* in mm */

@@ -1,50 +1,81 @@
+/* Nesterov's accelerated descent. A stop is a one-sided spring, whose preload is raised until it
+ * holds: the augmented Lagrangian method. */
 #include "machine/springs.h"
 
 #include <math.h>
 
 #include "base/vec3.h"
 
-enum { MOST_SWEEPS = 600, FEWEST_SWEEPS = 20 };
-static const double MOST_WORK = 3e8; /* sweeps times springs */
-static const float OVER_RELAXATION = 1.7F, SETTLED = 0.002F;
+enum { MOST_STEPS = 3000, FEWEST_STEPS = 40, STEPS_A_PRELOAD = 40, MOST_CLEARINGS = 200 };
+static const double MOST_WORK = 8e8; /* steps times springs */
+static const float STOP_STIFFNESS = 3, SETTLED = 3e-4F, CLEAR = 0.01F;
 
-/* The springs at each value. */
-typedef struct incidence {
-    size_t *first;
-    int32_t *springs;
-} incidence;
-
-static incidence find_incidence(const ks_springs *springs, int32_t count, ks_pool *pool) {
-    incidence at = {KS_NEW(pool, size_t, count + 2),
-                    KS_NEW(pool, int32_t, 2 * springs->list.count)};
-    if (pool->refused_bytes > 0) {
-        return at;
-    }
-    const ks_spring *list = springs->list.items;
-    for (size_t i = 0; i < springs->list.count; i++) {
-        at.first[list[i].from + 2]++;
-        at.first[list[i].to + 2]++;
-    }
-    for (int32_t value = 0; value < count; value++) {
-        at.first[value + 2] += at.first[value + 1];
-    }
-    for (size_t i = 0; i < springs->list.count; i++) {
-        at.springs[at.first[list[i].from + 1]++] = (int32_t)i;
-        at.springs[at.first[list[i].to + 1]++] = (int32_t)i;
-    }
-    return at;
-}
+typedef struct descent {
+    const ks_springs *springs;
+    int32_t count;
+    float *values, *ahead, *force, *compliance;
+    float *preload; /* of each spring's stop, as a length */
+} descent;
 
 void ks_springs_stack(const ks_springs *springs, float *values, int32_t count, ks_pool *scratch) {
-    const incidence at = find_incidence(springs, count, scratch);
+    size_t *latest = KS_NEW(scratch, size_t, count); /* spring to each value, from 1 */
+    size_t *earlier = KS_NEW(scratch, size_t, springs->list.count);
+    for (size_t i = 0; scratch->refused_bytes == 0 && i < springs->list.count; i++) {
+        earlier[i] = latest[springs->list.items[i].to];
+        latest[springs->list.items[i].to] = i + 1;
+    }
     for (int32_t value = 0; scratch->refused_bytes == 0 && value < count; value++) {
-        for (size_t i = at.first[value]; i < at.first[value + 1]; i++) {
-            const ks_spring *s = &springs->list.items[at.springs[i]];
-            if (s->to == value && isfinite(s->least)) {
+        for (size_t i = latest[value]; i > 0; i = earlier[i - 1]) {
+            const ks_spring *s = &springs->list.items[i - 1];
+            if (isfinite(s->least)) {
                 values[value] = fmaxf(values[value], values[s->from] + fmaxf(s->least, s->rest));
             }
         }
     }
+}
+
+static float positive_part(float value) {
+    return value > 0 ? value : 0;
+}
+
+static void add_forces(const descent *d) {
+    for (size_t i = 0; i < d->springs->list.count; i++) {
+        const ks_spring *s = &d->springs->list.items[i];
+        const float span = d->ahead[s->to] - d->ahead[s->from];
+        const float push = s->stiffness * (s->rest - span) +
+                           STOP_STIFFNESS * positive_part(s->least + d->preload[i] - span);
+        d->force[s->to] += push;
+        d->force[s->from] -= push;
+    }
+}
+
+/* Returns the greatest move. `power` is negative if the momentum has overshot. */
+static float step(const descent *d, float momentum, double *power) {
+    float greatest = 0;
+    *power = 0;
+    add_forces(d);
+    for (int32_t i = 0; i < d->count; i++) {
+        const float force = d->force[i] - d->springs->grounding * d->ahead[i];
+        const float move = d->ahead[i] + d->compliance[i] * force - d->values[i];
+        *power += move * force;
+        greatest = fabsf(move) > greatest ? fabsf(move) : greatest;
+        d->values[i] += move;
+        d->ahead[i] = d->values[i] + momentum * move;
+        d->force[i] = 0;
+    }
+    return greatest;
+}
+
+/* Returns how far the worst stop is passed. */
+static float raise_preloads(const descent *d) {
+    float worst = 0;
+    for (size_t i = 0; i < d->springs->list.count; i++) {
+        const ks_spring *s = &d->springs->list.items[i];
+        const float lack = s->least - (d->values[s->to] - d->values[s->from]);
+        d->preload[i] = positive_part(d->preload[i] + lack / 2);
+        worst = lack > worst ? lack : worst;
+    }
+    return worst;
 }
 
 static float clear_stops(const ks_springs *springs, float *values) {
@@ -61,48 +92,49 @@ static float clear_stops(const ks_springs *springs, float *values) {
     return worst;
 }
 
-/* Returns how far it moved. */
-static float ease_value(const ks_springs *springs, incidence at, float *values, int32_t value) {
-    const float own = values[value];
-    float pull = 0;
-    float stiffness = 0;
-    float low = -INFINITY;
-    float high = INFINITY;
-    for (size_t i = at.first[value]; i < at.first[value + 1]; i++) {
-        const ks_spring *s = &springs->list.items[at.springs[i]];
-        const float span = values[s->to] - values[s->from];
-        const float room = span - s->least;
-        stiffness += s->stiffness;
-        if (s->to == value) {
-            pull += s->stiffness * (s->rest - span);
-            low = -room > low ? -room : low;
-        } else {
-            pull -= s->stiffness * (s->rest - span);
-            high = room < high ? room : high;
+static void descend(const descent *d, int steps) {
+    for (size_t i = 0; i < d->springs->list.count; i++) {
+        const ks_spring *s = &d->springs->list.items[i];
+        const float stiffness = s->stiffness + (isfinite(s->least) ? STOP_STIFFNESS : 0);
+        d->compliance[s->from] += stiffness;
+        d->compliance[s->to] += stiffness;
+    }
+    for (int32_t i = 0; i < d->count; i++) {
+        d->compliance[i] =
+            d->compliance[i] > 0 ? 1 / (2 * d->compliance[i] + d->springs->grounding) : 0;
+        d->ahead[i] = d->values[i];
+    }
+    float run = 0;
+    for (int taken = 1; taken <= steps; taken++) {
+        double power;
+        const float move = step(d, run / (run + 3), &power);
+        run = power < 0 ? 0 : run + 1;
+        if (taken % STEPS_A_PRELOAD == 0 && raise_preloads(d) < CLEAR && move < SETTLED) {
+            return;
         }
     }
-    const float wish = stiffness > 0 ? OVER_RELAXATION * pull / stiffness : 0;
-    const float move = low > high ? (low + high) / 2 : (float)ks_clamp(wish, low, high);
-    values[value] = own + move;
-    return fabsf(move);
 }
 
 bool ks_springs_ease(ks_springs *springs, float *values, int32_t count, ks_error *error) {
-    const incidence at = find_incidence(springs, count, &springs->pool);
-    const bool ok = ks_pool_check(&springs->pool, error);
-    const int sweeps =
-        (int)ks_clamp(MOST_WORK / (double)(springs->list.count + 1), FEWEST_SWEEPS, MOST_SWEEPS);
-    for (int sweep = 0; ok && sweep < sweeps && clear_stops(springs, values) > SETTLED;) {
-        sweep++;
+    ks_pool scratch = {0};
+    const descent d = {springs,
+                       count,
+                       values,
+                       KS_NEW(&scratch, float, count),
+                       KS_NEW(&scratch, float, count),
+                       KS_NEW(&scratch, float, count),
+                       KS_NEW(&scratch, float, springs->list.count)};
+    const bool ok = ks_pool_check(&springs->pool, error) && ks_pool_check(&scratch, error);
+    const int steps =
+        (int)ks_clamp(MOST_WORK / (double)(springs->list.count + 1), FEWEST_STEPS, MOST_STEPS);
+    if (ok) {
+        descend(&d, steps);
     }
-    float moved = INFINITY;
-    for (int sweep = 0; ok && sweep < sweeps && moved > SETTLED; sweep++) {
-        moved = 0;
-        for (int32_t i = 0; i < count; i++) {
-            moved = fmaxf(moved, ease_value(springs, at, values, sweep % 2 ? count - 1 - i : i));
+    for (int pass = 0; ok && pass < ks_min(steps, MOST_CLEARINGS); pass++) {
+        if (clear_stops(springs, values) < CLEAR) {
+            break;
         }
     }
-    ks_pool_release(&springs->pool);
-    *springs = (ks_springs){0};
+    ks_pool_release(&scratch);
     return ok;
 }

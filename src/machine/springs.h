@@ -15,6 +15,7 @@ typedef struct ks_spring {
 
 typedef struct ks_springs {
     KS_LIST(ks_spring) list;
+    float grounding; /* the stiffness that draws every value to zero */
     ks_pool pool;
 } ks_springs;
 
@@ -27,8 +28,8 @@ static inline void ks_add_spring(ks_springs *springs, ks_spring spring) {
 /* Raises each value as far as its springs' stops ask. They must all lead to later values. */
 void ks_springs_stack(const ks_springs *springs, float *values, int32_t count, ks_pool *scratch);
 
-/* Clears the stops, then eases the springs. It evens out the strain near where it arises, which is
- * all that a start needs, and does not go on to their equilibrium. Empties `springs`. */
+/* Moves the values towards the springs' equilibrium, within their stops. A very large set gets only
+ * as far as evening out the strain near where it arises. */
 bool ks_springs_ease(ks_springs *springs, float *values, int32_t count, ks_error *error);
 
 #endif

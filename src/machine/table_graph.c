@@ -102,6 +102,10 @@ static ks_lay lay_of(const ks_graph *graph, ks_loop_id id) {
     if (row->holder != KS_NO_LOOP) {
         lay.head = ks_sub(ks_unpack(rows[row->holder].neck), neck);
     }
+    for (int side = 0; side < 2; side++) {
+        lay.tilts[0][side] = row->tilt[side];
+        lay.tilts[1][side] = (row->holder != KS_NO_LOOP ? &rows[row->holder] : row)->tilt[side];
+    }
     if (row->previous != KS_NO_LOOP) {
         lay.entry = ks_sub(ks_unpack(rows[row->previous].exit), neck);
     }

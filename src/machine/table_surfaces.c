@@ -68,14 +68,6 @@ static int surface_of_pass(const ks_table_draft *d, int32_t first, int32_t end,
     return surface;
 }
 
-static int32_t first_kept(const ks_table_draft *d) {
-    int32_t loop = 0;
-    while (d->rows.items[loop].type == KS_NONE) {
-        loop++;
-    }
-    return loop;
-}
-
 int ks_draft_surfaces(ks_table_draft *draft, const int32_t *sorted, const int32_t *cells) {
     const int32_t loops = (int32_t)draft->history->loops.count;
     ks_table_row *rows = draft->rows.items;
@@ -84,12 +76,12 @@ int ks_draft_surfaces(ks_table_draft *draft, const int32_t *sorted, const int32_
         return 0;
     }
     rank_loops(draft, sorted, cells, layers);
-    for (int32_t first = first_kept(draft), end; first < loops; first = end) {
+    for (int32_t first = ks_first_kept(draft->history), end; first < loops; first = end) {
         end = ks_end_of_pass(draft->history, first);
         find_binding(draft, first, end, layers);
     }
     int count = 1;
-    for (int32_t first = first_kept(draft), end; first < loops; first = end) {
+    for (int32_t first = ks_first_kept(draft->history), end; first < loops; first = end) {
         end = ks_end_of_pass(draft->history, first);
         const int surface = surface_of_pass(draft, first, end, layers);
         count = surface >= count ? surface + 1 : count;

@@ -12,6 +12,8 @@ static const double LAYERS_APART = 1;
 /* In wales: yarn that is carried up an edge lies outside the turns there, each carrier's apart. */
 static const double OUTSIDE_TURNS = 0.4, CARRIERS_APART = 0.15;
 
+static const double STEEPEST_COURSE = 4; /* courses a wale */
+
 typedef struct waypoint {
     ks_vec3 at;
     double along;   /* in wales */
@@ -36,8 +38,9 @@ typedef struct run {
 static ks_vec3 foot_of(const ks_table_row *row, int sense) {
     ks_vec3 foot = ks_foot_of((ks_stitch_type)row->type, row->parent_count > 0,
                               row->type == KS_TUCK ? 0 : row->parent_count - row->held - 1);
+    const double across = 0.5 * sense * row->direction;
     return ks_add(ks_unpack(row->neck),
-                  (ks_vec3){0.5 * sense * row->direction, foot.y, row->face * foot.z});
+                  (ks_vec3){across, foot.y + across * row->tilt[across > 0], row->face * foot.z});
 }
 
 static void add_waypoint(joiner *j, ks_vec3 at, int32_t passed) {
@@ -251,6 +254,26 @@ static void join(joiner *j, int32_t from) {
     }
 }
 
+/* Towards the loop before or after it in its course; NAN if there is none. */
+static float slope_to(const ks_table_draft *d, const ks_table_row *row, int32_t other, int sense) {
+    if (other == KS_NO_LOOP || d->rows.items[other].direction != row->direction) {
+        return NAN;
+    }
+    const ks_vec3 span = ks_sub(ks_unpack(d->rows.items[other].neck), ks_unpack(row->neck));
+    return span.x * sense * row->direction > 0.3
+               ? (float)ks_clamp(span.y / span.x, -STEEPEST_COURSE, STEEPEST_COURSE)
+               : NAN;
+}
+
+/* Beside short rows a course is steep, and its loops must be sheared with it to stay apart. */
+static void tilt_loop(ks_table_draft *d, int32_t loop) {
+    ks_table_row *row = &d->rows.items[loop];
+    const float before = slope_to(d, row, d->history->loops.items[loop].previous, -1);
+    const float after = slope_to(d, row, d->history->loops.items[loop].next, 1);
+    row->tilt[row->direction < 0] = !isnan(before) ? before : !isnan(after) ? after : 0;
+    row->tilt[row->direction > 0] = !isnan(after) ? after : row->tilt[row->direction < 0];
+}
+
 void ks_draft_yarn(ks_table_draft *draft) {
     const ks_diagram *diagram = draft->arrangement->diagram;
     const ks_history *history = draft->history;
@@ -259,6 +282,11 @@ void ks_draft_yarn(ks_table_draft *draft) {
         const ks_visit *visit = &diagram->visits.items[i];
         if (visit->role == KS_LEGS && j.passed_at[visit->node] == 0) {
             j.passed_at[visit->node] = visit->loop + 1;
+        }
+    }
+    for (int32_t loop = 0; loop < (int32_t)history->loops.count; loop++) {
+        if (history->loops.items[loop].fate == KS_KEPT) {
+            tilt_loop(draft, loop);
         }
     }
     for (int32_t loop = 0; loop < (int32_t)history->loops.count && draft->pool.refused_bytes == 0;

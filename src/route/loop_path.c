@@ -53,6 +53,9 @@ void ks_loop_path_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds,
     for (int i = 1; i < route.count; i++) {
         c.along[i] = c.along[i - 1] + span_between(route.points[i - 1], route.points[i]);
     }
+    for (int i = 1; i < route.count; i++) {
+        route.points[i].y += route.lifts[i];
+    }
 
     double loop = c.along[route.loop_end];
     double extra = c.along[route.count - 1] - loop;

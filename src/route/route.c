@@ -51,7 +51,9 @@ static ks_vec3 end_of_loop(const subject *s, ks_beds beds, int sense) {
     const ks_join join = sense > 0 ? stitch->exit : stitch->entry;
     const double x = 0.5 + 0.5 * sense * stitch->direction;
     if (join != KS_SINKER) {
-        return sinker_of(stitch, s->is_laid, x);
+        ks_vec3 foot = sinker_of(stitch, s->is_laid, x);
+        foot.y += (x - 0.5) * s->lay.tilts[0][x > 0.5];
+        return foot;
     }
     if (s->is_laid) {
         return from_neck(sense > 0 ? s->lay.exit : s->lay.entry);
@@ -250,6 +252,22 @@ static void append_tail(ks_route *route, const ks_loop *stitch) {
     append(route, (ks_vec3){0.5, 1.15, 0.6 * stitch->face});
 }
 
+/* Shears a loop with its own course at its neck, and with its holder's at its head. */
+static void tilt_loop(ks_route *route, const subject *of) {
+    const ks_lay *lay = &of->lay;
+    for (int i = 1; i < route->count; i++) {
+        const double x = route->points[i].x - 0.5;
+        const double along =
+            of->stitch->head == KS_PASSED_OVER
+                ? 2 * x / lay->head.x
+                : (route->points[i].y - KS_RING_HEIGHT) / (lay->head.y - 2 * KS_RING_HEIGHT);
+        const double share = ks_clamp(along, 0, 1);
+        const double across = x - share * lay->head.x;
+        route->lifts[i] =
+            across * ((1 - share) * lay->tilts[0][across > 0] + share * lay->tilts[1][across > 0]);
+    }
+}
+
 ks_route ks_route_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds) {
     subject of = {graph,
                   stitch,
@@ -264,6 +282,7 @@ ks_route ks_route_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds)
         append_float(&route, &of);
     } else {
         append_loop(&route, &of);
+        tilt_loop(&route, &of);
     }
     route.loop_end = route.count;
     append(&route, end_of_loop(&of, beds, 1));
