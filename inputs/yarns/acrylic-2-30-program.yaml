@@ -1,0 +1,16 @@
+# Nm 2/30 acrylic on a 15-gauge flat machine, calibrated on eight programs of KnitDB (Carnegie Mellon
+# Textiles Lab). docs/validation.md gives the fit and its errors.
+#
+#   knitsim run inputs/yarns/acrylic-2-30-program.yaml --set program.file=PROGRAM.k -o out
+program:
+  length: 6.528 mm
+yarn:
+  preset: acrylic
+  count: Nm 2/30
+  nesting: -0.1193
+relaxation: dry
+machine:
+  bed_gap: 1.664 mm
+  take_down: 0.5445
+model:
+  gap: 3 mm  # not fitted: the swatches were pressed onto sandpaper
