@@ -295,5 +295,6 @@ ks_graph ks_chart_graph(const ks_chart *chart, ks_form form, const ks_model_sett
                       .longest_loop = ks_longest_loop(chart),
                       .segments = model->segments,
                       .bind_off = model->bind_off,
-                      .bed_gap = model->bed_gap};
+                      .bed_gap = model->bed_gap,
+.transfer_stretch = model->transfer_stretch};
 }

@@ -7,7 +7,7 @@ static const double CLEAR = 0.58;
 /* Legs lie this far apart, in wales, and this far towards the face from their plane. */
 static const double HALF_WIDTH = 0.25, BULGE = 0.3;
 
-enum { DRAWN_OUT_IN_CABLE = 2 };
+enum { DRAWN_OUT_IN_CABLE = 2, FURTHEST_STRETCHED = 4 /* wales */ };
 
 static ks_vec3 neck_of(const ks_table_draft *d, int32_t loop) {
     return ks_node_point(d->arrangement, d->arrangement->diagram->neck[loop], KS_BETWEEN);
@@ -172,6 +172,33 @@ static void rob_tuck(ks_table_draft *d, int32_t tuck) {
     }
 }
 
+static int move_of(const ks_table_draft *d, int32_t loop) {
+    const ks_table_row *rows = d->rows.items;
+    return rows[rows[loop].holder].knitted_at.wale - rows[loop].knitted_at.wale;
+}
+
+static bool is_knitted(const ks_table_row *row) {
+    return row->type != KS_NONE && row->head == KS_KNITTED;
+}
+
+/* A move that a whole pass makes only swings the fabric, and stretches no loop. */
+static void find_moves(ks_table_draft *d, int32_t first, int32_t end) {
+    double lowest = INFINITY;
+    double highest = -INFINITY;
+    for (int32_t loop = first; loop < end; loop++) {
+        if (is_knitted(&d->rows.items[loop])) {
+            lowest = ks_min(lowest, move_of(d, loop));
+            highest = ks_max(highest, move_of(d, loop));
+        }
+    }
+    for (int32_t loop = first; loop < end; loop++) {
+        if (is_knitted(&d->rows.items[loop])) {
+            const double moved = fabs(move_of(d, loop) - ks_clamp(0, lowest, highest));
+            d->rows.items[loop].moved = (uint8_t)ks_min(moved, FURTHEST_STRETCHED);
+        }
+    }
+}
+
 void ks_draft_loops(ks_table_draft *draft) {
     const ks_history *history = draft->history;
     for (int32_t loop = 0; loop < (int32_t)history->loops.count; loop++) {
@@ -183,5 +210,10 @@ void ks_draft_loops(ks_table_draft *draft) {
         if (draft->rows.items[loop].type == KS_TUCK) {
             rob_tuck(draft, loop);
         }
+    }
+    for (int32_t first = ks_first_kept(history), end; first < (int32_t)history->loops.count;
+         first = end) {
+        end = ks_end_of_pass(history, first);
+        find_moves(draft, first, end);
     }
 }

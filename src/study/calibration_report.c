@@ -194,6 +194,7 @@ static void write_described(ks_json *json, const report *r) {
     ks_json_end_object(json);
     ks_json_begin_object(json, "machine");
     ks_json_number(json, "bed_gap", settings->model.bed_gap);
+    ks_json_number(json, "transfer_stretch", settings->model.transfer_stretch);
     ks_json_number(json, "take_down", settings->model.take_down);
     ks_json_end_object(json);
 }

@@ -99,6 +99,7 @@ static const ks_key machine_keys[] = {
     {"bed_gap", KS_KEY_QUANTITY, 0, CASE(model.bed_gap), "0 mm", .dimension = KS_LENGTH,
      .high = 1e3},
     {"take_down", KS_KEY_QUANTITY, 0, CASE(model.take_down), .low = -0.5, .high = 1},
+    {"transfer_stretch", KS_KEY_QUANTITY, 0, CASE(model.transfer_stretch), .high = 0.5},
     {"bind_off", KS_KEY_WORD, 0, CASE(model.bind_off), .words = KS_WORDS("chain", "loose", "held")},
     {0},
 };
