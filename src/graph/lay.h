@@ -33,6 +33,11 @@ static inline ks_vec3 ks_foot_of(ks_stitch_type type, bool has_parents, double l
                        : (ks_vec3){0, -0.05, 0};
 }
 
+/* Where a loop's yarn runs when it is carried along with the legs, on that side of them. */
+static inline ks_vec3 ks_beside_legs(ks_vec3 between_legs, int side, double tilt) {
+    return ks_add(between_legs, (ks_vec3){0.55 * side, 0.55 * side * tilt, 0});
+}
+
 enum { KS_MAX_VIAS = 6 };
 
 /* A point that a float passes, or that a loop's legs pass on either side. */

@@ -60,6 +60,7 @@ typedef struct ks_loop {
     int held; /* the one that came up its wale. Those before it are passed over from beside it */
 
     ks_head head;
+    bool in_cable;      /* its legs cross those of another loop */
     bool loose;         /* it is passed over in a loose bind-off */
     ks_loop_id holder;  /* whose legs pass through its head; for a miss, the next loop above */
     ks_place to_holder; /* as the loop is set: up its wale, or across in a chain */

@@ -41,7 +41,8 @@ ks_piece ks_piece_of(const ks_graph *graph, const ks_loop *stitch) {
         extra = KS_TURN_YARN + YARN_PER_WALE * stitch->turn_wales;
     }
     if (extra > 0) {
-        piece.extra_segments = segments_for(graph, extra);
+        const bool follows_legs = stitch->exit == KS_TURN && stitch->in_cable;
+        piece.extra_segments = segments_for(graph, extra + follows_legs * SEGMENTS_PER_HELD_COURSE);
         piece.extra_length =
             extra * (stitch->type == KS_MISS ? stitch->stitch_length : stitch->length);
     }

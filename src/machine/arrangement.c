@@ -9,22 +9,33 @@
 static const float NARROWEST = 0.9F;
 
 /* In courses. Later yarn lies this far above earlier yarn that has passed the same legs. */
-static const float STRAND = 0.3F;
+static const float STRAND = 0.3F, TURN_ROOM = 0.6F;
 
 /* Legs that slant need more height for each wale that they cross, and more again to change depth.
  */
-static const float SLANT = 0.4F, CABLE_ROOM = 0.85F;
+static const float UPRIGHT = 0.25F, SLANT = 0.4F, CABLE_ROOM = 0.6F;
 
 /* Against a loop's: a turn or a carried yarn does little to place what it joins. */
 static const float SLACK = 0.05F;
 
-enum { MOST_LAYERS = 4 };
+static const float LONGEST_LEAN = 2.5F; /* wales */
+
+enum { MOST_LAYERS = 4, MOST_CLEARED = 6 };
 
 static void space_yarn(ks_springs *springs, int32_t from, int32_t to, float stride) {
     const float span = fabsf(stride);
     ks_add_spring(springs, (ks_spring){stride > 0 ? from : to, stride > 0 ? to : from, span,
                                        span > 0 ? 1 / fmaxf(span, 0.5F) : SLACK,
                                        span > 0 ? NARROWEST * span : -INFINITY});
+}
+
+/* Loops that lie as they did on the needles cannot be in each other's way. But a long move, as when
+ * a sleeve is brought to the body, is better shared with the fabric that hangs below. */
+static void lead_legs(const ks_arrangement *a, int32_t loop, int32_t from, int32_t to,
+                      ks_springs *springs) {
+    const float move = a->diagram->nodes.items[to].x - a->diagram->nodes.items[from].x;
+    const bool is_kept = fabsf(move) <= LONGEST_LEAN || a->is_in_cable[loop];
+    ks_add_spring(springs, (ks_spring){from, to, is_kept ? move : 0, 1, -INFINITY});
 }
 
 static void join_across(const ks_arrangement *a, int32_t loop, ks_springs *springs) {
@@ -39,13 +50,12 @@ static void join_across(const ks_arrangement *a, int32_t loop, ks_springs *sprin
             space_yarn(springs, on_yarn, visit->node, visit->stride);
             on_yarn = visit->node;
         } else if (visit->role != KS_DISTANT_LEGS && !chained) {
-            ks_add_spring(springs, (ks_spring){on_legs, visit->node, 0, 2, -INFINITY});
+            lead_legs(a, loop, on_legs, visit->node, springs);
             on_legs = visit->node;
         }
     }
     if (own->holder != KS_NO_LOOP && !chained) {
-        ks_add_spring(springs, (ks_spring){on_legs, diagram->neck[own->holder], 0,
-                                           on_legs == diagram->neck[loop] ? 1 : 2, -INFINITY});
+        lead_legs(a, loop, on_legs, diagram->neck[own->holder], springs);
     }
     if (own->next != KS_NO_LOOP) {
         /* At half gauge, loops on neighbouring needles of a bed still take a wale each. */
@@ -139,6 +149,30 @@ static bool arrange_across(ks_arrangement *a, ks_error *error) {
     return ok;
 }
 
+/* Leaning legs pass over the course that they leave, and under the one that they join. `far` is the
+ * node at their other end from `loop`'s neck. */
+static void clear_course(const ks_arrangement *a, int32_t loop, int32_t far, float room,
+                         ks_springs *springs) {
+    const ks_made_loop *loops = a->history->loops.items;
+    const int32_t own = a->diagram->neck[loop];
+    const float lean = a->x[far] - a->x[own];
+    const bool onwards = lean * (float)ks_way_of(a->history, loop) > 0;
+    int32_t other = loop;
+    for (int step = 0; fabsf(lean) > 0.5F && step < MOST_CLEARED; step++) {
+        other = onwards ? loops[other].next : loops[other].previous;
+        if (other == KS_NO_LOOP || loops[other].course != loops[loop].course) {
+            return;
+        }
+        const int32_t neck = a->diagram->neck[other];
+        const float gone = (a->x[neck] - a->x[own]) / lean;
+        if (gone <= 0 || (gone - 1) * fabsf(lean) > 0.5F || (neck < far) != (own < far)) {
+            return;
+        }
+        ks_add_spring(springs, (ks_spring){neck < far ? neck : far, neck < far ? far : neck, 0, 0,
+                                           KS_LOWEST_COURSE + room});
+    }
+}
+
 static void stack_legs(const ks_arrangement *a, int32_t loop, ks_springs *springs) {
     const ks_diagram *diagram = a->diagram;
     const int32_t holder = a->history->loops.items[loop].holder;
@@ -156,11 +190,46 @@ static void stack_legs(const ks_arrangement *a, int32_t loop, ks_springs *spring
     }
     if (holder != KS_NO_LOOP) {
         const int32_t head = diagram->neck[holder];
-        const float room = SLANT * fmaxf(fabsf(a->x[head] - a->x[foot]) - 1, 0) +
+        const float room = SLANT * fmaxf(fabsf(a->x[head] - a->x[foot]) - UPRIGHT, 0) +
                            (a->is_in_cable[loop] ? CABLE_ROOM : 0);
         ks_add_spring(springs, (ks_spring){foot, head, 1, 1, KS_LOWEST_COURSE + room});
+        clear_course(a, loop, head, room, springs);
+        clear_course(a, holder, foot, room, springs);
         if (last != foot) {
             ks_add_spring(springs, (ks_spring){last, head, STRAND, SLACK, STRAND});
+        }
+    }
+}
+
+/* The loop beside another in its pass, towards higher wales if `side` is +1; or KS_NO_LOOP. */
+static int32_t beside(const ks_history *history, int32_t loop, int side) {
+    if (loop == KS_NO_LOOP) {
+        return KS_NO_LOOP;
+    }
+    const ks_made_loop *loops = history->loops.items;
+    const int way = ks_way_of(history, loop);
+    const int32_t other = side == way ? loops[loop].next : loops[loop].previous;
+    return other != KS_NO_LOOP && loops[other].course == loops[loop].course &&
+                   ks_way_of(history, other) == way
+               ? other
+               : KS_NO_LOOP;
+}
+
+/* The yarn turns outside the end of a short row, between the longer courses below and above it. */
+static void clear_ends(const ks_arrangement *a, int32_t loop, ks_springs *springs) {
+    const ks_history *history = a->history;
+    const int32_t *necks = a->diagram->neck;
+    for (int side = -1; side <= 1; side += 2) {
+        if (beside(history, loop, side) != KS_NO_LOOP) {
+            continue;
+        }
+        const int32_t above = beside(history, history->loops.items[loop].holder, side);
+        const int32_t below = beside(history, ks_oldest_under(history, loop), side);
+        if (above > loop) {
+            ks_add_spring(springs, (ks_spring){necks[loop], necks[above], 0, 0, TURN_ROOM});
+        }
+        if (below != KS_NO_LOOP && below < loop) {
+            ks_add_spring(springs, (ks_spring){necks[below], necks[loop], 0, 0, TURN_ROOM});
         }
     }
 }
@@ -202,6 +271,7 @@ static bool arrange_up(ks_arrangement *a, ks_error *error) {
         a->y[a->diagram->neck[loop]] = own->held_count == 0 ? (float)own->course : 0;
         if (!ks_is_chained(history, loop)) {
             stack_legs(a, loop, &springs);
+            clear_ends(a, loop, &springs);
         }
         if (own->next != KS_NO_LOOP) {
             level_yarn(a, loop, &springs);

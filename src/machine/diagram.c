@@ -102,7 +102,7 @@ static const passed *latest_of(draughtsman *d, strand *s) {
 static float stride_to(draughtsman *d, strand *s, float x) {
     const passed *latest = latest_of(d, s);
     return x - (latest != NULL && !s->was_moved ? d->diagram->nodes.items[latest->node].x
-                                                : in_wales(d, x_of(d, s->beside)));
+                                                : in_wales(d, x_of(d, s->home)));
 }
 
 static void lead_yarn(draughtsman *d, strand *s, passed there, ks_tier tier) {
@@ -215,6 +215,18 @@ static void transfer(draughtsman *d, const ks_operation *op, ks_stack stack) {
     }
 }
 
+/* Where a bind-off closes two layers, it makes two links at each needle, and they share its wale.
+ */
+static float neck_x(const draughtsman *d, int32_t loop) {
+    const ks_history *history = d->history;
+    const int32_t previous = history->loops.items[loop].previous;
+    const bool shares = previous != KS_NO_LOOP && history->loops.items[previous].holder == loop &&
+                        ks_is_chained(history, previous) &&
+                        ks_made_x(history, previous) == ks_made_x(history, loop);
+    return in_wales(d, ks_made_x(history, loop)) +
+           (shares ? 0.5F * (float)ks_making_of(history, loop)->direction : 0);
+}
+
 /* Yarn from a loop that has been lifted onto the needle goes straight to the new loop's foot. */
 static void bring_yarn(draughtsman *d, int32_t loop, const ks_operation *op) {
     const ks_history *history = d->history;
@@ -224,12 +236,16 @@ static void bring_yarn(draughtsman *d, int32_t loop, const ks_operation *op) {
         s++;
     }
     const int x = x_of(d, op->needle);
-    if (history->loops.items[previous].holder == loop && ks_made_x(history, previous) != x) {
+    const bool chained = ks_is_chained(history, previous);
+    if (history->loops.items[previous].holder == loop &&
+        (chained || ks_made_x(history, previous) != x)) {
         for (const passed *p; (p = latest_of(d, s)) != NULL && p->by_itself;) {
             d->diagram->nodes.items[p->node].undone = true;
         }
         d->diagram->stride[loop] =
-            ks_is_chained(history, previous) ? (x > ks_made_x(history, previous) ? 1 : -1) : 0;
+            chained && is_sound(d)
+                ? neck_x(d, loop) - d->diagram->nodes.items[d->diagram->neck[previous]].x
+                : 0;
     } else {
         move_carrier(d, s, x - WORKING * ks_way_of(history, loop));
         d->diagram->stride[loop] = is_sound(d) ? stride_to(d, s, in_wales(d, x)) : 0;
@@ -263,7 +279,7 @@ static void draw_loop(draughtsman *d, int32_t loop, const ks_operation *op, ks_s
         bring_yarn(d, loop, op);
     }
     *released = op->action == KS_DO_TUCK ? (ks_stack){0} : ks_take_stack(&d->needles, op->needle);
-    const int32_t neck = add_node(d, in_wales(d, x), loop);
+    const int32_t neck = add_node(d, neck_x(d, loop), loop);
     d->diagram->neck[loop] = d->latest_node[loop] = neck;
     pass_legs(d, neck, x, own->course);
     if (own->previous == KS_NO_LOOP || ks_way_of(history, own->previous) != way) {

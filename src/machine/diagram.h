@@ -69,7 +69,8 @@ static inline bool ks_is_chained(const ks_history *history, int32_t loop) {
     const ks_made_loop *own = &history->loops.items[loop];
     return own->holder != KS_NO_LOOP && history->loops.items[own->holder].course <= own->course &&
            ks_making_of(history, loop)->action != KS_DO_TUCK &&
-           ks_made_x(history, own->holder) != ks_made_x(history, loop);
+           (own->holder == own->next ||
+            ks_made_x(history, own->holder) != ks_made_x(history, loop));
 }
 
 /* An e-wrap: a first loop on its needle, made against the way that its yarn travels. */

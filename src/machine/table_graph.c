@@ -53,10 +53,13 @@ static ks_loop loop_at(const ks_graph *graph, ks_loop_id id) {
                     .surface = row->surface,
                     .knitted_at = row->knitted_at,
                     .wrapped = row->wrapped,
+                    .in_cable = row->in_cable,
                     .direction = row->direction,
                     .face = row->face,
                     .stitch_length = row->stitch_length,
-                    .length = (row->length + row->moved * graph->transfer_stretch) * row->stitch_length + row->crossings * graph->bed_gap / 2,
+                    .length =
+                        (row->length + row->moved * graph->transfer_stretch) * row->stitch_length +
+                        row->crossings * graph->bed_gap / 2,
                     .robbed = row->robbed,
                     .entry = (ks_join)row->entry,
                     .exit = (ks_join)row->exit_join,

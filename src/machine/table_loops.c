@@ -104,6 +104,18 @@ static void lead_legs(ks_table_draft *d, int32_t loop, ks_table_row *row) {
     row->via_count = ks_thin_vias(d, (size_t)row->first_via);
 }
 
+/* A link of a bind-off that closes two layers goes over the top of its own. */
+static void lead_link(ks_table_draft *d, int32_t loop, ks_table_row *row) {
+    const ks_vec3 neck = neck_of(d, loop);
+    if ((neck.z - neck_of(d, row->holder).z) * row->face > 2 * KS_LAYER) {
+        const double stack = KS_LAYER * (row->parent_count - row->held - 1);
+        ks_draft_via(d, ks_add(neck, (ks_vec3){0, 0.65, 0}), 0.17);
+        ks_draft_via(d, ks_add(neck, (ks_vec3){0, 0.62, -row->face * (1.1 + stack)}), 0.17);
+        row->via_count = 2;
+        row->drawn_out = DRAWN_OUT_IN_CABLE;
+    }
+}
+
 /* A needle that idles through short rows holds its loop for many courses, and does not stretch it.
  */
 static void span_to_holder(const ks_table_draft *d, int32_t loop, ks_table_row *row) {
@@ -146,7 +158,7 @@ static void draft_loop(ks_table_draft *d, int32_t loop) {
         .direction = (int8_t)ks_way_of(history, loop),
         .face = (int8_t)ks_made_face(history, type == KS_TUCK ? own->holder : loop),
         .wrapped = ks_is_wrapped(history, loop),
-        .in_cable = d->arrangement->is_in_cable[loop]};
+        .in_cable = d->arrangement->is_in_cable[loop] && head_of(history, loop) == KS_KNITTED};
     ks_pack(row->neck, neck_of(d, loop));
     for (int i = 0; i < own->held_count; i++) {
         const int32_t parent = parent_of(history, loop, i);
@@ -158,6 +170,8 @@ static void draft_loop(ks_table_draft *d, int32_t loop) {
     if (row->head == KS_KNITTED) {
         span_to_holder(d, loop, row);
         lead_legs(d, loop, row);
+    } else if (row->head == KS_PASSED_OVER) {
+        lead_link(d, loop, row);
     }
 }
 

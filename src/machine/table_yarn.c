@@ -82,6 +82,23 @@ static bool is_fold(const ks_table_draft *d, const run *r) {
            b->neck[1] - a->neck[1] < 1.5F;
 }
 
+/* A carrier goes with its last loop through a cable, if the yarn then goes on from above it. */
+static bool follows_legs(const ks_table_draft *d, const run *r, ks_vec3 onwards) {
+    const ks_table_row *a = &d->rows.items[r->from];
+    return a->in_cable && a->via_count > 0 &&
+           onwards.y > d->vias.items[a->first_via + a->via_count - 1].at[1] - 0.3;
+}
+
+static void add_legs(joiner *j, const run *r) {
+    const ks_table_draft *d = j->draft;
+    const ks_table_row *a = &d->rows.items[r->from];
+    for (int end = 0; end < 2; end++) {
+        const ks_vec3 via = ks_unpack(d->vias.items[a->first_via + a->via_count - 2 + end].at);
+        const float tilt = (end == 0 ? a : &d->rows.items[a->holder])->tilt[a->direction > 0];
+        add_waypoint(j, ks_beside_legs(via, a->direction, tilt), KS_NO_LOOP);
+    }
+}
+
 static void trace_way(joiner *j, const run *r) {
     const ks_table_draft *d = j->draft;
     const ks_diagram *diagram = d->arrangement->diagram;
@@ -101,8 +118,10 @@ static void trace_way(joiner *j, const run *r) {
             ends ? r->end : ks_node_point(d->arrangement, visit->node, (ks_tier)visit->tier);
         at.y += ends ? 0 : KS_SINKER_HEIGHT;
         const double climb = at.y - last.y;
-        if (j->way.count == 1 && climb > 1.5 && (ends || visit->role == KS_LAID_YARN) &&
-            (at.x - last.x) * out < 0.5) {
+        if (j->way.count == 1 && follows_legs(d, r, at)) {
+            add_legs(j, r);
+        } else if (j->way.count == 1 && climb > 1.5 && (ends || visit->role == KS_LAID_YARN) &&
+                   (at.x - last.x) * out < 0.5) {
             add_waypoint(j, ks_add(last, (ks_vec3){aside * out, 0.4, 0}), KS_NO_LOOP);
             add_waypoint(j, (ks_vec3){last.x + aside * out, at.y - 0.4, at.z}, KS_NO_LOOP);
         } else if (j->way.count == 1 && (at.x - last.x) * out < -0.2) {
@@ -254,15 +273,16 @@ static void join(joiner *j, int32_t from) {
     }
 }
 
-/* Towards the loop before or after it in its course; NAN if there is none. */
+/* Towards the loop before or after it in its course; 0 if there is none. */
 static float slope_to(const ks_table_draft *d, const ks_table_row *row, int32_t other, int sense) {
-    if (other == KS_NO_LOOP || d->rows.items[other].direction != row->direction) {
-        return NAN;
+    if (other == KS_NO_LOOP || d->rows.items[other].direction != row->direction ||
+        d->rows.items[other].knitted_at.course != row->knitted_at.course) {
+        return 0;
     }
     const ks_vec3 span = ks_sub(ks_unpack(d->rows.items[other].neck), ks_unpack(row->neck));
     return span.x * sense * row->direction > 0.3
                ? (float)ks_clamp(span.y / span.x, -STEEPEST_COURSE, STEEPEST_COURSE)
-               : NAN;
+               : 0;
 }
 
 /* Beside short rows a course is steep, and its loops must be sheared with it to stay apart. */
@@ -270,8 +290,8 @@ static void tilt_loop(ks_table_draft *d, int32_t loop) {
     ks_table_row *row = &d->rows.items[loop];
     const float before = slope_to(d, row, d->history->loops.items[loop].previous, -1);
     const float after = slope_to(d, row, d->history->loops.items[loop].next, 1);
-    row->tilt[row->direction < 0] = !isnan(before) ? before : !isnan(after) ? after : 0;
-    row->tilt[row->direction > 0] = !isnan(after) ? after : row->tilt[row->direction < 0];
+    row->tilt[row->direction < 0] = before;
+    row->tilt[row->direction > 0] = after;
 }
 
 void ks_draft_yarn(ks_table_draft *draft) {

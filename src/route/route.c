@@ -230,6 +230,14 @@ static void append_turn(ks_route *route, const subject *of) {
         to = sinker_of(&next, false, from.x + stitch->turn_step);
         to.y += 1;
     }
+    if (stitch->in_cable && of->lay.via_count > 0) { /* it was carried along beside the legs */
+        for (int end = 0; end < 2; end++) {
+            const ks_vec3 via = of->lay.vias[of->lay.via_count - 2 + end].at;
+            append(route, from_neck(ks_beside_legs(via, out, of->lay.tilts[end][out > 0])));
+        }
+        append(route, to);
+        return;
+    }
     const double step = round(to.x - from.x);
     const double higher = of->lay.climb - 1;
     append(route,
