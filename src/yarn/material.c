@@ -1,5 +1,7 @@
 #include "yarn/material.h"
 
+#include "yarn/blend.h"
+
 /* A jersey loop of about this many diameters just touches its neighbours. */
 static const double SNUG_LOOP = 17;
 
@@ -127,9 +129,9 @@ double ks_fullest_nesting(ks_relaxation relaxation, double fill) {
     return 1 - LEAST_CORE / (STATES[relaxation].swelling * fill) - STATES[relaxation].nesting;
 }
 
-static void fill_loops(ks_material *m, const ks_settings *settings) {
-    double nesting = STATES[settings->relaxation].nesting + settings->yarn.nesting;
-    m->fill = STATES[settings->relaxation].swelling * settings->yarn.fill;
+static void fill_loops(ks_material *m, const ks_settings *settings, const ks_yarn_settings *yarn) {
+    double nesting = STATES[settings->relaxation].nesting + yarn->nesting;
+    m->fill = STATES[settings->relaxation].swelling * yarn->fill;
     m->reach_of_kin[KS_SIDE_BY_SIDE] = (float)(1 - nesting);
     m->reach_of_kin[KS_UNRELATED] = (float)ks_max(UNPRESSED_REACH / m->fill, 1);
     m->core_share = LEAST_CORE / m->fill;
@@ -137,14 +139,13 @@ static void fill_loops(ks_material *m, const ks_settings *settings) {
     m->least_bed_gap = LEAST_BED_GAP;
 }
 
-static double greatest_reach(const ks_material *m, const ks_chart *chart) {
+static double greatest_reach(const ks_material *m, double longest_loop) {
     double multiple = ks_max(m->reach_of_kin[KS_SIDE_BY_SIDE], m->reach_of_kin[KS_UNRELATED]);
-    return m->fill > 0 ? ks_max(multiple * m->fill * ks_longest_loop(chart), m->core_reach)
-                       : m->diameter;
+    return m->fill > 0 ? ks_max(multiple * m->fill * longest_loop, m->core_reach) : m->diameter;
 }
 
-static void choose_contact(ks_material *m, const ks_yarn_settings *yarn, const ks_chart *chart) {
-    double spacing = ks_shortest_loop(chart) / PAPER_SPHERES_PER_LOOP;
+static void choose_contact(ks_material *m, const ks_yarn_settings *yarn, ks_loop_range loops) {
+    double spacing = loops.shortest / PAPER_SPHERES_PER_LOOP;
     double core = m->hard_diameter;
     double hooke = m->model.contact_stiffness / (spacing * spacing);
     if (hooke == 0) {
@@ -164,14 +165,14 @@ static void choose_contact(ks_material *m, const ks_yarn_settings *yarn, const k
     if (m->fill > 0 || m->diameter > m->reach) {
         m->core_reach = m->reach;
         m->core_stiffness = m->contact_stiffness;
-        m->reach = greatest_reach(m, chart);
+        m->reach = greatest_reach(m, loops.longest);
         m->contact_stiffness = yarn->firmness * m->bending / pow(m->reach, 3);
     }
 }
 
-ks_material ks_material_of(const ks_settings *settings, const ks_chart *chart, double load) {
-    const ks_yarn_settings *yarn = &settings->yarn;
-    double loop = ks_shortest_loop(chart);
+ks_material ks_lone_material(const ks_settings *settings, const ks_yarn_settings *yarn,
+                             const ks_chart *chart, ks_loop_range loops, double load) {
+    double loop = loops.shortest;
     ks_material m = {.model = settings->model,
                      .diameter = yarn->diameter,
                      .core_diameter = yarn->core_diameter,
@@ -183,7 +184,7 @@ ks_material ks_material_of(const ks_settings *settings, const ks_chart *chart, d
                      .reach_of_kin = {1, 1, 1},
                      .hard_diameter = ks_hard_diameter(yarn, loop)};
     if (yarn->fill > 0) {
-        fill_loops(&m, settings);
+        fill_loops(&m, settings, yarn);
     }
     double scale = m.length_scale;
     double relaxed_force = m.bending / (scale * scale);
@@ -195,7 +196,7 @@ ks_material ks_material_of(const ks_settings *settings, const ks_chart *chart, d
     if (yarn->stretching > 0) {
         m.force_scale = ks_max(m.force_scale, m.stretching / STRETCHING);
     }
-    choose_contact(&m, yarn, chart);
+    choose_contact(&m, yarn, loops);
 
     double stiffness = m.force_scale / scale;
     m.grip_stiffness = GRIP * settings->model.grip * stiffness;
@@ -209,6 +210,11 @@ ks_material ks_material_of(const ks_settings *settings, const ks_chart *chart, d
         KS_PI * FABRIC_WAVE * wave_speed / (scale * ks_max(chart->wales, chart->courses));
     m.damping = m.model.damping > 0 ? m.model.damping : 2 * m.slowest_frequency * m.linear_density;
     m.sticking_speed = 0.02 * wave_speed;
+    return m;
+}
+
+ks_material ks_material_of(const ks_settings *settings, const ks_chart *chart, double load) {
+    ks_material m = ks_blend_yarns(settings, chart, load);
     tabulate_quadrature(&m);
     tabulate_spheres(&m);
     tabulate_box(&m);

@@ -23,6 +23,16 @@ typedef enum ks_kinship {
     KS_KINSHIPS
 } ks_kinship;
 
+/* One of a fabric's yarns. */
+typedef struct ks_own_yarn {
+    float bending, stretching, set, weight, grip, posture; /* as shares of the material's */
+    float softness;                                        /* of its shell, against the same */
+    float core_reach, core_share, reach_of_kin[KS_KINSHIPS];
+    double diameter, fill, hard_diameter;
+} ks_own_yarn;
+
+/* With several yarns, a stiffness, diameter or weight here is the greatest of theirs. What limits
+ * a step, such as the length scale and the core's reach, is the least. */
 typedef struct ks_material {
     ks_model_settings model;
     double diameter, core_diameter, linear_density;
@@ -51,6 +61,10 @@ typedef struct ks_material {
     double grip_stiffness, posture_stiffness, tie_stiffness, pin_stiffness;
     double support_stiffness; /* for a unit length of yarn */
 
+    bool mixed; /* its yarns differ, so the kernels must look each segment's up */
+    uint8_t yarn_of_zone[KS_MAX_ZONES];
+    ks_own_yarn yarns[KS_MAX_YARNS]; /* one that no zone uses is a copy of one that is used */
+
     int quadrature_count;
     float quadrature_weight[KS_MAX_QUADRATURE];
     ks_wide velocity[KS_MAX_QUADRATURE][3], acceleration[KS_MAX_QUADRATURE][3];
@@ -69,8 +83,18 @@ ks_material ks_material_of(const ks_settings *settings, const ks_chart *chart, d
 /* How close the strands of such a stitch come before they meet a hard core. */
 double ks_hard_diameter(const ks_yarn_settings *yarn, double stitch_length);
 
-static inline double ks_shell_of(const ks_material *material, double stitch_length) {
-    return material->fill > 0 ? material->fill * stitch_length : material->reach;
+/* For another chart of the same case, such as a motif. */
+void ks_thread_zones(ks_material *material, const ks_chart *chart);
+
+static inline const ks_own_yarn *ks_yarn_of_zone(const ks_material *material, int zone) {
+    return &material->yarns[material->yarn_of_zone[zone]];
+}
+
+static inline double ks_shell_of(const ks_material *material, const ks_own_yarn *own,
+                                 double stitch_length) {
+    return own->fill > 0     ? own->fill * stitch_length
+           : material->mixed ? own->diameter
+                             : material->reach;
 }
 
 /* The yarn.nesting at which cores touch, so that more makes no difference. */

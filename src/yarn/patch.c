@@ -5,6 +5,7 @@
 typedef struct slot {
     ks_index point; /* for another rank's: -1 minus its place among the wanted ids */
     float rest_length, shell;
+    uint8_t yarn;
     ks_cell_position lattice;
 } slot;
 
@@ -64,11 +65,13 @@ int32_t ks_append_piece(ks_patch_builder *b, const ks_loop *stitch, bool with_sp
                             ? (float)scene->gap_share(scene->context, ks_place_of(stitch->id))
                             : 1,
                         stitch->head == KS_PASSED_OVER || stitch->head == KS_FASTENED};
-        double shell = ks_shell_of(&b->yarn->material, stitch->stitch_length);
+        const ks_material *m = &b->yarn->material;
+        double shell = ks_shell_of(m, ks_yarn_of_zone(m, stitch->zone), stitch->stitch_length);
         for (int i = 0; i < span.segments; i++) {
             slot *segment = (slot *)b->slots.items + span.first_slot + i;
             segment->rest_length = (float)ks_piece_rest_length(&piece, piece.lead + i);
             segment->shell = (float)shell;
+            segment->yarn = m->yarn_of_zone[stitch->zone];
         }
         ks_patch_append(b, &b->spans, &span, sizeof span);
     }
@@ -102,6 +105,7 @@ static bool copy_out(const ks_patch_builder *b, ks_patch *patch, ks_error *error
     patch->point = KS_NEW(pool, ks_index, patch->slot_count);
     patch->rest_length = KS_NEW(pool, float, patch->slot_count);
     patch->shell = KS_NEW(pool, float, patch->slot_count);
+    patch->yarn = b->yarn->material.mixed ? KS_NEW(pool, uint8_t, patch->slot_count) : NULL;
     patch->girth = b->yarn->graph.form == KS_TUBE && b->yarn->graph.source->lay == NULL
                        ? b->yarn->graph.wales
                        : 0;
@@ -119,6 +123,9 @@ static bool copy_out(const ks_patch_builder *b, ks_patch *patch, ks_error *error
         patch->rest_length[i] = slots[i].rest_length;
         patch->shell[i] = slots[i].shell;
         patch->has_ghosts |= slots[i].point < 0;
+        if (patch->yarn != NULL) {
+            patch->yarn[i] = slots[i].yarn;
+        }
         if (patch->lattice != NULL) {
             patch->lattice[i] = slots[i].lattice;
         }

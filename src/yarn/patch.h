@@ -93,6 +93,7 @@ typedef struct ks_patch {
     ks_index *point;               /* own, or a ghost beyond the layout's count */
     float *rest_length;            /* of the segment at each slot, or 0 */
     float *shell;                  /* of the same */
+    uint8_t *yarn;                 /* of the same, if the material is mixed; else NULL */
     ks_cell_position *lattice;     /* of each slot, in an endless fabric; else NULL */
     int32_t girth;                 /* the wales of a tube; else 0 */
     bool has_ghosts;

@@ -65,9 +65,12 @@ static void take_down(const ks_material *material, ks_vec3 *points, int count) {
     }
 }
 
-static bool relax_plain_loop(const ks_yarn *yarn, double length, ks_vec3 *turns, ks_error *error) {
+static bool relax_plain_loop(const ks_yarn *yarn, int zone, double length, ks_vec3 *turns,
+                             ks_error *error) {
     ks_vec3 corners[KS_MAX_PIECE_POINTS];
-    if (!yarn->find_jersey(&yarn->material, length, corners, error)) {
+    ks_material own = yarn->material;
+    own.yarns[0] = *ks_yarn_of_zone(&yarn->material, zone); /* the jersey is of the first yarn */
+    if (!yarn->find_jersey(&own, length, corners, error)) {
         return false;
     }
     take_down(&yarn->material, corners, yarn->graph.segments + 3);
@@ -95,8 +98,8 @@ static int find_drawn_turns(const ks_material *material, const ks_graph *graph,
 
 /* Loops that have no like neighbours to hold their form, which friction does in a real fabric, take
  * the set twice over. That multiplies it by this. */
-static double second_setting(const ks_material *material) {
-    return 2 - material->set;
+static double second_setting(const ks_material *material, int zone) {
+    return 2 - material->set * ks_yarn_of_zone(material, zone)->set;
 }
 
 /* Between a knit and a purl, yarn is set while it crosses from one bed to the other. The sinker
@@ -139,13 +142,13 @@ static ks_set_loop odd_loop(ks_yarn *yarn, const ks_loop *stitch, double stiffne
     slant_feet(turns, ks_piece_of(graph, stitch).loop_segments, context,
                stitch->face * stitch->direction * slant_of(yarn, stitch->stitch_length));
     return (ks_set_loop){make_shape(&yarn->pool, turns, segments),
-                         (float)(second_setting(&yarn->material) * stiffness)};
+                         (float)(second_setting(&yarn->material, stitch->zone) * stiffness)};
 }
 
 /* Under the other face a loop is an S from the side, not an arch, and that is set twice over. It is
  * drawn from a repeat of its own, so that its bits do not depend on where a rank first meets it. */
-static const ks_rest_shape *shape_under_other_face(ks_yarn *yarn, int context, double length,
-                                                   int segments) {
+static const ks_rest_shape *shape_under_other_face(ks_yarn *yarn, int zone, int context,
+                                                   double length, int segments) {
     uint8_t tile[2][3] = {{(context & OTHER_BEFORE) != 0, 0, (context & OTHER_AFTER) != 0},
                           {1, 1, 1}};
     ks_zone zones[] = {{.type = KS_KNIT, .length = length}, {.type = KS_PURL, .length = length}};
@@ -156,8 +159,8 @@ static const ks_rest_shape *shape_under_other_face(ks_yarn *yarn, int context, d
     ks_vec3 turns[KS_MAX_PIECE_POINTS] = {0};
     find_drawn_turns(&yarn->material, &repeat, &stitch, KS_AS_KNITTED, turns);
     for (int node = 0; node <= segments; node++) {
-        turns[node].x *= second_setting(&yarn->material);
-        turns[node].y *= second_setting(&yarn->material);
+        turns[node].x *= second_setting(&yarn->material, zone);
+        turns[node].y *= second_setting(&yarn->material, zone);
     }
     ks_rest_shape *shape = make_shape(&yarn->pool, turns, segments);
     if (shape != NULL) {
@@ -207,15 +210,16 @@ static bool find_plain_shape(ks_yarn *yarn, const ks_loop *stitch, zone_shapes *
     if (!(context & OTHER_ABOVE) && own->jersey == NULL) {
         own->jersey = KS_NEW(&yarn->pool, ks_vec3, graph->segments + 1);
         if (!ks_pool_check(&yarn->pool, error) ||
-            !relax_plain_loop(yarn, length, own->jersey, error)) {
+            !relax_plain_loop(yarn, stitch->zone, length, own->jersey, error)) {
             return false;
         }
     }
     const ks_rest_shape **kept = &own->shapes[stitch->drawn_out][context];
     if (*kept == NULL) {
         const int segments = ks_piece_of(graph, stitch).loop_segments;
-        *kept = context & OTHER_ABOVE ? shape_under_other_face(yarn, context, length, segments)
-                                      : arched_shape(yarn, context, length, own->jersey, segments);
+        *kept = context & OTHER_ABOVE
+                    ? shape_under_other_face(yarn, stitch->zone, context, length, segments)
+                    : arched_shape(yarn, context, length, own->jersey, segments);
     }
     *shape = *kept;
     return true;
@@ -231,8 +235,9 @@ bool ks_prepare_set(ks_yarn *yarn, ks_error *error) {
     for (size_t i = 0; yarn->set_loops != NULL && i < yarn->stitch_count; i++) {
         ks_loop stitch = ks_graph_loop(&yarn->graph, ks_own_loop(yarn, i));
         ks_piece piece = ks_piece_of(&yarn->graph, &stitch);
-        double stiffness =
-            material->set * material->bending * piece.loop_segments / piece.loop_length;
+        const ks_own_yarn *own = ks_yarn_of_zone(material, stitch.zone);
+        double stiffness = material->set * own->set * material->bending * own->bending *
+                           piece.loop_segments / piece.loop_length;
         ks_set_loop *loop = &yarn->set_loops[i];
         loop->stiffness = (float)stiffness;
         if (!is_plain(&stitch)) {

@@ -96,7 +96,8 @@ static float greatest_in_loops(const ks_patch *patch, const ks_workspace *work, 
 /* Strands that do not touch have their reach to cross first, so their motion counts for less. */
 static double weight_beyond_reach(const ks_yarn *yarn, ks_kinship kinship) {
     const ks_material *m = &yarn->material;
-    double reach = ks_pair_reach(m, (float)ks_shell_of(m, yarn->graph.shortest_loop), kinship);
+    double reach =
+        ks_pair_reach(m, (float)ks_shell_of(m, m->yarns, yarn->graph.shortest_loop), kinship);
     return 2 * m->clearance / (reach + m->clearance);
 }
 
