@@ -12,6 +12,7 @@ bool ks_periodic_create(ks_periodic_cell *cell, const ks_chart *repeat, const ks
                          .scene = {.start = ks_uniform_surface(&cell->start),
                                    .gap = material->model.gap * material->model.gap_scale,
                                    .confined = true}};
+    ks_thread_zones(&plan.material, repeat);
     if (!ks_chart_check(&plan.graph, error) ||
         !ks_yarn_create(&cell->yarn, &cell->team, &plan, error)) {
         return false;
@@ -51,7 +52,10 @@ bool ks_periodic_relax(ks_periodic_cell *cell, const ks_cell_load loads[2], int6
     state->converged = progress.converged;
     state->stalled = progress.stall != 0;
     for (size_t i = 0; i < knitting.stitch_count; i++) {
-        state->yarn_length += knitting.stitches[i].yarn_length;
+        const ks_stitch_record *stitch = &knitting.stitches[i];
+        state->yarn_length += stitch->yarn_length;
+        state->weighed_length +=
+            stitch->yarn_length * ks_yarn_of_zone(&cell->yarn->material, stitch->zone)->weight;
     }
     return true;
 }

@@ -26,44 +26,54 @@ double ks_longest_stitch(const ks_yarn_settings *yarn) {
     return LONGEST_LOOP * yarn->diameter;
 }
 
-bool ks_check_yarn_fits(const ks_yarn_settings *yarn, const ks_chart *chart, ks_error *error) {
+static bool check_zone_fits(const ks_settings *settings, const ks_zone *zone, ks_error *error) {
+    const ks_yarn_settings *yarn = ks_yarn_numbered(settings, zone->yarn);
+    const ks_yarn_path path = ks_yarn_path_of(settings, zone->yarn);
+    const char *which = zone->yarn == 0 ? "the yarn" : path.text;
     bool by_core = yarn->core_diameter < yarn->diameter &&
                    ks_shortest_stitch(yarn) <= SHORTEST_LOOP * yarn->core_diameter;
     const char *key = by_core ? "core_diameter" : "diameter";
     double thickness = by_core ? yarn->core_diameter : yarn->diameter;
-    for (const ks_zone *zone = chart->zones; zone < chart->zones + chart->zone_count; zone++) {
-        /* A tuck goes round no neck of its own, so it can be shorter. */
-        double shortest = ks_shortest_stitch(yarn) / (zone->type == KS_TUCK ? 2 : 1);
-        if (zone->type == KS_NONE || zone->type == KS_MISS) {
-            continue;
-        }
-        if (zone->length < shortest) {
-            return ks_fail(
-                error, KS_BAD_INPUT,
-                "the yarn is too thick for zone \"%s\": its stitch length of %g mm is %.1f "
-                "times the yarn's %s of %g mm, and it needs at least %.1f. Lengthen the "
-                "stitch to %.3g mm or more, or make yarn.%s at most %.3g mm",
-                zone->name, zone->length, zone->length / thickness, key, thickness,
-                shortest / thickness, shortest * 1.005, key,
-                0.995 * thickness * zone->length / shortest);
-        }
-        if (zone->length > ks_longest_stitch(yarn)) {
-            return ks_fail(
-                error, KS_BAD_INPUT,
-                "the yarn is too thin for zone \"%s\": its stitch length of %g mm is %.0f "
-                "times the yarn's diameter of %g mm, and the model takes at most %g. Check "
-                "the units of both",
-                zone->name, zone->length, zone->length / yarn->diameter, yarn->diameter,
-                LONGEST_LOOP);
-        }
+    /* A tuck goes round no neck of its own, so it can be shorter. */
+    double shortest = ks_shortest_stitch(yarn) / (zone->type == KS_TUCK ? 2 : 1);
+    if (zone->length < shortest) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "%s is too thick for zone \"%s\": its stitch length of %g mm is %.1f "
+                       "times the yarn's %s of %g mm, and it needs at least %.1f. Lengthen the "
+                       "stitch to %.3g mm or more, or make %s.%s at most %.3g mm",
+                       which, zone->name, zone->length, zone->length / thickness, key, thickness,
+                       shortest / thickness, shortest * 1.005, path.text, key,
+                       0.995 * thickness * zone->length / shortest);
     }
-    return true;
+    return zone->length <= ks_longest_stitch(yarn) ||
+           ks_fail(error, KS_BAD_INPUT,
+                   "%s is too thin for zone \"%s\": its stitch length of %g mm is %.0f "
+                   "times the yarn's diameter of %g mm, and the model takes at most %g. Check "
+                   "the units of both",
+                   which, zone->name, zone->length, zone->length / yarn->diameter, yarn->diameter,
+                   LONGEST_LOOP);
+}
+
+bool ks_check_yarn_fits(const ks_settings *settings, const ks_chart *chart, ks_error *error) {
+    bool ok = true;
+    for (const ks_zone *zone = chart->zones; zone < chart->zones + chart->zone_count; zone++) {
+        ok = ok && (zone->type == KS_NONE || zone->type == KS_MISS ||
+                    check_zone_fits(settings, zone, error));
+    }
+    return ok;
 }
 
 bool ks_check_resolution(const ks_settings *settings, const ks_chart *chart, ks_error *error) {
     const ks_model_settings *model = &settings->model;
-    double loop = ks_longest_loop(chart);
-    double core = ks_hard_diameter(&settings->yarn, loop);
+    double loop = 0; /* of the loosest zone */
+    double core = 1;
+    for (const ks_zone *zone = chart->zones; zone < chart->zones + chart->zone_count; zone++) {
+        double own = ks_hard_diameter(ks_yarn_numbered(settings, zone->yarn), zone->length);
+        if (ks_forms_loop(zone->type) && zone->length * core > loop * own) {
+            loop = zone->length;
+            core = own;
+        }
+    }
     double needed = ceil(loop / (WIDEST_SPHERE_SPACING * core));
     if (needed <= model->segments * model->spheres) {
         return true;
@@ -237,7 +247,7 @@ bool ks_study_check(const ks_case *the_case, int ranks, ks_case_report *report, 
     ks_graph graph = ks_graph_of(the_case);
     ks_grid grid = ks_graph_grid(&graph, the_case->settings.block);
     *report = (ks_case_report){0};
-    if (!ks_check_yarn_fits(&the_case->settings.yarn, &the_case->chart, error) ||
+    if (!ks_check_yarn_fits(&the_case->settings, &the_case->chart, error) ||
         !ks_check_resolution(&the_case->settings, &the_case->chart, error) ||
         (the_case->chart.loops == NULL && !ks_chart_check(&graph, error))) {
         return ks_fail(error, error->status, "%s: %s", the_case->path, error->message);

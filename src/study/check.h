@@ -12,7 +12,8 @@ bool ks_study_check(const ks_case *the_case, int ranks, ks_case_report *report, 
 double ks_shortest_stitch(const ks_yarn_settings *yarn);
 double ks_longest_stitch(const ks_yarn_settings *yarn);
 
-bool ks_check_yarn_fits(const ks_yarn_settings *yarn, const ks_chart *chart, ks_error *error);
+/* Each zone against its own yarn. */
+bool ks_check_yarn_fits(const ks_settings *settings, const ks_chart *chart, ks_error *error);
 
 /* Whether the model is fine enough for so loose a knit. */
 bool ks_check_resolution(const ks_settings *settings, const ks_chart *chart, ks_error *error);

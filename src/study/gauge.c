@@ -17,10 +17,14 @@ static double bring_to_standard_size(ks_settings *settings, ks_chart *repeat) {
     for (int zone = 0; zone < repeat->zone_count; zone++) {
         repeat->zones[zone].length /= unit;
     }
-    settings->yarn.diameter /= unit;
-    settings->yarn.core_diameter /= unit;
-    settings->yarn.bending = 1;
-    settings->yarn.stretching /= force;
+    const double bending = settings->yarn.bending;
+    for (int i = 0; i <= settings->further_yarn_count; i++) {
+        ks_yarn_settings *yarn = i == 0 ? &settings->yarn : &settings->further_yarns[i - 1].yarn;
+        yarn->diameter /= unit;
+        yarn->core_diameter /= unit;
+        yarn->bending /= bending;
+        yarn->stretching /= force;
+    }
     settings->model.contact_stiffness /= force / unit;
     settings->model.bed_gap /= unit;
     settings->model.gap /= unit;
@@ -68,7 +72,7 @@ static bool relax_repeat(const ks_settings *given, ks_chart *repeat, ks_gauge *g
                         .courses_per_10cm = 100 / pitch.course,
                         .thickness = unit * state.checks.thickness,
                         .grams_per_square_metre = grams_per_square_metre * material.linear_density *
-                                                  unit * state.yarn_length / area};
+                                                  unit * state.weighed_length / area};
     ks_append(gauge->relaxation, KS_RELAXATION_SIZE, "%s",
               ks_relaxation_name(settings->relaxation));
     return true;
@@ -77,7 +81,7 @@ static bool relax_repeat(const ks_settings *given, ks_chart *repeat, ks_gauge *g
 bool ks_study_gauge(const ks_case *the_case, ks_gauge *gauge, ks_error *error) {
     ks_pool pool = {0};
     ks_chart repeat;
-    bool ok = ks_check_yarn_fits(&the_case->settings.yarn, &the_case->chart, error) &&
+    bool ok = ks_check_yarn_fits(&the_case->settings, &the_case->chart, error) &&
               ks_check_resolution(&the_case->settings, &the_case->chart, error) &&
               ks_standard_repeat(&the_case->chart, &repeat, &pool, error) &&
               relax_repeat(&the_case->settings, &repeat, gauge, error);

@@ -78,26 +78,32 @@ static int surveyed_count(ks_pattern_axis axis) {
     return axis.tiled ? (2 * KS_MOTIF_SIDE + axis.step - 1) / axis.step * axis.step : axis.source;
 }
 
-bool ks_gauges_find(const ks_case *the_case, const ks_pattern *pattern, bool scales_vary,
-                    ks_zone_gauges *gauges, ks_error *error) {
-    const ks_chart *chart = &the_case->chart;
-    const ks_yarn_settings *yarn = &the_case->settings.yarn;
+/* The stitch lengths that a yarn may be given, as multiples of `length`. */
+static ks_zone_gauges scales_of(const ks_yarn_settings *yarn, double length) {
     double shortest = ks_max(TIGHTEST * ks_shortest_stitch(yarn),
                              yarn->fill > 0 ? TIGHTEST_SOFT * yarn->diameter : 0);
     double longest = ks_min(LOOSEST * ks_longest_stitch(yarn), LOOSEST_OVER_TIGHTEST * shortest);
+    return (ks_zone_gauges){.least_scale = ks_min(1, shortest / length),
+                            .most_scale = ks_max(1, longest / length)};
+}
+
+bool ks_gauges_find(const ks_case *the_case, const ks_pattern *pattern, bool scales_vary,
+                    ks_zone_gauges *gauges, ks_error *error) {
+    const ks_chart *chart = &the_case->chart;
     for (int zone = 0; zone < chart->zone_count; zone++) {
-        double length = chart->zones[zone].length;
-        length = length > 0 ? length : ks_longest_loop(chart);
-        gauges[zone] =
-            (ks_zone_gauges){.least_scale = scales_vary ? ks_min(1, shortest / length) : 1,
-                             .most_scale = scales_vary ? ks_max(1, longest / length) : 1};
+        const ks_zone *own = &chart->zones[zone];
+        gauges[zone] = scales_vary
+                           ? scales_of(ks_yarn_numbered(&the_case->settings, own->yarn),
+                                       own->length > 0 ? own->length : ks_longest_loop(chart))
+                           : (ks_zone_gauges){.least_scale = 1, .most_scale = 1};
     }
     ks_pool pool = {0};
     ks_case sample = *the_case;
     bool ok = ks_pattern_draw(pattern, surveyed_count(pattern->across), surveyed_count(pattern->up),
                               NULL, &sample.chart, &pool, error);
     ks_graph graph = ks_graph_of(&sample);
-    ok = ok && ks_chart_check(&graph, error) && ks_check_yarn_fits(yarn, chart, error);
+    ok = ok && ks_chart_check(&graph, error) &&
+         ks_check_yarn_fits(&the_case->settings, chart, error);
     for (int level = 0; ok && level < (scales_vary ? KS_GAUGE_SCALES : 1); level++) {
         ok = survey_scale(chart, &sample, level, gauges, error);
     }

@@ -154,7 +154,7 @@ ks_status ks_tensile(const ks_case *the_case, const ks_tensile_test *test, ks_te
     }
     tester t = {.the_case = the_case, .direction = test->direction};
     ks_pool pool = {0};
-    bool ok = (ks_check_yarn_fits(&the_case->settings.yarn, &the_case->chart, error) &&
+    bool ok = (ks_check_yarn_fits(&the_case->settings, &the_case->chart, error) &&
                ks_check_resolution(&the_case->settings, &the_case->chart, error) &&
                ks_least_repeat(&the_case->chart, &t.repeat, &pool, error) &&
                run_test(&t, test, points, count, error)) ||

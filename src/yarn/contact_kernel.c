@@ -150,15 +150,32 @@ KS_STAGE void scatter(const ks_bundle *bundle, const side sides[2], ks_quad *for
     }
 }
 
+/* Two shells press on each other in series, so their softnesses average. */
+KS_KERNEL void fit_law(const ks_material *m, const ks_patch *patch, const ks_bundle *bundle,
+                       ks_sphere_law *law) {
+    const ks_wide shell = ks_load(bundle->shell);
+    ks_wide core = ks_wide_max(shell * (float)m->core_share, ks_splat((float)m->core_reach));
+    ks_wide yielding = ks_splat(1);
+    for (int lane = 0; law->mixed && lane < KS_LANES; lane++) {
+        const ks_own_yarn *a = &m->yarns[patch->yarn[bundle->slots[0][lane]]];
+        const ks_own_yarn *b = &m->yarns[patch->yarn[bundle->slots[1][lane]]];
+        core[lane] = ks_core_between(a, b, bundle->shell[lane]);
+        yielding[lane] = (a->softness + b->softness) / 2;
+    }
+    ks_fit_law(m, shell, ks_load(bundle->reach), core, yielding, law);
+}
+
 /* Leaves the forces in `sides` and fills in `found`, or returns false if there are none. */
-KS_KERNEL bool press(const ks_material *m, ks_sphere_law fitted, int groups,
+KS_KERNEL bool press(const ks_material *m, ks_sphere_law fitted, int groups, const ks_patch *patch,
                      const ks_bundle *bundle, const ks_workspace *work, side sides[2],
                      finding *found) {
     *found = (finding){.nearest = ks_splat(INFINITY)};
     const ks_wide weight = ks_load(bundle->weight) * ks_sphere_weight(m);
     const ks_sphere_law *law = &fitted;
     if (law->cored) {
-        ks_fit_law(m, ks_load(bundle->shell), ks_load(bundle->reach), &fitted);
+        fit_law(m, patch, bundle, &fitted);
+    } else if (law->mixed) {
+        fitted.linear_reach = ks_load(bundle->shell) * m->inverse_reach;
     }
     gather_positions(m, work, bundle, sides);
     for (int s = 0; law->moving && s < 2; s++) {
@@ -220,7 +237,7 @@ KS_KERNEL double add_bundles(const ks_material *m, const ks_sphere_law *law, int
         side sides[2];
         finding found;
         b->touching = b->crowded = 0;
-        if (!press(m, *law, groups, b, work, sides, &found)) {
+        if (!press(m, *law, groups, patch, b, work, sides, &found)) {
             continue;
         }
         scatter(b, sides, work->force);
@@ -240,6 +257,9 @@ void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool mo
     if (law.moving || law.linear || material->group_count > 1) {
         energy[KS_CONTACT_ENERGY] +=
             add_bundles(material, &law, material->group_count, patch, work);
+    } else if (law.mixed) {
+        ks_sphere_law mixed = {.cored = true, .mixed = true};
+        energy[KS_CONTACT_ENERGY] += add_bundles(material, &mixed, 1, patch, work);
     } else if (law.cored) {
         ks_sphere_law cored = {.cored = true};
         energy[KS_CONTACT_ENERGY] += add_bundles(material, &cored, 1, patch, work);
@@ -254,7 +274,8 @@ void ks_press_pair(const ks_material *material, const ks_patch *patch, size_t in
     ks_bundle alone = {.mask = UINT64_MAX};
     ks_fill_lane(material, patch, index, &alone, 0);
     side sides[2];
-    bool touch = press(material, law, material->group_count, &alone, work, sides, &(finding){0});
+    bool touch =
+        press(material, law, material->group_count, patch, &alone, work, sides, &(finding){0});
     for (int n = 0; n < 8; n++) {
         ks_quad push = touch ? ks_half(sides[n / 4].on_points[0][n % 4 / 2], n % 2) : (ks_quad){0};
         on_point[n / 4][n % 4] = (ks_vec3){push[0], push[1], push[2]};

@@ -7,11 +7,12 @@
 
 /* A law with a core differs from lane to lane. A narrowing is one over the square of a reach. */
 typedef struct ks_sphere_law {
-    bool cored, linear, moving; /* a kernel that fixes these is compiled without the rest */
+    bool cored, linear, moving, mixed; /* a kernel that fixes these is compiled without the rest */
     ks_wide narrowing, core_narrowing;
     ks_wide core_stiffness, core_push; /* against the shell's */
     ks_wide force_unit, energy_unit;   /* against those of the greatest reach */
     ks_wide damping;
+    ks_wide linear_reach;
     float linear_stiffness, friction, sticking_speed;
 } ks_sphere_law;
 
@@ -29,6 +30,8 @@ static inline ks_sphere_law ks_sphere_law_of(const ks_material *m, bool moving) 
     return (ks_sphere_law){.cored = m->core_reach > 0,
                            .linear = m->model.contact == KS_SPHERE_CONTACT,
                            .moving = moving,
+                           .mixed = m->mixed,
+                           .linear_reach = ks_splat(1),
                            .damping = ks_splat((float)(m->contact_damping / ks_contact_unit(m))),
                            .linear_stiffness = (float)(m->reach * m->reach / 6),
                            .friction = (float)m->friction,
@@ -36,12 +39,13 @@ static inline ks_sphere_law ks_sphere_law_of(const ks_material *m, bool moving) 
 }
 
 /* Stiffness falls as the cube of the shell, so that loops of any size are alike; or of the reach,
- * if that is more. `reach` is in shells. Spare lanes have neither. */
-KS_KERNEL void ks_fit_law(const ks_material *m, ks_wide shell, ks_wide reach, ks_sphere_law *law) {
-    ks_wide core = ks_wide_max(shell * (float)m->core_share, ks_splat((float)m->core_reach));
+ * if that is more. `reach` is in shells. Spare lanes have neither. Only a mixed law heeds
+ * `yielding`, the softness of the yarns. */
+KS_KERNEL void ks_fit_law(const ks_material *m, ks_wide shell, ks_wide reach, ks_wide core,
+                          ks_wide yielding, ks_sphere_law *law) {
     ks_wide outer = ks_wide_max(shell * reach, core) * m->inverse_reach;
     ks_wide size = ks_wide_max(shell * m->inverse_reach, outer);
-    ks_wide softness = size * size * size;
+    ks_wide softness = law->mixed ? size * size * size * yielding : size * size * size;
     core *= m->inverse_reach;
     law->narrowing = 1.0F / (outer * outer);
     law->core_narrowing = 1.0F / (core * core);
@@ -79,7 +83,7 @@ KS_KERNEL ks_wide ks_smooth_push(const ks_sphere_law *law, ks_wide3 apart, ks_wi
 
 KS_KERNEL ks_wide ks_linear_push(const ks_sphere_law *law, ks_wide3 apart, ks_wide *energy) {
     ks_wide distance = ks_distance_of(apart);
-    ks_wide depth = ks_wide_max(1.0F - distance, ks_splat(0));
+    ks_wide depth = ks_wide_max(law->linear_reach - distance, ks_splat(0));
     ks_wide force = depth * law->linear_stiffness;
     *energy = ks_fma(force, 3 * depth, *energy);
     return force / distance;

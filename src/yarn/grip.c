@@ -165,18 +165,34 @@ static float add_tie(const ks_tie *tie, float stiffness, ks_workspace *work) {
     return 0.5F * stiffness * extension * extension;
 }
 
+KS_KERNEL ks_wide grip_stiffness(const ks_material *m, const ks_patch *patch, int32_t first) {
+    ks_wide stiffness = stiffness_by_lane(m->grip_stiffness, patch->grip_count - first);
+    for (int lane = 0; m->mixed && lane < KS_LANES; lane++) {
+        const ks_grip *grip = &patch->grips[in_lane(first, lane, patch->grip_count)];
+        stiffness[lane] *= ks_yarn_at(m, patch, grip->slots[0][0])->grip;
+    }
+    return stiffness;
+}
+
+KS_KERNEL ks_wide posture_stiffness(const ks_material *m, const ks_patch *patch, int32_t first) {
+    ks_wide stiffness = stiffness_by_lane(m->posture_stiffness, patch->posture_count - first);
+    for (int lane = 0; m->mixed && lane < KS_LANES; lane++) {
+        const ks_posture *posture = &patch->postures[in_lane(first, lane, patch->posture_count)];
+        stiffness[lane] *= ks_yarn_at(m, patch, posture->shoulder[0])->posture;
+    }
+    return stiffness;
+}
+
 void ks_add_grips_and_ties(const ks_material *material, const ks_patch *patch, ks_workspace *work,
                            double *energy) {
     double total = 0;
     for (int32_t i = 0; i < patch->grip_count && material->grip_stiffness > 0; i += KS_LANES) {
-        total += add_grips(
-            patch, i, stiffness_by_lane(material->grip_stiffness, patch->grip_count - i), work);
+        total += add_grips(patch, i, grip_stiffness(material, patch, i), work);
     }
     for (int32_t i = 0; i < patch->posture_count && material->posture_stiffness > 0;
          i += KS_LANES) {
-        total += add_postures(
-            patch, i, stiffness_by_lane(material->posture_stiffness, patch->posture_count - i),
-            (float)pow(LEAST_SPAN * material->length_scale, 2), work);
+        total += add_postures(patch, i, posture_stiffness(material, patch, i),
+                              (float)pow(LEAST_SPAN * material->length_scale, 2), work);
     }
     for (int32_t i = 0; i < patch->tie_count; i++) {
         total += add_tie(&patch->ties[i], (float)material->tie_stiffness, work);

@@ -1,5 +1,6 @@
 /* Describes the yarn for output: its nodes, what it bears at each, and the worst of that. */
 #include "yarn/kernels.h"
+#include "yarn/lanes.h"
 #include "yarn/model.h"
 #include "yarn/search/nearness.h"
 
@@ -26,6 +27,7 @@ static ks_vec3 combine(const ks_workspace *work, int32_t slot, const ks_weights 
 static void inspect_segment(inspection *in, const ks_patch *patch, int32_t slot) {
     const ks_material *m = &in->yarn->material;
     const ks_workspace *work = &in->yarn->work;
+    const ks_own_yarn *own = ks_yarn_at(m, patch, slot);
     ks_index point = patch->point[slot + 1];
     double length = 0;
     for (int i = 0; i < m->quadrature_count; i++) {
@@ -35,13 +37,14 @@ static void inspect_segment(inspection *in, const ks_patch *patch, int32_t slot)
     ks_vec3 v = combine(work, slot, &in->velocity[0]);
     double speed = ks_norm(v);
     in->nodes[point] = combine(work, slot, &in->node);
-    in->tension[point] =
-        (float)(m->stretching * ks_clamp(strain, -m->yield_strain, m->yield_strain));
+    in->tension[point] = (float)(m->stretching * own->stretching *
+                                 ks_clamp(strain, -m->yield_strain, m->yield_strain));
     in->curvature[point] = (float)(ks_norm(ks_cross(v, combine(work, slot, &in->acceleration))) /
                                    (speed * speed * speed));
     in->maxima[STRAIN] = ks_max(fabs(strain), in->maxima[STRAIN]);
-    in->maxima[HIGHEST] = ks_max(in->nodes[point].z, in->maxima[HIGHEST]);
-    in->maxima[NEGATED_LOWEST] = ks_max(-in->nodes[point].z, in->maxima[NEGATED_LOWEST]);
+    double thinner = (m->diameter - own->diameter) / 2;
+    in->maxima[HIGHEST] = ks_max(in->nodes[point].z - thinner, in->maxima[HIGHEST]);
+    in->maxima[NEGATED_LOWEST] = ks_max(-in->nodes[point].z - thinner, in->maxima[NEGATED_LOWEST]);
 }
 
 static void inspect_contacts(inspection *in, const ks_patch *patch) {
@@ -52,7 +55,10 @@ static void inspect_contacts(inspection *in, const ks_patch *patch) {
         const ks_bundle *bundle = &patch->bundles[i / KS_LANES];
         ks_pair pair = {bundle->slots[0][i % KS_LANES], bundle->slots[1][i % KS_LANES]};
         double distance = ks_closest_spheres(m, work, pair);
-        in->maxima[OVERLAP] = ks_max(1 - distance / m->hard_diameter, in->maxima[OVERLAP]);
+        double hard = (ks_yarn_at(m, patch, pair.first)->hard_diameter +
+                       ks_yarn_at(m, patch, pair.second)->hard_diameter) /
+                      2;
+        in->maxima[OVERLAP] = ks_max(1 - distance / hard, in->maxima[OVERLAP]);
     }
     double energy[KS_ENERGY_TERMS] = {0};
     memset(work->force, 0, (size_t)patch->slot_count * sizeof *work->force);

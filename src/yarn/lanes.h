@@ -2,6 +2,7 @@
 #ifndef KS_YARN_LANES_H
 #define KS_YARN_LANES_H
 
+#include "yarn/material.h"
 #include "yarn/patch.h"
 
 /* Inlined into one body, a kernel's stages would spill their addresses and their sums. */
@@ -25,6 +26,11 @@ KS_KERNEL ks_wide3 ks_gather_between(const ks_double_quad *position, const int32
         gathered[lane] = ks_narrow(position[to[lane]] - position[from[lane]]);
     }
     return ks_from_quads(gathered);
+}
+
+static inline const ks_own_yarn *ks_yarn_at(const ks_material *m, const ks_patch *patch,
+                                            int32_t slot) {
+    return &m->yarns[patch->yarn != NULL ? patch->yarn[slot] : 0];
 }
 
 KS_KERNEL void ks_scatter_quads(ks_wide3 values, const int32_t slots[KS_LANES], ks_quad *quads) {

@@ -51,9 +51,11 @@ static int append_piece(ks_mass *mass, ks_yarn *yarn, const ks_loop *stitch) {
         return piece.point_count;
     }
     mass->rows = rows;
+    const ks_material *m = &yarn->material;
+    double density = m->linear_density * ks_yarn_of_zone(m, stitch->zone)->weight;
     ks_id first = ks_numbering_first_point(&yarn->numbering, stitch->id);
     for (int i = 0; i < piece.point_count; i++) {
-        double segment = yarn->material.linear_density * ks_piece_rest_length(&piece, i);
+        double segment = density * ks_piece_rest_length(&piece, i);
         rows[mass->row_count++] = (row){.factor = {segment}, .point = first + i};
     }
     return piece.point_count;

@@ -37,6 +37,7 @@ void ks_find_turns(const ks_patch *patch, ks_workspace *work) {
 typedef struct segments {
     ks_wide3 step[3], on_step[3];
     ks_wide rest, inverse_rest;
+    ks_wide stretching, rigidity; /* the latter is the inverse rest length, times a share of B */
     ks_wide stretch_energy, bend_energy;
 } segments;
 
@@ -57,15 +58,15 @@ KS_KERNEL ks_wide tension_of(const ks_material *m, ks_wide length, float share, 
     ks_wide limit = ks_splat((float)m->yield_strain);
     ks_wide strain = (length - s->rest) * s->inverse_rest;
     ks_wide elastic = ks_wide_max(ks_wide_min(strain, limit), -limit);
-    ks_wide tension = elastic * (float)m->stretching;
+    ks_wide tension = elastic * s->stretching;
     s->stretch_energy += share * tension * s->rest * (strain - 0.5F * elastic);
     return tension;
 }
 
 /* Returns a tension, which is a push, and adds `share` of the energy. */
-KS_KERNEL ks_wide resist_halting(const ks_material *m, ks_wide speed, float share, segments *s) {
+KS_KERNEL ks_wide resist_halting(ks_wide speed, float share, segments *s) {
     ks_wide lack = ks_wide_max(ks_fma(s->rest, ks_splat(SLOWEST), -speed), ks_splat(0));
-    ks_wide push = lack * s->inverse_rest * (float)m->stretching;
+    ks_wide push = lack * s->inverse_rest * s->stretching;
     s->stretch_energy = ks_fma(push, lack * (share / 2), s->stretch_energy);
     return -push;
 }
@@ -79,7 +80,7 @@ KS_KERNEL void add_node(const ks_material *m, int node, ks_wide3 v, ks_wide spee
     ks_wide inverse_square = inverse * inverse;
     ks_wide along = ks_wide3_dot(v, a) * inverse_square;
     ks_wide3 across = ks_wide3_fma(v, -along, a);
-    ks_wide stiffness = s->inverse_rest * ((float)m->bending * weight) * inverse_square;
+    ks_wide stiffness = s->rigidity * ((float)m->bending * weight) * inverse_square;
     ks_wide twice_energy = stiffness * ks_wide3_dot(across, across);
     s->bend_energy = ks_fma(twice_energy, ks_splat(0.5F), s->bend_energy);
 
@@ -106,14 +107,14 @@ KS_KERNEL void add_corner(const ks_workspace *w, int32_t slot, ks_wide rigidity,
 
 /* What spills from one group of lanes into the next. */
 typedef struct carry {
-    ks_wide inverse_rest, tension;
+    ks_wide rigidity, tension;
     ks_wide3 force[3];
 } carry;
 
 typedef struct rule {
     int nodes;
     int shared; /* 1 if the end nodes are left to the corners */
-    bool pointwise;
+    bool pointwise, mixed;
 } rule;
 
 KS_KERNEL void add_elasticity(const ks_material *m, rule r, const ks_workspace *w, int32_t slot,
@@ -134,19 +135,18 @@ KS_KERNEL void add_elasticity(const ks_material *m, rule r, const ks_workspace *
     const ks_wide uniform = r.pointwise ? ks_splat(0) : tension_of(m, length, 1, s);
 #pragma GCC unroll 5
     for (int i = 0; i <= end; i++) {
-        tension[i] = r.pointwise
-                         ? tension_of(m, speed[i], m->quadrature_weight[i], s)
-                         : uniform + resist_halting(m, speed[i], m->quadrature_weight[i], s);
+        tension[i] = r.pointwise ? tension_of(m, speed[i], m->quadrature_weight[i], s)
+                                 : uniform + resist_halting(speed[i], m->quadrature_weight[i], s);
         if (i >= r.shared && i <= end - r.shared) {
             add_node(m, i, velocity[i], speed[i], tension[i], s);
         }
     }
     const float weight = (float)r.shared * m->quadrature_weight[0];
     add_corner(w, slot,
-               (s->inverse_rest + ks_shift_in(last->inverse_rest, s->inverse_rest)) *
+               (s->rigidity + ks_shift_in(last->rigidity, s->rigidity)) *
                    (weight * (float)m->bending),
                (tension[0] + ks_shift_in(last->tension, tension[end])) * weight, s);
-    last->inverse_rest = s->inverse_rest;
+    last->rigidity = s->rigidity;
     last->tension = tension[end];
 }
 
@@ -165,6 +165,17 @@ KS_KERNEL void set_forces(const segments *s, carry *last, ks_quad *force) {
     ks_to_quads(ks_wide3_sub(to_next_slot(on_step, &last->force[0]), on_step), force);
 }
 
+KS_KERNEL void take_moduli(const ks_material *m, const uint8_t *yarns, segments *s) {
+    ks_wide stretching = ks_splat(1);
+    ks_wide bending = ks_splat(1);
+    for (int lane = 0; yarns != NULL && lane < KS_LANES; lane++) {
+        stretching[lane] = m->yarns[yarns[lane]].stretching;
+        bending[lane] = m->yarns[yarns[lane]].bending;
+    }
+    s->stretching = stretching * (float)m->stretching;
+    s->rigidity = bending * s->inverse_rest;
+}
+
 KS_KERNEL void add_rods(const ks_material *m, rule r, const ks_patch *patch,
                         const ks_workspace *work, double *energy) {
     const ks_workspace w = *work;
@@ -176,6 +187,7 @@ KS_KERNEL void add_rods(const ks_material *m, rule r, const ks_patch *patch,
                        ks_rows_load(w.difference, slot + 2)},
                       .rest = rest,
                       .inverse_rest = ks_where_greater(rest, ks_splat(0), 1.0F / rest)};
+        take_moduli(m, r.mixed ? patch->yarn + slot : NULL, &s);
         add_elasticity(m, r, &w, slot, &s, &last);
         set_forces(&s, &last, w.force + slot);
         total += ks_widen(ks_lane_sums(s.stretch_energy, s.bend_energy, ks_splat(0)));
@@ -190,11 +202,13 @@ void ks_add_rods(const ks_material *material, const ks_patch *patch, ks_workspac
                  double *energy) {
     const int shared = material->model.basis == KS_B_SPLINE;
     const bool pointwise = material->model.stretch == KS_STRETCH_SPEED;
+    const bool mixed = material->mixed;
     if (material->quadrature_count == KS_MAX_QUADRATURE) {
-        add_rods(material, (rule){KS_MAX_QUADRATURE, shared, pointwise}, patch, work, energy);
-    } else if (pointwise) {
-        add_rods(material, (rule){3, 1, true}, patch, work, energy);
+        add_rods(material, (rule){KS_MAX_QUADRATURE, shared, pointwise, mixed}, patch, work,
+                 energy);
+    } else if (pointwise || mixed) {
+        add_rods(material, (rule){3, 1, pointwise, mixed}, patch, work, energy);
     } else {
-        add_rods(material, (rule){3, 1, false}, patch, work, energy);
+        add_rods(material, (rule){3, 1, false, false}, patch, work, energy);
     }
 }

@@ -96,8 +96,11 @@ static float greatest_in_loops(const ks_patch *patch, const ks_workspace *work, 
 /* Strands that do not touch have their reach to cross first, so their motion counts for less. */
 static double weight_beyond_reach(const ks_yarn *yarn, ks_kinship kinship) {
     const ks_material *m = &yarn->material;
-    double reach =
-        ks_pair_reach(m, (float)ks_shell_of(m, m->yarns, yarn->graph.shortest_loop), kinship);
+    double reach = INFINITY;
+    for (const ks_own_yarn *own = m->yarns; own < m->yarns + (m->mixed ? KS_MAX_YARNS : 1); own++) {
+        float shell = (float)ks_shell_of(m, own, yarn->graph.shortest_loop);
+        reach = ks_min(reach, ks_yarn_reach(own, shell, kinship));
+    }
     return 2 * m->clearance / (reach + m->clearance);
 }
 

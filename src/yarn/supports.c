@@ -1,5 +1,6 @@
 /* Weight, plates and obstacles act at the node where each segment starts. */
 #include "yarn/kernels.h"
+#include "yarn/search/reach.h"
 
 /* An obstacle bears a fabric's weight on a few loops, where a plate only flattens its curl. */
 static const double OBSTACLE_FIRMNESS = 10;
@@ -11,6 +12,22 @@ static void push_node(ks_workspace *work, const ks_weights *node, int32_t slot, 
     }
 }
 
+/* For a piece's centre line. A gap that the case leaves open is fitted to the first yarn's fabric,
+ * and a yarn with a thicker core makes a thicker one. */
+static double room_of(const ks_material *m, const ks_scene *scene, const ks_patch *patch,
+                      const ks_span *span) {
+    const double gap = scene->gap * span->gap_share;
+    const ks_own_yarn *own = ks_yarn_at(m, patch, span->first_slot);
+    if (!m->mixed || m->model.gap > 0) {
+        return gap - own->diameter;
+    }
+    const float shell = patch->shell[span->first_slot];
+    const double thicker =
+        ks_yarn_reach(own, shell, KS_INTERLOCKED) /
+        ks_yarn_reach(m->yarns, own->fill > 0 ? shell : (float)m->yarns->diameter, KS_INTERLOCKED);
+    return (gap - m->yarns->diameter) * ks_max(thicker, 1);
+}
+
 /* Few nodes reach the plates, so eight at a time are only looked over. */
 static double add_plates(const ks_material *m, const ks_scene *scene, const ks_patch *patch,
                          ks_workspace *work) {
@@ -20,7 +37,7 @@ static double add_plates(const ks_material *m, const ks_scene *scene, const ks_p
     const ks_wide origin = ks_splat((float)work->position[0][2]);
     double energy = 0;
     for (const ks_span *span = patch->spans; span < patch->spans + patch->own_spans; span++) {
-        float limit = (float)(scene->gap * span->gap_share - m->diameter) / 2;
+        float limit = (float)room_of(m, scene, patch, span) / 2;
         int32_t end =
             span->first_slot + (span->bound_off && scene->spares_bind_off ? 0 : span->segments);
         for (int32_t first = span->first_slot; first < end; first += KS_LANES) {
@@ -54,12 +71,13 @@ static double add_weight_and_obstacles(const ks_material *m, const ks_scene *sce
         ks_double_quad sum =
             p[slot] * node.of[0] + p[slot + 1] * node.of[1] + p[slot + 2] * node.of[2];
         ks_vec3 at = {sum[0], sum[1], sum[2]};
-        ks_vec3 force = ks_scale(scene->gravity, m->linear_density * rest);
+        const ks_own_yarn *own = ks_yarn_at(m, patch, slot);
+        ks_vec3 force = ks_scale(scene->gravity, m->linear_density * own->weight * rest);
         energy -= ks_dot(force, at);
         for (int i = 0; i < scene->obstacle_count; i++) {
             ks_vec3 normal;
             double depth =
-                m->diameter / 2 - ks_obstacle_distance(&scene->obstacles[i], at, &normal);
+                own->diameter / 2 - ks_obstacle_distance(&scene->obstacles[i], at, &normal);
             if (depth > 0) {
                 double push = OBSTACLE_FIRMNESS * m->support_stiffness * rest * depth;
                 energy += 0.5 * push * depth;

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/text.h"
 #include "input/case/key_values.h"
 
@@ -109,12 +111,32 @@ void ks_key_write(FILE *stream, const ks_key *key, const void *values, int inden
     }
 }
 
+/* A line's name ends at its first colon, so a user's name may hold none, nor a line break. */
+static void list_named_sections(FILE *stream, const ks_key *key, const char *values,
+                                const char *prefix) {
+    for (int i = 0; i < item_count(key, values); i++) {
+        const char *item = values + key->offset + (size_t)i * key->size;
+        char path[256] = "";
+        ks_append(path, sizeof path, "%s%s.", prefix, key->name);
+        for (const char *c = item; *c != '\0'; c++) {
+            ks_append(path, sizeof path, strchr(":\n%", *c) != NULL ? "%%%02x" : "%c", *c);
+        }
+        for (const ks_key *member = key->members; member->name != NULL; member++) {
+            ks_key_list_physics(stream, member, item + KS_ITEM_NAME_SIZE, path);
+        }
+    }
+}
+
 void ks_key_list_physics(FILE *stream, const ks_key *key, const void *values, const char *path) {
     if (key->flags & KS_KEY_NOT_PHYSICS || !is_written(key, values)) {
         return;
     }
     char prefix[256] = "";
     ks_append(prefix, sizeof prefix, "%s%s", path, *path != '\0' ? "." : "");
+    if (key->kind == KS_KEY_SECTION && key->flags & KS_KEY_NAMED) {
+        list_named_sections(stream, key, values, prefix);
+        return;
+    }
     if (!is_block(key)) {
         (void)fputs(prefix, stream);
         write_inline(stream, key, values);

@@ -57,6 +57,7 @@ typedef struct ks_yarn_settings {
     double stretching;      /* K, N; or auto */
     double friction;        /* Coulomb coefficient; default 0 */
     double set;             /* share of the loop's curvature that is at rest, 0 to 0.8 */
+    char colour[16];        /* #rrggbb, for pictures; or empty, and each zone keeps its own */
     bool first_release;     /* no key: derive what the case leaves out as release 0.1 did */
 } ks_yarn_settings;
 
@@ -159,5 +160,15 @@ static inline const ks_yarn_settings *ks_yarn_numbered(const ks_settings *settin
 static inline const char *ks_yarn_name(const ks_settings *settings, int yarn) {
     return yarn == 0 ? "yarn" : settings->further_yarns[yarn - 1].name;
 }
+
+/* `yarn` or `yarns.NAME`, as messages and --set spell it. */
+typedef struct ks_yarn_path {
+    char text[KS_ITEM_NAME_SIZE + sizeof "yarns."];
+} ks_yarn_path;
+
+ks_yarn_path ks_yarn_path_of(const ks_settings *settings, int yarn);
+
+/* As 0xrrggbb; or `otherwise`, if the case gives it none. */
+uint32_t ks_colour_of_yarn(const ks_yarn_settings *yarn, uint32_t otherwise);
 
 #endif

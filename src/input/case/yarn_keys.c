@@ -1,8 +1,12 @@
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/text.h"
 #include "input/case/case_keys.h"
 #include "input/case/yarn_presets.h"
+#include "input/chart.h"
+#include "input/image/image.h"
 
 #define YARN(field) offsetof(ks_yarn_settings, field)
 
@@ -37,9 +41,23 @@ const ks_key ks_yarn_keys[] = {
      .dimension = KS_FORCE, .high = 1e9},
     {"friction", KS_KEY_QUANTITY, 0, YARN(friction), .high = 2},
     {"set", KS_KEY_QUANTITY, 0, YARN(set), "0.42", .high = 0.8},
+    {"colour", KS_KEY_TEXT, KS_KEY_NOT_PHYSICS, YARN(colour),
+     .size = sizeof((ks_yarn_settings){0}.colour)},
     {0},
 };
 /* clang-format on */
+
+ks_yarn_path ks_yarn_path_of(const ks_settings *settings, int yarn) {
+    ks_yarn_path path = {""};
+    ks_append(path.text, sizeof path.text, "%s%s", yarn > 0 ? "yarns." : "",
+              ks_yarn_name(settings, yarn));
+    return path;
+}
+
+uint32_t ks_colour_of_yarn(const ks_yarn_settings *yarn, uint32_t otherwise) {
+    uint32_t colour = 0;
+    return ks_colour_parse(yarn->colour, &colour) && colour != KS_TRANSPARENT ? colour : otherwise;
+}
 
 /* Rounds a derived value to six digits, so that case.yaml is easy to read. */
 static double tidy(double value) {
@@ -67,18 +85,21 @@ static bool fills_loops(const ks_section *section, const ks_settings *settings) 
 
 static bool check_size_is_given(const ks_section *section, ks_error *error) {
     const ks_yarn_settings *yarn = section->values;
+    const char *path = section->path;
     if (yarn->diameter == 0 && yarn->count == 0) {
         return ks_node_fail(section->node, error,
-                            "yarn needs a `diameter` such as 1.2 mm, or a `count` such as 600 tex");
+                            "%s needs a `diameter` such as 1.2 mm, or a `count` such as 600 tex",
+                            path);
     }
     if (yarn->count == 0 && yarn->ends > 1) {
         return ks_section_fail(section, "ends", error,
-                               "multiplies yarn.count, which is not given. Add the count of one "
-                               "end, or let yarn.diameter stand for the whole bundle");
+                               "multiplies %s.count, which is not given. Add the count of one "
+                               "end, or let %s.diameter stand for the whole bundle",
+                               path, path);
     }
     return yarn->count > 0 || yarn->reference_count == 0 ||
            ks_section_fail(section, "reference_count", error,
-                           "scales the yarn to yarn.count, which is not given. Add that");
+                           "scales the yarn to %s.count, which is not given. Add that", path);
 }
 
 /* The fibres of a spun yarn keep their packing at any count, and each bends by itself. */
@@ -109,7 +130,11 @@ static void derive_defaults(const ks_section *section, bool fills) {
 }
 
 static bool check_section(const ks_section *section, const ks_settings *settings, ks_error *error) {
-    const ks_yarn_settings *yarn = &settings->yarn;
+    const ks_yarn_settings *yarn = section->values;
+    if (yarn->colour[0] != '\0' && ks_colour_of_yarn(yarn, KS_TRANSPARENT) == KS_TRANSPARENT) {
+        return ks_section_fail(section, "colour", error,
+                               "`%s` is not a colour. Write \"#rrggbb\" in quotes", yarn->colour);
+    }
     if (yarn->diameter < 0.001 || yarn->diameter > 1000) {
         return ks_section_fail(section, "count", error, "makes a yarn %g mm thick. Check its unit",
                                yarn->diameter);
@@ -127,8 +152,8 @@ static bool check_section(const ks_section *section, const ks_settings *settings
     if (yarn->fill == 0 && yarn->nesting != 0) {
         return ks_section_fail(section, "nesting", error,
                                "a yarn that keeps its diameter cannot nest. Remove it, or give "
-                               "yarn.fill: %g",
-                               FILL);
+                               "%s.fill: %g",
+                               section->path, FILL);
     }
     return yarn->core_diameter <= yarn->diameter ||
            ks_section_fail(section, "core_diameter", error,
@@ -136,23 +161,67 @@ static bool check_section(const ks_section *section, const ks_settings *settings
                            yarn->core_diameter, yarn->diameter);
 }
 
+static bool finish_yarn(const ks_section *section, const ks_settings *settings, bool fills,
+                        ks_error *error) {
+    ks_yarn_settings *yarn = section->values;
+    if (!check_size_is_given(section, error)) {
+        return false;
+    }
+    if (yarn->reference_count > 0) {
+        scale_from_reference(yarn);
+    }
+    derive_defaults(section, fills);
+    return check_section(section, settings, error);
+}
+
+static bool check_name(const ks_section *section, const char *name, ks_error *error) {
+    bool is_main = strcmp(name, "yarn") == 0;
+    return (!is_main && strcmp(name, "waste") != 0) ||
+           ks_node_fail(section->node, error, "%s: the name `%s` stands for %s. Choose another",
+                        section->path, name,
+                        is_main ? "the case's own `yarn`"
+                                : "yarn that is taken out after knitting");
+}
+
+/* A shell that grows with its stitch has no law of contact with one that does not. So a further
+ * yarn is of the first one's kind, whichever keys it gives. */
+static bool check_kind(const ks_section *section, bool fills, ks_error *error) {
+    const ks_yarn_settings *yarn = section->values;
+    return !ks_section_has(section, "fill") || (yarn->fill > 0) == fills ||
+           ks_section_fail(section, "fill", error,
+                           "a yarn that %s cannot be knitted with `yarn`, which %s. Remove this "
+                           "key, or give every yarn a fill %s",
+                           fills ? "keeps its diameter" : "fills its loops",
+                           fills ? "fills its loops" : "keeps its diameter",
+                           fills ? "of 0" : "above 0");
+}
+
+static bool finish_further_yarns(const ks_section *whole_case, bool fills, ks_error *error) {
+    ks_settings *settings = whole_case->values;
+    bool ok = true;
+    for (int i = 0; ok && i < settings->further_yarn_count; i++) {
+        ks_named_yarn *named = &settings->further_yarns[i];
+        const ks_yarn_path path = ks_yarn_path_of(settings, i + 1);
+        const ks_section section = {
+            &named->yarn, ks_node_member(ks_node_member(whole_case->node, "yarns"), named->name),
+            path.text};
+        ok = check_name(&section, named->name, error) && check_kind(&section, fills, error) &&
+             finish_yarn(&section, settings, fills, error);
+    }
+    return ok;
+}
+
 bool ks_yarn_finish(const ks_section *whole_case, ks_error *error) {
     ks_settings *settings = whole_case->values;
     const ks_section section = {&settings->yarn, ks_node_member(whole_case->node, "yarn"), "yarn"};
-    if (!check_size_is_given(&section, error)) {
-        return false;
-    }
-    if (settings->yarn.reference_count > 0) {
-        scale_from_reference(&settings->yarn);
-    }
     bool fills = fills_loops(&section, settings);
-    derive_defaults(&section, fills);
     const ks_node *model = ks_node_member(whole_case->node, "model");
     if (fills && (model == NULL || ks_node_member(model, "spheres") == NULL)) {
         settings->model.spheres =
             (int)fmax(FEWEST_SPHERES, ceil(SPHERES_A_LOOP / settings->model.segments));
     }
-    return check_section(&section, settings, error) &&
+    return finish_yarn(&section, settings, fills, error) &&
+           finish_further_yarns(whole_case, fills, error) &&
            (fills || settings->relaxation == KS_WET_RELAXED ||
             ks_section_fail(whole_case, "relaxation", error,
                             "this yarn keeps its diameter, and has only the state `wet`. Remove "

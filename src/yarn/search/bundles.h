@@ -28,8 +28,12 @@ KS_KERNEL void ks_fill_lane(const ks_material *material, const ks_patch *patch, 
     bundle->slots[0][lane] = pair.first;
     bundle->slots[1][lane] = pair.second;
     bundle->weight[lane] = patch->rest_length[pair.first] * patch->rest_length[pair.second];
-    bundle->shell[lane] = ks_pair_shell(patch, pair);
-    bundle->reach[lane] = material->reach_of_kin[patch->kinships[index]];
+    bundle->shell[lane] = ks_pair_shell(material, patch, pair);
+    bundle->reach[lane] =
+        material->mixed
+            ? ks_reach_between(ks_yarn_at(material, patch, pair.first),
+                               ks_yarn_at(material, patch, pair.second), patch->kinships[index])
+            : material->reach_of_kin[patch->kinships[index]];
 }
 
 /* Makes the workspace's candidates the patch's pairs, and puts their masks in the same order. Which

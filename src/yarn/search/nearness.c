@@ -78,7 +78,7 @@ void ks_mask_pairs(const ks_material *material, const ks_patch *patch, const ks_
     for (size_t i = 0; i < patch->pair_count; i++) {
         ks_pair pair = patch->pairs[i];
         ks_wide rows[KS_LANES];
-        float reach = ks_pair_reach(material, ks_pair_shell(patch, pair), patch->kinships[i]);
+        float reach = ks_pair_reach(material, patch, pair, patch->kinships[i]);
         measure_pair(material, work, pair, square_in_reaches(material, reach + (float)skin), rows);
         masks[i] = ks_signs(rows);
     }
@@ -92,7 +92,7 @@ void ks_sift_candidates(const ks_material *material, const ks_patch *patch, ks_w
     ks_candidate *const end = work->candidates + work->candidate_count;
     for (ks_candidate *c = begin; c < end; c++) {
         ks_wide rows[KS_LANES];
-        float reach = ks_pair_reach(material, ks_pair_shell(patch, c->pair), c->kinship);
+        float reach = ks_pair_reach(material, patch, c->pair, c->kinship);
         ks_wide limit = square_in_reaches(material, reach + (float)skin);
         ks_wide beyond = square_in_reaches(material, reach + (float)far) - limit;
         measure_pair(material, work, c->pair, limit, rows);

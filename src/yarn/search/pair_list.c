@@ -13,7 +13,9 @@ static const double THINNEST_SKIN = 0.01, THICKEST_THIN_SKIN = 0.1;
 
 /* Segments with less yarn than this between them are one strand, and do not touch. */
 static double least_yarn_between(const ks_material *material, const ks_patch *patch, ks_pair pair) {
-    return KS_PI / 2 * (material->fill > 0 ? ks_pair_shell(patch, pair) : material->diameter);
+    return KS_PI / 2 *
+           (material->fill > 0 || material->mixed ? ks_pair_shell(material, patch, pair)
+                                                  : material->diameter);
 }
 
 /* The last hundredth of the skin covers the rounding of offsets to floats. */
@@ -191,8 +193,7 @@ static bool list_spans(const ks_material *m, const ks_patch *patch, ks_workspace
     const ks_span *a = &patch->spans[spans.first];
     const ks_span *b = &patch->spans[spans.second];
     ks_kinship kinship = ks_kinship_of(patch, a, b);
-    float shell = ks_pair_shell(patch, (ks_pair){a->first_slot, b->first_slot});
-    float range = ks_pair_reach(m, shell, kinship) + skin;
+    float range = ks_pair_reach(m, patch, (ks_pair){a->first_slot, b->first_slot}, kinship) + skin;
     if (gap_squared(&work->span_boxes[spans.first], &work->span_boxes[spans.second]) >=
         range * range) {
         return true;

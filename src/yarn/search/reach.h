@@ -3,19 +3,48 @@
 #ifndef KS_YARN_SEARCH_REACH_H
 #define KS_YARN_SEARCH_REACH_H
 
+#include "yarn/lanes.h"
 #include "yarn/search/kinship.h"
 
-/* The tighter loop sets the room that both have. */
-KS_KERNEL float ks_pair_shell(const ks_patch *patch, ks_pair pair) {
+/* The tighter loop sets the room that both have. Yarns that keep their diameters each bring half of
+ * theirs. */
+KS_KERNEL float ks_pair_shell(const ks_material *m, const ks_patch *patch, ks_pair pair) {
     float first = patch->shell[pair.first];
     float second = patch->shell[pair.second];
+    if (m->mixed && m->fill == 0) {
+        return (first + second) / 2;
+    }
     return first < second ? first : second;
 }
 
-KS_KERNEL float ks_pair_reach(const ks_material *m, float shell, ks_kinship kinship) {
-    float reach = shell * m->reach_of_kin[kinship];
-    float core = shell * (float)m->core_share;
-    core = core > (float)m->core_reach ? core : (float)m->core_reach;
+/* In shells. */
+KS_KERNEL float ks_reach_between(const ks_own_yarn *a, const ks_own_yarn *b, ks_kinship kinship) {
+    return (a->reach_of_kin[kinship] + b->reach_of_kin[kinship]) / 2;
+}
+
+KS_KERNEL float ks_core_between(const ks_own_yarn *a, const ks_own_yarn *b, float shell) {
+    float of_loops = shell * (a->core_share + b->core_share);
+    float of_yarns = a->core_reach + b->core_reach;
+    return (of_loops > of_yarns ? of_loops : of_yarns) / 2;
+}
+
+KS_KERNEL float ks_yarn_reach(const ks_own_yarn *own, float shell, ks_kinship kinship) {
+    float reach = shell * own->reach_of_kin[kinship];
+    float core = shell * own->core_share;
+    core = core > own->core_reach ? core : own->core_reach;
+    return reach > core ? reach : core;
+}
+
+KS_KERNEL float ks_pair_reach(const ks_material *m, const ks_patch *patch, ks_pair pair,
+                              ks_kinship kinship) {
+    float shell = ks_pair_shell(m, patch, pair);
+    if (__builtin_expect(!m->mixed, 1)) {
+        return ks_yarn_reach(m->yarns, shell, kinship);
+    }
+    const ks_own_yarn *a = ks_yarn_at(m, patch, pair.first);
+    const ks_own_yarn *b = ks_yarn_at(m, patch, pair.second);
+    float reach = shell * ks_reach_between(a, b, kinship);
+    float core = ks_core_between(a, b, shell);
     return reach > core ? reach : core;
 }
 
