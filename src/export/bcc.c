@@ -37,8 +37,8 @@ static void put_count(const collection *bcc) {
     fwrite(count, sizeof count, 1, bcc->file.stream);
 }
 
-static void add_point(void *context, ks_vec3 position, uint32_t colour) {
-    (void)colour;
+static void add_point(void *context, ks_vec3 position, ks_yarn_look look) {
+    (void)look;
     collection *bcc = context;
     if (bcc->points_in_curve == 0) {
         put_count(bcc);

@@ -20,9 +20,11 @@ const ks_stitch_record *ks_stitch_from(const ks_result_part *part, ks_id node) {
                    compare_with_first_node);
 }
 
-uint32_t ks_yarn_colour(const ks_result *result, const ks_stitch_record *stitch) {
-    uint32_t colour = result->zones[stitch->zone].colour;
-    return colour < KS_TRANSPARENT ? colour : UNDYED;
+ks_yarn_look ks_look_of(const ks_result *result, const ks_stitch_record *stitch) {
+    const ks_result_yarn *yarn = ks_yarn_in(result, stitch->zone);
+    uint32_t colour =
+        yarn->colour < KS_TRANSPARENT ? yarn->colour : result->zones[stitch->zone].colour;
+    return (ks_yarn_look){colour < KS_TRANSPARENT ? colour : UNDYED, yarn->diameter / 2};
 }
 
 typedef struct held_block {
@@ -63,7 +65,7 @@ static bool visit_stitch(walker *walk, held_block *held, const ks_stitch_record 
     held->has_nodes = true;
     const ks_vec3 *nodes = held->part.nodes + (stitch->first_node - held->part.first_node);
     for (int i = 0; i < stitch->node_count; i++) {
-        walk->visitor->node(walk->visitor->context, nodes[i], ks_yarn_colour(walk->result, stitch));
+        walk->visitor->node(walk->visitor->context, nodes[i], ks_look_of(walk->result, stitch));
     }
     walk->visited++;
     return true;

@@ -4,9 +4,14 @@
 
 #include "store/result.h"
 
+typedef struct ks_yarn_look {
+    uint32_t colour; /* 0xrrggbb */
+    double radius;
+} ks_yarn_look;
+
 /* A strand is a length of yarn, or as much of one as stays within a range of stitches. */
 typedef struct ks_strand_visitor {
-    void (*node)(void *context, ks_vec3 position, uint32_t colour);
+    void (*node)(void *context, ks_vec3 position, ks_yarn_look look);
     void (*end)(void *context); /* after each strand, and idly between strands */
     void *context;
 } ks_strand_visitor;
@@ -20,7 +25,6 @@ bool ks_range_holds(ks_cell_range range, const ks_stitch_record *stitch);
 /* Among the part's stitches, the one that begins at `node`; or NULL. */
 const ks_stitch_record *ks_stitch_from(const ks_result_part *part, ks_id node);
 
-/* As 0xrrggbb. */
-uint32_t ks_yarn_colour(const ks_result *result, const ks_stitch_record *stitch);
+ks_yarn_look ks_look_of(const ks_result *result, const ks_stitch_record *stitch);
 
 #endif

@@ -13,10 +13,10 @@ typedef struct frame {
 typedef struct sweep {
     ks_mesh mesh;
     ks_tube_style style;
-    double radius;
+    double radius;      /* of the segment in hand */
     int64_t node_count; /* of this strand, so far */
     ks_vec3 nodes[4];   /* the latest */
-    uint32_t colours[4];
+    ks_yarn_look looks[4];
     int64_t ring; /* first vertex of the latest ring; -1 before a strand's first */
     frame frame;
 } sweep;
@@ -87,14 +87,14 @@ static void add_ring(sweep *tube, const ks_curve *curve, double t, uint32_t colo
 }
 
 /* A node completes the segment that ends at the node before it. */
-static void add_node(void *context, ks_vec3 position, uint32_t colour) {
+static void add_node(void *context, ks_vec3 position, ks_yarn_look look) {
     sweep *tube = context;
     for (int i = 0; i < 3; i++) {
         tube->nodes[i] = tube->nodes[i + 1];
-        tube->colours[i] = tube->colours[i + 1];
+        tube->looks[i] = tube->looks[i + 1];
     }
     tube->nodes[3] = position;
-    tube->colours[3] = colour;
+    tube->looks[3] = look;
     if (++tube->node_count < 3) {
         return;
     }
@@ -102,16 +102,17 @@ static void add_node(void *context, ks_vec3 position, uint32_t colour) {
         tube->nodes[0] = ks_curve_beyond(tube->nodes[1], tube->nodes[2]);
     }
     ks_curve curve = ks_curve_through(tube->nodes);
+    tube->radius = tube->looks[1].radius;
     for (int i = tube->ring < 0 ? 0 : 1; i <= tube->style.rings; i++) {
-        add_ring(tube, &curve, (double)i / tube->style.rings, tube->colours[1]);
+        add_ring(tube, &curve, (double)i / tube->style.rings, tube->looks[1].colour);
     }
 }
 
 static void end_strand(void *context) {
     sweep *tube = context;
     if (tube->node_count >= 2) {
-        add_node(tube, ks_curve_beyond(tube->nodes[3], tube->nodes[2]), tube->colours[3]);
-        add_cap(tube, 1, tube->colours[1]);
+        add_node(tube, ks_curve_beyond(tube->nodes[3], tube->nodes[2]), tube->looks[3]);
+        add_cap(tube, 1, tube->looks[1].colour);
     }
     tube->node_count = 0;
     tube->ring = -1;
@@ -119,7 +120,7 @@ static void end_strand(void *context) {
 
 bool ks_tubes_write(const ks_result *result, ks_cell_range range, ks_tube_style style,
                     ks_mesh_format format, const char *path, ks_error *error) {
-    sweep tube = {.style = style, .radius = result->diameter / 2, .ring = -1};
+    sweep tube = {.style = style, .ring = -1};
     if (!ks_mesh_open(&tube.mesh, path, format, error)) {
         return false;
     }

@@ -85,8 +85,8 @@ static bool draw_stitch(const yarn_scene *scene, size_t number, ks_canvas *canva
         }
         onward[1] = ks_curve_beyond(onward[0], nodes[count - 1]);
     }
-    uint32_t colour = ks_yarn_colour(scene->result, stitch);
-    ks_vec3 shift = dither(canvas, stitch, scene->result->diameter);
+    ks_yarn_look look = ks_look_of(scene->result, stitch);
+    ks_vec3 shift = dither(canvas, stitch, 2 * look.radius);
     for (int i = 0; i < count; i++) {
         ks_vec3 around[4] = {i > 0 ? nodes[i - 1] : scene->lead_in[number], nodes[i],
                              i + 1 < count ? nodes[i + 1] : onward[0],
@@ -94,7 +94,7 @@ static bool draw_stitch(const yarn_scene *scene, size_t number, ks_canvas *canva
         for (int k = 0; k < 4; k++) {
             around[k] = ks_add(around[k], shift);
         }
-        draw_segment(canvas, around, scene->result->diameter / 2, colour);
+        draw_segment(canvas, around, look.radius, look.colour);
     }
     return true;
 }
@@ -135,12 +135,22 @@ static bool draw_part(void *context, int number, ks_canvas *canvas, ks_error *er
     return ok;
 }
 
+static double finest_yarn(const ks_result *result) {
+    double finest = INFINITY;
+    for (int zone = 0; zone < result->zone_count; zone++) {
+        if (result->zones[zone].type != KS_NONE) {
+            finest = ks_min(finest, ks_yarn_in(result, zone)->diameter);
+        }
+    }
+    return isinf(finest) ? result->diameter : finest;
+}
+
 bool ks_yarn_picture_write(ks_team *team, const ks_result *result, ks_cell_range range,
                            ks_camera camera, const char *path, ks_error *error) {
     yarn_scene yarn = {.result = result, .range = range, .parts = result->grid};
     yarn.parts.block_columns *=
         1 + PART_STITCHES / result->grid.block_columns / result->grid.block_rows;
-    ks_view_scene scene = {ks_grid_block_count(&yarn.parts), draw_part, &yarn, result->diameter};
+    ks_view_scene scene = {ks_grid_block_count(&yarn.parts), draw_part, &yarn, finest_yarn(result)};
     bool ok = ks_picture_write(team, &scene, camera, path, error);
     ks_pool_release(&yarn.part.pool);
     return ok;

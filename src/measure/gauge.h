@@ -7,7 +7,8 @@
 typedef struct ks_zone_gauge {
     int64_t stitches;
     double wales_per_10cm, courses_per_10cm; /* 0 without stitches */
-    double stitch_yarn;                      /* in one of the stitches counted */
+    double cells;     /* that the zone takes up, each shared among its loops */
+    double cell_yarn; /* in one of the cells counted, weighed as the first yarn */
 } ks_zone_gauge;
 
 /* Stitches are graded by their distance from the fabric's edge, up to the margin. The top grade is
@@ -17,18 +18,18 @@ enum { KS_GAUGE_MARGIN = 4, KS_GAUGE_GRADES = KS_GAUGE_MARGIN + 2 };
 /* One zone's. Zeroed, it is empty. */
 typedef struct ks_gauge_tally {
     struct {
-        ks_sum stitches, width, height, yarn;
+        ks_sum cells, width, height, yarn;
     } grade[KS_GAUGE_GRADES];
 } ks_gauge_tally;
 
-/* Adds a stitch of the band to its zone's tally. */
+/* Adds a cell of the band to its zones' tallies. */
 void ks_gauge_count(ks_gauge_tally *tallies, const ks_surface *band, int wale, int course);
 
-/* Collective. */
+/* Collective. It leaves the counts of stitches at 0. */
 void ks_gauge_conclude(ks_team *team, ks_gauge_tally *tallies, int zone_count,
                        ks_zone_gauge *gauges);
 
-/* Yarn length over area, with every zone at its gauge; or 0. */
+/* Weighed yarn over area, with every zone at its gauge; or 0. */
 double ks_yarn_per_area(const ks_zone_gauge *gauges, int zone_count);
 
 #endif

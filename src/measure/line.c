@@ -113,9 +113,27 @@ static ks_extent span_of(const ks_line_stitch *run, int count, int stitch) {
     };
 }
 
-static void divide_run(ks_line_stitch *run, int count) {
+static bool doubles_back_near(const ks_line_stitch *run, int count, int step) {
+    window turns = fitted(step - SHORTEST_LOOK / 4, SHORTEST_LOOK / 2, count - 2);
+    for (int i = turns.first; i < turns.first + turns.count; i++) {
+        if (ks_dot(step_of(run, i), step_of(run, i + 1)) < 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A multiple of the texture's repeat still cancels it. */
+static int smoothed_repeat(const ks_line_stitch *run, int count, int step, ks_smoothing smoothing) {
+    int repeat = repeat_around(run, count, step);
+    bool moved = smoothing == KS_EVERYWHERE ||
+                 (smoothing == KS_ALSO_AT_KINKS && doubles_back_near(run, count, step));
+    return moved ? (IRREGULAR_REPEAT + repeat - 1) / repeat * repeat : repeat;
+}
+
+static void divide_run(ks_line_stitch *run, int count, ks_smoothing smoothing) {
     for (int step = 0; step + 1 < count; step++) {
-        run[step].repeat = repeat_around(run, count, step);
+        run[step].repeat = smoothed_repeat(run, count, step, smoothing);
         run[step].heading = heading_of(run, count, step);
     }
     for (int step = 0; step + 1 < count; step++) {
@@ -130,7 +148,7 @@ static void divide_run(ks_line_stitch *run, int count) {
     }
 }
 
-void ks_line_divide(ks_line_stitch *line, int count, ks_vec3 lone_cell) {
+void ks_line_divide(ks_line_stitch *line, int count, ks_vec3 lone_cell, ks_smoothing smoothing) {
     for (int first = 0; first < count; first++) {
         int length = 0;
         while (first + length < count && line[first + length].present) {
@@ -142,7 +160,7 @@ void ks_line_divide(ks_line_stitch *line, int count, ks_vec3 lone_cell) {
                                            ks_add_scaled(centre, lone_cell, 0.5),
                                            ks_norm(lone_cell), ks_norm(lone_cell)};
         } else if (length > 1) {
-            divide_run(line + first, length);
+            divide_run(line + first, length, smoothing);
         }
         first += length;
     }

@@ -35,7 +35,11 @@ typedef struct ks_line_stitch {
     double advance, pitch;
 } ks_line_stitch;
 
+/* Lace and cables move loops with no change of texture. So a line that may hold them is smoothed
+ * where it doubles back, or all along if it has no curl to follow. */
+typedef enum ks_smoothing { KS_BY_TEXTURE, KS_ALSO_AT_KINKS, KS_EVERYWHERE } ks_smoothing;
+
 /* A stitch with no neighbour in the line spans `lone_cell`. */
-void ks_line_divide(ks_line_stitch *line, int count, ks_vec3 lone_cell);
+void ks_line_divide(ks_line_stitch *line, int count, ks_vec3 lone_cell, ks_smoothing smoothing);
 
 #endif

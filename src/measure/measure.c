@@ -5,6 +5,7 @@
 /* What is added up along a course or a wale. */
 typedef struct line_sums {
     ks_sum stitches, size, size_across;
+    ks_sum held; /* empty places that its loops span */
 } line_sums;
 
 /* What is maximised along it: a start is kept negated. */
@@ -14,10 +15,10 @@ typedef struct line_reach {
 
 typedef struct survey {
     ks_cell_range range;
-    line_sums *sums; /* the range's courses, then its wales */
+    int surfaces;
+    line_sums *sums; /* for each surface: the range's courses, then its wales */
     line_reach *reach;
     ks_box bounds;
-    ks_sum yarn_length;
     ks_gauge_tally *tallies; /* NULL when only sizes are wanted */
     ks_pool pool;
 } survey;
@@ -38,13 +39,14 @@ static void count_in_line(survey *found, int line, int place, const ks_surface_c
     reach->end = ks_max(reach->end, ks_max(start, end));
     reach->first_stitch = ks_max(reach->first_stitch, -place);
     reach->last_stitch = ks_max(reach->last_stitch, place);
-    reach->first_zone = ks_max(reach->first_zone, -cell->zone);
-    reach->last_zone = ks_max(reach->last_zone, cell->zone);
+    reach->first_zone = ks_max(reach->first_zone, -cell->zones[0]);
+    reach->last_zone = ks_max(reach->last_zone, cell->zones[0]);
 }
 
 static void survey_band(void *context, const ks_surface *band) {
     survey *found = context;
     ks_cell_range range = found->range;
+    const int first = band->number * (range.rows + range.columns);
     for (int course = band->first_course; course < band->end_course; course++) {
         int row = course - range.row;
         for (int column = 0; row >= 0 && row < range.rows && column < range.columns; column++) {
@@ -53,9 +55,11 @@ static void survey_band(void *context, const ks_surface *band) {
             if (cell == NULL) {
                 continue;
             }
-            count_in_line(found, row, wale, cell, KS_ALONG_COURSE);
-            count_in_line(found, range.rows + column, course, cell, KS_ALONG_WALE);
-            ks_sum_add(&found->yarn_length, cell->yarn_length);
+            count_in_line(found, first + row, wale, cell, KS_ALONG_COURSE);
+            count_in_line(found, first + range.rows + column, course, cell, KS_ALONG_WALE);
+            if (cell->below > 1 && cell->below <= row) {
+                ks_sum_add(&found->sums[first + range.rows + column].held, cell->below - 1);
+            }
             ks_vec3 corners[4];
             ks_surface_corners(band, wale, course, corners);
             for (int i = 0; i < 4; i++) {
@@ -69,7 +73,8 @@ static void survey_band(void *context, const ks_surface *band) {
 }
 
 static bool take_survey(survey *found, ks_team *team, const ks_result *result, ks_error *error) {
-    int lines = found->range.rows + found->range.columns;
+    found->surfaces = result->surface_count;
+    int lines = found->surfaces * (found->range.rows + found->range.columns);
     found->sums = KS_NEW(&found->pool, line_sums, lines);
     found->reach = KS_NEW(&found->pool, line_reach, lines);
     found->bounds = ks_box_empty();
@@ -86,27 +91,41 @@ static bool take_survey(survey *found, ks_team *team, const ks_result *result, k
                    (double *)found->reach, lines * (int)(sizeof(line_reach) / sizeof(double)));
     ks_box box = found->bounds;
     double reach[4] = {-box.low.x, -box.low.y, box.high.x, box.high.y};
-    ks_team_reduce(team, &found->yarn_length, 1, reach, 4);
+    ks_team_reduce(team, NULL, 0, reach, 4);
     found->bounds = (ks_box){{-reach[0], -reach[1], 0}, {reach[2], reach[3], 0}};
     return true;
 }
 
 typedef struct line_size {
     double stitches, size, projected;
+    int line; /* among those of all surfaces */
 } line_size;
 
-static line_size size_of_line(const survey *found, int line) {
+static line_size size_in_surface(const survey *found, int line) {
     double stitches = ks_sum_value(&found->sums[line].stitches);
     if (stitches == 0) {
-        return (line_size){0, 0, 0};
+        return (line_size){.line = line};
     }
     const line_reach *reach = &found->reach[line];
-    line_size size = {stitches, ks_sum_value(&found->sums[line].size), reach->start + reach->end};
+    line_size size = {stitches, ks_sum_value(&found->sums[line].size), reach->start + reach->end,
+                      line};
     /* Smoothing must not leave an unbroken line shorter than its own shadow. */
-    if (stitches == reach->first_stitch + reach->last_stitch + 1) {
+    if (stitches + ks_sum_value(&found->sums[line].held) ==
+        reach->first_stitch + reach->last_stitch + 1) {
         size.size = ks_max(size.size, size.projected);
     }
     return size;
+}
+
+/* In the surface where it is greatest. */
+static line_size size_of_line(const survey *found, int line) {
+    line_size greatest = size_in_surface(found, line);
+    for (int surface = 1; surface < found->surfaces; surface++) {
+        line_size size =
+            size_in_surface(found, line + surface * (found->range.rows + found->range.columns));
+        greatest = size.size > greatest.size || greatest.stitches == 0 ? size : greatest;
+    }
+    return greatest;
 }
 
 typedef struct line_statistics {
@@ -137,7 +156,8 @@ static void list_courses(const survey *found, ks_course_size *courses) {
     double below = 0;
     for (int course = 0; course < found->range.rows; course++) {
         line_size size = size_of_line(found, course);
-        double height = ks_sum_value(&found->sums[course].size_across) / ks_max(size.stitches, 1);
+        double height =
+            ks_sum_value(&found->sums[size.line].size_across) / ks_max(size.stitches, 1);
         courses[course] = (ks_course_size){below + height / 2, size.size, size.projected};
         below += height;
     }
@@ -147,7 +167,7 @@ static double body_width_of(const survey *found, ks_body_course *room) {
     int count = 0;
     for (int course = 0; course < found->range.rows; course++) {
         line_size size = size_of_line(found, course);
-        const line_reach *reach = &found->reach[course];
+        const line_reach *reach = &found->reach[size.line];
         if (size.stitches > 0) {
             room[count++] =
                 (ks_body_course){size.stitches, size.size,
@@ -157,12 +177,26 @@ static double body_width_of(const survey *found, ks_body_course *room) {
     return ks_body_width(room, count);
 }
 
+static void note_yarn_use(const ks_yarn_use *use, ks_measures *measures) {
+    measures->yarn_length = use->all.length;
+    measures->grams = use->all.grams;
+    for (int yarn = 0; yarn < KS_MAX_YARNS; yarn++) {
+        measures->yarns[yarn] = use->yarns[yarn];
+    }
+    for (int zone = 0; zone < KS_MAX_ZONES; zone++) {
+        measures->zones[zone].stitches = use->stitches[zone];
+        measures->stitches += use->stitches[zone];
+    }
+}
+
 bool ks_measure_fabric(ks_team *team, const ks_result *result, ks_measures *measures,
                        ks_course_size *courses, ks_error *error) {
     survey found = {.range = {0, 0, result->grid.columns, result->grid.rows}};
     found.tallies = KS_NEW(&found.pool, ks_gauge_tally, result->zone_count);
     ks_body_course *room = KS_NEW(&found.pool, ks_body_course, result->grid.rows);
-    bool ok = take_survey(&found, team, result, error);
+    ks_yarn_use use;
+    bool ok =
+        take_survey(&found, team, result, error) && ks_find_yarn_use(team, result, &use, error);
     if (ok) {
         line_statistics widths = statistics_of(&found, KS_ALONG_COURSE);
         ks_vec3 extent = ks_sub(found.bounds.high, found.bounds.low);
@@ -171,12 +205,10 @@ bool ks_measure_fabric(ks_team *team, const ks_result *result, ks_measures *meas
                      extent.y},
             .body_width = body_width_of(&found, room),
             .bounds = found.bounds,
-            .stitches = (int64_t)widths.stitches,
-            .yarn_length = ks_sum_value(&found.yarn_length),
         };
         ks_gauge_conclude(team, found.tallies, result->zone_count, measures->zones);
+        note_yarn_use(&use, measures);
         /* A tex is a microgram a millimetre, and that over a square millimetre is 1 g/m^2. */
-        measures->grams = result->tex * measures->yarn_length / 1e6;
         measures->grams_per_square_metre =
             result->tex * ks_yarn_per_area(measures->zones, result->zone_count);
         if (courses != NULL) {
@@ -204,29 +236,5 @@ bool ks_measure_range(ks_team *team, const ks_result *result, ks_cell_range rang
         }
     }
     ks_pool_release(&found.pool);
-    return ok;
-}
-
-static void shade_band(void *context, const ks_surface *band) {
-    for (int course = band->first_course; course < band->end_course; course++) {
-        for (int wale = 0; wale < band->result->grid.columns; wale++) {
-            if (ks_surface_at(band, wale, course) != NULL) {
-                ks_vec3 corners[4];
-                ks_surface_corners(band, wale, course, corners);
-                ks_silhouette_add(context, corners[0], corners[1], corners[2]);
-                ks_silhouette_add(context, corners[0], corners[2], corners[3]);
-            }
-        }
-    }
-}
-
-bool ks_measure_outline(ks_team *team, const ks_result *result, ks_box bounds, ks_outline *outline,
-                        ks_error *error) {
-    *outline = (ks_outline){0};
-    ks_silhouette silhouette;
-    bool ok = ks_silhouette_begin(&silhouette, bounds, result->diameter / 50, error) &&
-              ks_surface_visit(team, result, shade_band, &silhouette, error);
-    ok = ks_team_agree(team, ok, error) && ks_silhouette_trace(&silhouette, team, outline, error);
-    ks_pool_release(&silhouette.pool);
     return ok;
 }

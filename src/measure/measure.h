@@ -5,6 +5,7 @@
 #include "knitsim/result.h"
 #include "measure/gauge.h"
 #include "measure/silhouette.h"
+#include "measure/yarn_use.h"
 
 typedef struct ks_course_size {
     double height; /* of its middle above the cast-on edge, along the fabric */
@@ -18,7 +19,8 @@ typedef struct ks_measures {
     int64_t stitches;
     double yarn_length;
     double grams, grams_per_square_metre;
-    ks_zone_gauge zones[KS_MAX_ZONES]; /* as the chart numbers them */
+    ks_yarn_amount yarns[KS_MAX_YARNS]; /* as the case numbers them */
+    ks_zone_gauge zones[KS_MAX_ZONES];  /* as the chart numbers them */
 } ks_measures;
 
 /* All are collective, and give every rank the same bits whatever their number. */

@@ -1,59 +1,12 @@
 #include "measure/surface.h"
 
-#include <string.h>
+#include "measure/cells.h"
 
 enum { BAND_COURSES = 64, HELD_COURSES = BAND_COURSES + 2 * KS_LINE_REACH };
 
 /* The tightest plain loop, in yarn diameters. It sizes a stitch with no neighbour to go by. */
 static const double JAMMED_WIDTH = 4;
 static const double JAMMED_HEIGHT = 3.4641016151377544;
-
-static ks_surface_cell *cell_of(const ks_surface *band, int wale, int course) {
-    size_t row = (size_t)(course - band->first_held);
-    return &band->cells[row * (size_t)band->result->grid.columns + (size_t)wale];
-}
-
-const ks_surface_cell *ks_surface_at(const ks_surface *band, int wale, int course) {
-    const ks_grid *grid = &band->result->grid;
-    if (wale < 0 || wale >= grid->columns) {
-        if (!grid->wraps) {
-            return NULL;
-        }
-        wale = (wale % grid->columns + grid->columns) % grid->columns;
-    }
-    if (course < band->first_held || course >= band->end_held) {
-        return NULL;
-    }
-    const ks_surface_cell *cell = cell_of(band, wale, course);
-    return cell->present ? cell : NULL;
-}
-
-static bool load_cells(ks_surface *band, ks_result_part *part, ks_error *error) {
-    const ks_result *result = band->result;
-    const ks_grid *grid = &result->grid;
-    size_t held = (size_t)(band->end_held - band->first_held) * (size_t)grid->columns;
-    memset(band->cells, 0, held * sizeof *band->cells);
-    bool planar = result->flat && !grid->wraps;
-    int across = ks_grid_blocks_across(grid);
-    for (int row = band->first_held / grid->block_rows; row * grid->block_rows < band->end_held;
-         row++) {
-        if (!ks_result_read_stitches(result, row * across, across, part, error)) {
-            return false;
-        }
-        for (size_t i = 0; i < part->stitch_count; i++) {
-            const ks_stitch_record *stitch = &part->stitches[i];
-            if (stitch->course >= band->first_held && stitch->course < band->end_held) {
-                *cell_of(band, stitch->wale, stitch->course) = (ks_surface_cell){
-                    .present = true,
-                    .zone = stitch->zone,
-                    .yarn_length = stitch->yarn_length,
-                    .centre = {stitch->centre.x, stitch->centre.y, planar ? 0 : stitch->centre.z},
-                };
-            }
-        }
-    }
-    return true;
-}
 
 /* Taken over two wales each way, which spans the furrows of the common ribs. */
 static ks_vec3 course_direction(const ks_surface *band, int wale, int course) {
@@ -69,16 +22,18 @@ static ks_vec3 course_direction(const ks_surface *band, int wale, int course) {
                           ks_surface_at(band, left, course)->centre));
 }
 
+/* With a loop that may lean, as one that is left on its needle does not. */
 static bool ends_wale(const ks_surface *band, int wale, int course) {
-    return wale < band->result->grid.columns && ks_surface_at(band, wale, course) != NULL &&
-           ks_surface_at(band, wale, course - 1) != NULL &&
-           ks_surface_at(band, wale, course + 1) == NULL;
+    const ks_surface_cell *cell =
+        wale < band->result->grid.columns ? ks_surface_at(band, wale, course) : NULL;
+    return cell != NULL && cell->above == 0 && !cell->live &&
+           ks_surface_at(band, wale, course - 1) != NULL;
 }
 
 /* How far along the course a wale's last loop lies from where the wale was heading. */
 static double lean_of(const ks_surface *band, int wale, int course) {
-    ks_vec3 below = cell_of(band, wale, course - 1)->centre;
-    ks_vec3 lean = ks_sub(cell_of(band, wale, course)->centre, below);
+    ks_vec3 below = ks_cell_of(band, wale, course - 1)->centre;
+    ks_vec3 lean = ks_sub(ks_cell_of(band, wale, course)->centre, below);
     const ks_surface_cell *lower = ks_surface_at(band, wale, course - 2);
     if (lower != NULL) {
         lean = ks_sub(lean, ks_sub(below, lower->centre));
@@ -95,7 +50,7 @@ static void straighten_bind_offs(ks_surface *band, int course) {
             lean += lean_of(band, end, course);
         }
         for (int wale = first; wale < end; wale++) {
-            ks_surface_cell *top = cell_of(band, wale, course);
+            ks_surface_cell *top = ks_cell_of(band, wale, course);
             top->centre = ks_add_scaled(top->centre, course_direction(band, wale, course - 1),
                                         -lean / (end - first));
         }
@@ -111,7 +66,8 @@ static int texture_of(const ks_surface *band, int wale, int course, ks_direction
         const ks_surface_cell *cell = direction == KS_ALONG_COURSE
                                           ? ks_surface_at(band, wale, course + side)
                                           : ks_surface_at(band, wale + side, course);
-        texture = texture * KS_NONE + (int)zones[(cell ? cell : own)->zone].type;
+        cell = cell ? cell : own;
+        texture = texture * KS_NONE + (int)(cell->loops > 0 ? zones[cell->zones[0]].type : KS_MISS);
     }
     return texture;
 }
@@ -127,32 +83,76 @@ static ks_line_stitch line_stitch(const ks_surface *band, int wale, int course,
                             .centre = cell->centre};
 }
 
-/* A course knitted in the round is a turn of a helix: this is how far it climbs. */
-static double climb_of(const ks_surface *band, int course) {
-    const ks_surface_cell *seam[4];
-    for (int i = 0; i < 4; i++) {
-        seam[i] = ks_surface_at(band, i - 2, course);
-        if (seam[i] == NULL) {
-            return 0;
-        }
-    }
-    double usual =
-        (seam[1]->centre.y - seam[0]->centre.y + seam[3]->centre.y - seam[2]->centre.y) / 2;
-    return usual - (seam[2]->centre.y - seam[1]->centre.y);
+/* Room for one course or wale: its stitches, and the place of each. */
+typedef struct line_room {
+    ks_line_stitch *stitches;
+    int *places;
+} line_room;
+
+static ks_smoothing smoothing_of(const ks_result *result) {
+    return !result->machine_knitted ? KS_BY_TEXTURE
+           : ks_is_planar(result)   ? KS_EVERYWHERE
+                                    : KS_ALSO_AT_KINKS;
 }
 
-static void divide_course(ks_surface *band, int course, ks_line_stitch *line) {
+/* The first wale from `wale` on, going by `step`, that has a cell; or one that has none. */
+static int next_filled(const ks_surface *band, int wale, int course, int step) {
     const ks_grid *grid = &band->result->grid;
-    int overlap = grid->wraps ? KS_LINE_REACH : 0;
-    double climb = grid->wraps ? climb_of(band, course) : 0;
-    for (int wale = -overlap; wale < grid->columns + overlap; wale++) {
-        line[overlap + wale] = line_stitch(band, wale, course, KS_ALONG_COURSE);
-        line[overlap + wale].centre.y += climb * floor((double)wale / grid->columns);
+    for (int i = 0; i < grid->columns && ks_surface_at(band, wale, course) == NULL; i++) {
+        wale += step;
     }
-    ks_line_divide(line, grid->columns + 2 * overlap,
-                   (ks_vec3){JAMMED_WIDTH * band->result->diameter, 0, 0});
-    for (int wale = 0; wale < grid->columns; wale++) {
-        cell_of(band, wale, course)->along[KS_ALONG_COURSE] = line[overlap + wale].span;
+    return wale;
+}
+
+/* Lists a course's wales, less the empty ones that the fabric has closed over. */
+static int list_wales(const ks_surface *band, int course, int *wales) {
+    int count = 0;
+    bool closed = false;
+    for (int wale = 0; wale < band->result->grid.columns; wale++) {
+        const bool empty = ks_surface_at(band, wale, course) == NULL;
+        if (empty && band->result->machine_knitted &&
+            (wale == 0 || ks_surface_at(band, wale - 1, course) != NULL)) {
+            const ks_surface_cell *left =
+                ks_surface_at(band, next_filled(band, wale, course, -1), course);
+            const ks_surface_cell *right =
+                ks_surface_at(band, next_filled(band, wale, course, 1), course);
+            closed = left != NULL && right != NULL && left != right &&
+                     ks_cells_adjoin(band->result, left, right, KS_ALONG_COURSE);
+        }
+        if (!empty || !closed) {
+            wales[count++] = wale;
+        }
+    }
+    return count;
+}
+
+/* A course knitted in the round is a turn of a helix: this is how far it climbs. */
+static double climb_of(const ks_line_stitch *first) {
+    const ks_line_stitch *seam = first - 2;
+    if (!seam[0].present || !seam[1].present || !seam[2].present || !seam[3].present) {
+        return 0;
+    }
+    double usual = (seam[1].centre.y - seam[0].centre.y + seam[3].centre.y - seam[2].centre.y) / 2;
+    return usual - (seam[2].centre.y - seam[1].centre.y);
+}
+
+static void divide_course(ks_surface *band, int course, line_room room) {
+    const ks_result *result = band->result;
+    const int count = list_wales(band, course, room.places);
+    const int overlap = result->grid.wraps ? KS_LINE_REACH : 0;
+    ks_line_stitch *line = room.stitches + overlap;
+    for (int i = -overlap; count > 0 && i < count + overlap; i++) {
+        line[i] =
+            line_stitch(band, room.places[(i % count + count) % count], course, KS_ALONG_COURSE);
+    }
+    const double climb = result->grid.wraps ? climb_of(line) : 0;
+    for (int i = -overlap; i < count + overlap; i++) {
+        line[i].centre.y += climb * floor((double)i / count);
+    }
+    ks_line_divide(room.stitches, count + 2 * overlap,
+                   (ks_vec3){JAMMED_WIDTH * result->diameter, 0, 0}, smoothing_of(result));
+    for (int i = 0; i < count; i++) {
+        ks_cell_of(band, room.places[i], course)->along[KS_ALONG_COURSE] = line[i].span;
     }
 }
 
@@ -164,23 +164,53 @@ static ks_vec3 stray_of(const ks_surface *band, int wale, int course) {
     return ks_scale(course_direction(band, wale, course - 1), lean_of(band, wale, course));
 }
 
-static void divide_wale(ks_surface *band, int wale, ks_line_stitch *line) {
-    int count = band->end_held - band->first_held;
-    for (int i = 0; i < count; i++) {
-        line[i] = line_stitch(band, wale, band->first_held + i, KS_ALONG_WALE);
-        line[i].centre = ks_sub(line[i].centre, stray_of(band, wale, band->first_held + i));
+/* One that a held loop leads to, beyond the band's courses. */
+static ks_line_stitch outlying_stitch(const ks_outlier *outlier) {
+    return (ks_line_stitch){.present = true, .centre = outlier->cell.centre};
+}
+
+/* Lists a wale's stitches, less the empty places that a held loop spans. An outlier's place is -1.
+ */
+static int list_wale(const ks_surface *band, int wale, line_room room) {
+    int count = 0;
+    bool held = band->lower[wale].cell.above > 0;
+    if (held) {
+        room.stitches[count] = outlying_stitch(&band->lower[wale]);
+        room.places[count++] = -1;
     }
-    ks_line_divide(line, count, (ks_vec3){0, JAMMED_HEIGHT * band->result->diameter, 0});
+    for (int course = band->first_held; course < band->end_held; course++) {
+        const ks_surface_cell *cell = ks_surface_at(band, wale, course);
+        if (cell != NULL || !held) {
+            ks_line_stitch *stitch = &room.stitches[count];
+            *stitch = line_stitch(band, wale, course, KS_ALONG_WALE);
+            stitch->centre = ks_sub(stitch->centre, stray_of(band, wale, course));
+            room.places[count++] = course;
+            held = cell != NULL && cell->above > 0;
+        }
+    }
+    if (held) {
+        room.stitches[count] = outlying_stitch(&band->higher[wale]);
+        room.places[count++] = -1;
+    }
+    return count;
+}
+
+static void divide_wale(ks_surface *band, int wale, line_room room) {
+    const int count = list_wale(band, wale, room);
+    ks_line_divide(room.stitches, count, (ks_vec3){0, JAMMED_HEIGHT * band->result->diameter, 0},
+                   smoothing_of(band->result));
     for (int i = 0; i < count; i++) {
-        ks_surface_cell *cell = cell_of(band, wale, band->first_held + i);
-        ks_vec3 stray = ks_sub(cell->centre, line[i].centre);
-        ks_extent span = line[i].span;
-        cell->along[KS_ALONG_WALE] =
-            (ks_extent){ks_add(span.start, stray), ks_add(span.end, stray), span.size, span.pitch};
+        if (room.places[i] >= 0) {
+            ks_surface_cell *cell = ks_cell_of(band, wale, room.places[i]);
+            ks_vec3 stray = ks_sub(cell->centre, room.stitches[i].centre);
+            ks_extent span = room.stitches[i].span;
+            cell->along[KS_ALONG_WALE] = (ks_extent){
+                ks_add(span.start, stray), ks_add(span.end, stray), span.size, span.pitch};
+        }
     }
 }
 
-static void divide_into_cells(ks_surface *band, ks_line_stitch *line) {
+static void divide_into_cells(ks_surface *band, line_room line) {
     for (int course = band->first_held; course < band->end_held; course++) {
         straighten_bind_offs(band, course);
     }
@@ -201,7 +231,7 @@ static int at_most(int value, int limit) {
 bool ks_surface_visit(const ks_team *team, const ks_result *result, ks_band_visitor *visit,
                       void *context, ks_error *error) {
     const ks_grid *grid = &result->grid;
-    int band_count = (grid->rows + BAND_COURSES - 1) / BAND_COURSES;
+    int band_count = (grid->rows + BAND_COURSES - 1) / BAND_COURSES * result->surface_count;
     if (team->rank >= band_count) {
         return true;
     }
@@ -209,14 +239,19 @@ bool ks_surface_visit(const ks_team *team, const ks_result *result, ks_band_visi
     ks_surface band = {.result = result};
     band.cells = KS_NEW(&part.pool, ks_surface_cell,
                         (size_t)at_most(HELD_COURSES, grid->rows) * (size_t)grid->columns);
-    ks_line_stitch *line = KS_NEW(&part.pool, ks_line_stitch, grid->columns + HELD_COURSES);
+    band.lower = KS_NEW(&part.pool, ks_outlier, grid->columns);
+    band.higher = KS_NEW(&part.pool, ks_outlier, grid->columns);
+    const int longest = grid->columns + HELD_COURSES + 2;
+    line_room line = {KS_NEW(&part.pool, ks_line_stitch, longest),
+                      KS_NEW(&part.pool, int, longest)};
     bool ok = ks_pool_check(&part.pool, error);
     for (int number = team->rank; ok && number < band_count; number += team->size) {
-        band.first_course = number * BAND_COURSES;
+        band.number = number % result->surface_count;
+        band.first_course = number / result->surface_count * BAND_COURSES;
         band.end_course = at_most(band.first_course + BAND_COURSES, grid->rows);
         band.first_held = band.first_course - at_most(KS_LINE_REACH, band.first_course);
         band.end_held = at_most(band.end_course + KS_LINE_REACH, grid->rows);
-        ok = load_cells(&band, &part, error);
+        ok = ks_load_cells(&band, &part, error);
         if (ok) {
             divide_into_cells(&band, line);
             visit(context, &band);
@@ -224,33 +259,4 @@ bool ks_surface_visit(const ks_team *team, const ks_result *result, ks_band_visi
     }
     ks_pool_release(&part.pool);
     return ok;
-}
-
-/* The mean of where the cells that meet at the bottom left of (wale, course) would put it. A
- * tube's seam is left open, since a helix does not meet itself there. */
-static ks_vec3 corner_at(const ks_surface *band, int wale, int course) {
-    ks_vec3 total = {0, 0, 0};
-    int count = 0;
-    for (int i = 0; i < 4; i++) {
-        int to_left = i % 2;
-        int below = i / 2;
-        bool inside = wale - to_left >= 0 && wale - to_left < band->result->grid.columns;
-        const ks_surface_cell *cell = ks_surface_at(band, wale - to_left, course - below);
-        if (inside && cell != NULL) {
-            const ks_extent *across = &cell->along[KS_ALONG_COURSE];
-            const ks_extent *up = &cell->along[KS_ALONG_WALE];
-            ks_vec3 sides =
-                ks_add(to_left ? across->end : across->start, below ? up->end : up->start);
-            total = ks_add(total, ks_sub(sides, cell->centre));
-            count++;
-        }
-    }
-    return ks_scale(total, 1.0 / count);
-}
-
-void ks_surface_corners(const ks_surface *band, int wale, int course, ks_vec3 corners[4]) {
-    corners[0] = corner_at(band, wale, course);
-    corners[1] = corner_at(band, wale + 1, course);
-    corners[2] = corner_at(band, wale + 1, course + 1);
-    corners[3] = corner_at(band, wale, course + 1);
 }

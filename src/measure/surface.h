@@ -1,4 +1,4 @@
-/* The fabric's mid-surface as a mesh of cells, one a stitch, built a band of courses at a time. */
+/* The fabric's mid-surface as a mesh of cells, one a place, built a band of courses at a time. */
 #ifndef KS_MEASURE_SURFACE_H
 #define KS_MEASURE_SURFACE_H
 
@@ -7,20 +7,36 @@
 
 typedef enum ks_direction { KS_ALONG_COURSE, KS_ALONG_WALE } ks_direction;
 
+enum { KS_CELL_ZONES = 4 }; /* further loops of a cell play no part in their zones' gauges */
+
+/* All that one surface has at a place. */
 typedef struct ks_surface_cell {
     bool present;
-    int zone;
-    double yarn_length;
+    bool live;                    /* one of its loops was left on its needle */
+    uint8_t zones[KS_CELL_ZONES]; /* of its loops; or of a float, if it has none */
+    int loops, floats;
+    int below, above;    /* courses to the cells that it adjoins in its wale; or 0 */
+    double weighed_yarn; /* the length of the first yarn that would weigh as much as its own */
     ks_vec3 centre;
+    ks_vec3 foot;       /* the centre of the cell below, if empty places lie between */
     ks_extent along[2]; /* by ks_direction */
 } ks_surface_cell;
 
-/* A band, and enough courses on either side that its cells do not depend on where it was cut. */
+/* The nearest cell of a wale beyond the courses that a band holds. */
+typedef struct ks_outlier {
+    ks_surface_cell cell;
+    int course;
+} ks_outlier;
+
+/* A band of one surface, and enough courses on either side that its cells do not depend on where it
+ * was cut. */
 typedef struct ks_surface {
     const ks_result *result;
+    int number;                   /* from the front */
     int first_course, end_course; /* of the band */
     int first_held, end_held;
     ks_surface_cell *cells;
+    ks_outlier *lower, *higher; /* by wale */
 } ks_surface;
 
 typedef void ks_band_visitor(void *context, const ks_surface *band);
@@ -32,7 +48,8 @@ bool ks_surface_visit(const ks_team *team, const ks_result *result, ks_band_visi
 /* NULL where there is no stitch. A tube's wales wrap. */
 const ks_surface_cell *ks_surface_at(const ks_surface *band, int wale, int course);
 
-/* Anticlockwise from the bottom left, for a stitch of the band. Neighbours agree to the bit. */
+/* corners.c: anticlockwise from the bottom left, for a cell of the band. Neighbours agree to the
+ * bit. */
 void ks_surface_corners(const ks_surface *band, int wale, int course, ks_vec3 corners[4]);
 
 #endif

@@ -1,141 +1,14 @@
 #include "store/result.h"
 
 #include <limits.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "store/result_format.h"
 #include "store/slab_reader.h"
-#include "store/slab_writer.h"
-
-static const char KIND[] = "knitsim-result";
-enum { VERSION = 1, ATTRIBUTE_NAME_SIZE = 32 };
 
 /* In mm. A coordinate past this is the mark of a run that blew up. */
 static const double FURTHEST = 1e9;
-static const double TEX = 1e-12; /* tonne/mm */
-
-static const char *const SUPPORT_NAMES[] = {
-    [KS_FLAT] = "flat", [KS_TABLE] = "table", [KS_FREE] = "free", [KS_HANGING] = "hanging"};
-
-/* Each member of a stitch's record is a dataset. */
-typedef struct stitch_column {
-    const char *name;
-    ks_number_type type;
-    int width;
-    size_t offset, size;
-} stitch_column;
-
-#define COLUMN(member, type, width)                                                                \
-    {                                                                                              \
-        "stitches/" #member, type, width, offsetof(ks_stitch_record, member),                      \
-            sizeof((ks_stitch_record){0}.member)                                                   \
-    }
-
-static const stitch_column COLUMNS[] = {
-    COLUMN(wale, KS_INT32, 1),        COLUMN(course, KS_INT32, 1),
-    COLUMN(zone, KS_INT32, 1),        COLUMN(first_node, KS_INT64, 1),
-    COLUMN(node_count, KS_INT32, 1),  COLUMN(next_node, KS_INT64, 1),
-    COLUMN(starts_yarn, KS_INT32, 1), COLUMN(yarn_length, KS_FLOAT64, 1),
-    COLUMN(centre, KS_FLOAT64, 3),
-};
-enum { COLUMN_COUNT = sizeof COLUMNS / sizeof *COLUMNS, WIDEST_COLUMN = sizeof(ks_vec3) };
-
-static const char *zone_attribute(char name[ATTRIBUTE_NAME_SIZE], int zone) {
-    snprintf(name, ATTRIBUTE_NAME_SIZE, "zone_name_%d", zone);
-    return name;
-}
-
-static void write_description(ks_slab_writer *file, const ks_grid *grid,
-                              const ks_settings *settings) {
-    ks_slab_set_integer(file, "wales", grid->columns);
-    ks_slab_set_integer(file, "courses", grid->rows);
-    ks_slab_set_integer(file, "block_wales", grid->block_columns);
-    ks_slab_set_integer(file, "block_courses", grid->block_rows);
-    ks_slab_set_integer(file, "tube", settings->tube);
-    ks_slab_set_text(file, "support", SUPPORT_NAMES[settings->support]);
-    ks_slab_set_text(file, "relaxation", ks_relaxation_name(settings->relaxation));
-    ks_slab_set_text(file, "basis",
-                     settings->model.basis == KS_B_SPLINE ? "b-spline" : "catmull-rom");
-    ks_slab_set_real(file, "diameter_mm", settings->yarn.diameter);
-    ks_slab_set_real(file, "linear_density_tex", settings->yarn.linear_density / TEX);
-}
-
-static void write_condition(ks_slab_writer *file, const ks_condition *condition) {
-    ks_slab_set_text(file, "status", condition->status);
-    ks_slab_set_integer(file, "links_broken", condition->links_broken);
-    ks_slab_set_integer(file, "broken_wale", condition->wale - 1);
-    ks_slab_set_integer(file, "broken_course", condition->course - 1);
-}
-
-static void write_zones(ks_slab_writer *file, const ks_chart *chart) {
-    int32_t colours[KS_MAX_ZONES];
-    int32_t types[KS_MAX_ZONES];
-    double lengths[KS_MAX_ZONES];
-    for (int i = 0; i < chart->zone_count; i++) {
-        char name[ATTRIBUTE_NAME_SIZE];
-        ks_slab_set_text(file, zone_attribute(name, i), chart->zones[i].name);
-        colours[i] = (int32_t)chart->zones[i].colour;
-        types[i] = (int32_t)chart->zones[i].type;
-        lengths[i] = chart->zones[i].length;
-    }
-    ks_slab_write_shared(file, "zones/colour", KS_INT32, chart->zone_count, 1, colours);
-    ks_slab_write_shared(file, "zones/type", KS_INT32, chart->zone_count, 1, types);
-    ks_slab_write_shared(file, "zones/length", KS_FLOAT64, chart->zone_count, 1, lengths);
-}
-
-static void write_stitches(ks_slab_writer *file, const ks_knitting *knitting, int64_t *first_stitch,
-                           char *values) {
-    const ks_layout *layout = knitting->layout;
-    for (size_t i = 0; i < knitting->stitch_count; i++) {
-        const ks_stitch_record *stitch = &knitting->stitches[i];
-        first_stitch[ks_grid_block_at(&layout->grid, stitch->wale, stitch->course) + 1]++;
-    }
-    ks_slab_number_rows(layout, first_stitch);
-    int rows = layout->block_count + 1;
-    ks_slab_write_shared(file, "blocks/first_stitch", KS_INT64, rows, 1, first_stitch);
-    ks_slab_write_shared(file, "blocks/first_node", KS_INT64, rows, 1, layout->first_id);
-    for (const stitch_column *column = COLUMNS; column < COLUMNS + COLUMN_COUNT; column++) {
-        for (size_t i = 0; i < knitting->stitch_count; i++) {
-            memcpy(values + i * column->size, (const char *)&knitting->stitches[i] + column->offset,
-                   column->size);
-        }
-        ks_slab_write_blocks(file, column->name, layout, first_stitch, column->type, column->width,
-                             values);
-    }
-}
-
-static void write_nodes(ks_slab_writer *file, const ks_knitting *knitting) {
-    const ks_layout *layout = knitting->layout;
-    ks_slab_write_points(file, "nodes/position", layout, KS_FLOAT64, 3, knitting->nodes);
-    ks_slab_write_points(file, "nodes/control_point", layout, KS_FLOAT64, 3,
-                         knitting->control_points);
-    ks_slab_write_points(file, "nodes/tension", layout, KS_FLOAT32, 1, knitting->tension);
-    ks_slab_write_points(file, "nodes/curvature", layout, KS_FLOAT32, 1, knitting->curvature);
-    ks_slab_write_points(file, "nodes/contact_force", layout, KS_FLOAT32, 1,
-                         knitting->contact_force);
-}
-
-bool ks_result_write(const char *path, const ks_knitting *knitting, const ks_chart *chart,
-                     const ks_settings *settings, const ks_condition *condition, ks_error *error) {
-    const ks_layout *layout = knitting->layout;
-    ks_pool pool = {0};
-    int64_t *first_stitch = KS_NEW(&pool, int64_t, layout->block_count + 1);
-    char *values = ks_pool_alloc(&pool, knitting->stitch_count, WIDEST_COLUMN);
-    ks_slab_writer *file = NULL;
-    bool ok = ks_team_agree(layout->team, ks_pool_check(&pool, error), error) &&
-              ks_slab_create(&file, layout->team, path, KIND, VERSION, error);
-    if (ok) {
-        write_description(file, &layout->grid, settings);
-        write_condition(file, condition);
-        write_zones(file, chart);
-        write_stitches(file, knitting, first_stitch, values);
-        write_nodes(file, knitting);
-        ok = ks_slab_commit(file, error);
-    }
-    ks_pool_release(&pool);
-    return ok;
-}
 
 bool ks_result_require(const ks_result *result, bool sound, const char *fault, ks_error *error) {
     return sound || ks_fail(error, KS_IO_FAILURE, "%s is unusable: %s. Run the case again",
@@ -187,6 +60,23 @@ static bool read_condition(ks_result *result, ks_error *error) {
     return ok;
 }
 
+static bool check_diameter(const ks_result *result, double diameter, ks_error *error) {
+    return ks_result_require(result, diameter > 0 && diameter < FURTHEST,
+                             "its yarn has no diameter", error);
+}
+
+static bool read_layers(ks_result *result, ks_error *error) {
+    int64_t machine = 0;
+    int64_t surfaces = 1;
+    bool ok = !ks_slab_has(result->file, "surfaces") ||
+              (ks_slab_get_integer(result->file, "machine_knitted", &machine, error) &&
+               ks_slab_get_integer(result->file, "surfaces", &surfaces, error));
+    result->machine_knitted = machine != 0;
+    result->surface_count = (int)surfaces;
+    return ok && ks_result_require(result, surfaces >= 1 && surfaces <= KS_MAX_SURFACES,
+                                   "it has too many surfaces", error);
+}
+
 static bool read_description(ks_result *result, ks_error *error) {
     ks_grid *grid = &result->grid;
     int64_t tube = 0;
@@ -199,26 +89,54 @@ static bool read_description(ks_result *result, ks_error *error) {
               ks_slab_get_text(result->file, "support", &support, error) &&
               ks_slab_get_real(result->file, "diameter_mm", &result->diameter, error) &&
               ks_slab_get_real(result->file, "linear_density_tex", &result->tex, error) &&
-              read_relaxation(result, error) && read_condition(result, error);
+              read_relaxation(result, error) && read_condition(result, error) &&
+              read_layers(result, error);
     grid->wraps = tube != 0;
-    result->flat = strcmp(support, SUPPORT_NAMES[KS_FLAT]) == 0;
-    return ok && ks_result_require(result, result->diameter > 0 && result->diameter < FURTHEST,
-                                   "its yarn has no diameter", error);
+    result->flat = strcmp(support, "flat") == 0;
+    return ok && check_diameter(result, result->diameter, error);
+}
+
+/* An older result has one yarn, which its attributes describe. */
+static bool read_yarns(ks_result *result, ks_error *error) {
+    ks_slab_reader *file = result->file;
+    int64_t count = 1;
+    int32_t colours[KS_MAX_YARNS] = {KS_TRANSPARENT};
+    double diameters[KS_MAX_YARNS] = {result->diameter};
+    double texes[KS_MAX_YARNS] = {result->tex};
+    bool ok = !ks_slab_has(file, "yarns") ||
+              (ks_slab_count_rows(file, "yarns/tex", 1, &count, error) &&
+               ks_result_require(result, count <= KS_MAX_YARNS, "it has too many yarns", error) &&
+               ks_slab_read(file, "yarns/tex", KS_FLOAT64, 1, 0, count, texes, error) &&
+               ks_slab_read(file, "yarns/diameter", KS_FLOAT64, 1, 0, count, diameters, error) &&
+               ks_slab_read(file, "yarns/colour", KS_INT32, 1, 0, count, colours, error));
+    for (int i = 0; ok && i < count; i++) {
+        ok = check_diameter(result, diameters[i], error);
+        result->yarns[result->yarn_count++] =
+            (ks_result_yarn){diameters[i], texes[i], (uint32_t)colours[i]};
+    }
+    return ok;
 }
 
 static bool read_zones(ks_result *result, ks_error *error) {
     int64_t count = 0;
     int32_t colours[KS_MAX_ZONES];
     int32_t types[KS_MAX_ZONES];
+    int32_t yarns[KS_MAX_ZONES] = {0};
+    double lengths[KS_MAX_ZONES];
     bool ok = ks_slab_count_rows(result->file, "zones/colour", 1, &count, error) &&
               ks_result_require(result, count <= KS_MAX_ZONES, "it has too many zones", error) &&
               ks_slab_read(result->file, "zones/colour", KS_INT32, 1, 0, count, colours, error) &&
-              ks_slab_read(result->file, "zones/type", KS_INT32, 1, 0, count, types, error);
+              ks_slab_read(result->file, "zones/type", KS_INT32, 1, 0, count, types, error) &&
+              ks_slab_read(result->file, "zones/length", KS_FLOAT64, 1, 0, count, lengths, error) &&
+              (!ks_slab_has(result->file, "yarns") ||
+               ks_slab_read(result->file, "zones/yarn", KS_INT32, 1, 0, count, yarns, error));
     for (int i = 0; ok && i < count; i++) {
         ok = ks_result_require(result, types[i] >= KS_KNIT && types[i] <= KS_NONE,
-                               "a zone is of no known type", error);
+                               "a zone is of no known type", error) &&
+             ks_result_require(result, yarns[i] >= 0 && yarns[i] < result->yarn_count,
+                               "a zone is of no known yarn", error);
         result->zones[result->zone_count++] =
-            (ks_result_zone){(uint32_t)colours[i], (ks_stitch_type)types[i]};
+            (ks_result_zone){(uint32_t)colours[i], (ks_stitch_type)types[i], lengths[i], yarns[i]};
     }
     return ok;
 }
@@ -252,11 +170,11 @@ static bool read_blocks(ks_result *result, ks_error *error) {
 
 bool ks_result_open(ks_result *result, ks_team *team, const char *path, ks_error *error) {
     *result = (ks_result){.path = path};
-    if (!ks_slab_open(&result->file, team, path, KIND, VERSION, error)) {
+    if (!ks_slab_open(&result->file, team, path, KS_RESULT_KIND, KS_RESULT_VERSION, error)) {
         return false;
     }
-    bool ok =
-        read_description(result, error) && read_zones(result, error) && read_blocks(result, error);
+    bool ok = read_description(result, error) && read_yarns(result, error) &&
+              read_zones(result, error) && read_blocks(result, error);
     if (!ks_team_agree(team, ok, error)) {
         ks_result_close(result);
         return false;
@@ -288,6 +206,7 @@ static bool check_block(const ks_result *result, int block, const ks_stitch_reco
         bool sound = stitch->wale >= cells.column && stitch->wale < cells.column + cells.columns &&
                      stitch->course >= cells.row && stitch->course < cells.row + cells.rows &&
                      stitch->zone >= 0 && stitch->zone < result->zone_count &&
+                     stitch->surface >= 0 && stitch->surface < result->surface_count &&
                      stitch->first_node >= free_node && stitch->node_count >= 1 &&
                      stitch->first_node <= result->first_node[block + 1] - stitch->node_count &&
                      stitch->next_node >= -1 &&
@@ -301,17 +220,19 @@ static bool check_block(const ks_result *result, int block, const ks_stitch_reco
     return true;
 }
 
-bool ks_result_read_stitches(const ks_result *result, int first_block, int block_count,
-                             ks_result_part *part, ks_error *error) {
-    int64_t first = result->first_stitch[first_block];
-    size_t count = (size_t)(result->first_stitch[first_block + block_count] - first);
-    part->stitches = ks_pool_reserve(&part->pool, part->stitches, &part->stitch_capacity, count,
-                                     sizeof *part->stitches);
-    part->column =
-        ks_pool_reserve(&part->pool, part->column, &part->column_capacity, count, WIDEST_COLUMN);
-    part->stitch_count = count;
-    bool ok = ks_pool_check(&part->pool, error);
-    for (const stitch_column *column = COLUMNS; ok && column < COLUMNS + COLUMN_COUNT; column++) {
+static bool read_columns(const ks_result *result, int64_t first, ks_result_part *part,
+                         ks_error *error) {
+    const size_t count = part->stitch_count;
+    for (size_t i = 0; i < count; i++) {
+        part->stitches[i] = (ks_stitch_record){.loop = -1};
+        part->live[i] = 0;
+    }
+    bool ok = !result->machine_knitted || ks_slab_read(result->file, "stitches/live", KS_INT32, 1,
+                                                       first, (int64_t)count, part->live, error);
+    for (const ks_stitch_column *column = ks_stitch_columns; ok && column->name != NULL; column++) {
+        if (column->optional && !result->machine_knitted) {
+            continue;
+        }
         ok = ks_slab_read(result->file, column->name, column->type, column->width, first,
                           (int64_t)count, part->column, error);
         for (size_t i = 0; i < count; i++) {
@@ -319,6 +240,21 @@ bool ks_result_read_stitches(const ks_result *result, int first_block, int block
                    column->size);
         }
     }
+    return ok;
+}
+
+bool ks_result_read_stitches(const ks_result *result, int first_block, int block_count,
+                             ks_result_part *part, ks_error *error) {
+    int64_t first = result->first_stitch[first_block];
+    size_t count = (size_t)(result->first_stitch[first_block + block_count] - first);
+    part->stitches = ks_pool_reserve(&part->pool, part->stitches, &part->stitch_capacity, count,
+                                     sizeof *part->stitches);
+    part->column =
+        ks_pool_reserve(&part->pool, part->column, &part->column_capacity, count, KS_WIDEST_COLUMN);
+    part->live =
+        ks_pool_reserve(&part->pool, part->live, &part->live_capacity, count, sizeof *part->live);
+    part->stitch_count = count;
+    bool ok = ks_pool_check(&part->pool, error) && read_columns(result, first, part, error);
     for (int block = first_block; ok && block < first_block + block_count; block++) {
         ok = check_block(result, block, part->stitches + (result->first_stitch[block] - first),
                          error);

@@ -16,7 +16,16 @@ bool ks_result_write(const char *path, const ks_knitting *knitting, const ks_cha
 typedef struct ks_result_zone {
     uint32_t colour;
     ks_stitch_type type;
+    double length;
+    int yarn;
 } ks_result_zone;
+
+typedef struct ks_result_yarn {
+    double diameter, tex;
+    uint32_t colour; /* or KS_TRANSPARENT, if each zone keeps its own */
+} ks_result_yarn;
+
+enum { KS_MAX_SURFACES = 256 };
 
 /* An open result. Each rank reads what it needs, on its own. */
 typedef struct ks_result {
@@ -25,8 +34,10 @@ typedef struct ks_result {
     bool flat;    /* relaxed between plates */
     ks_relaxation relaxation;
     ks_condition condition; /* zeroed, if the file records none */
-    double diameter, tex;
-    int zone_count;
+    double diameter, tex;   /* of the first yarn */
+    bool machine_knitted;   /* a place may hold several records, or none between a wale's loops */
+    int surface_count, yarn_count, zone_count;
+    ks_result_yarn yarns[KS_MAX_YARNS];
     ks_result_zone zones[KS_MAX_ZONES];
     int block_count;
     int64_t *first_stitch; /* [block_count + 1] */
@@ -35,6 +46,15 @@ typedef struct ks_result {
     ks_pool pool;
 } ks_result;
 
+static inline const ks_result_yarn *ks_yarn_in(const ks_result *result, int zone) {
+    return &result->yarns[result->zones[zone].yarn];
+}
+
+/* In a plain chart a miss is a stitch like any other. */
+static inline bool ks_is_float(const ks_result *result, const ks_stitch_record *stitch) {
+    return result->machine_knitted && stitch->loop < 0;
+}
+
 /* Collective. Checks the whole file against its checksums. */
 bool ks_result_open(ks_result *result, ks_team *team, const char *path, ks_error *error);
 void ks_result_close(ks_result *result);
@@ -42,7 +62,8 @@ void ks_result_close(ks_result *result);
 /* Room for consecutive blocks, reused from one read to the next. Zeroed, it is empty. */
 typedef struct ks_result_part {
     ks_stitch_record *stitches;
-    size_t stitch_count, stitch_capacity;
+    int32_t *live; /* of each: whether it was still on its needle when the machine stopped */
+    size_t stitch_count, stitch_capacity, live_capacity;
     ks_vec3 *nodes;
     ks_id first_node;
     size_t node_count, node_capacity;

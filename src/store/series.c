@@ -67,11 +67,20 @@ static void print_grid(FILE *out, const ks_series *series, const ks_frame_mark *
 
 /* What a script needs in order to draw the lines as yarn. */
 static void print_yarn(FILE *out, const ks_case *the_case) {
+    const ks_settings *settings = &the_case->settings;
+    const ks_chart *chart = &the_case->chart;
     fprintf(out, "  <Information Name=\"yarn_diameter_mm\" Value=\"%g\"/>\n",
-            the_case->settings.yarn.diameter);
+            settings->yarn.diameter);
     fputs("  <Information Name=\"zone_colours\" Value=\"", out);
-    for (int i = 0; i < the_case->chart.zone_count; i++) {
-        fprintf(out, "%s%06" PRIx32, i > 0 ? " " : "", the_case->chart.zones[i].colour & 0xffffff);
+    for (int i = 0; i < chart->zone_count; i++) {
+        const ks_zone *zone = &chart->zones[i];
+        uint32_t colour = ks_colour_of_yarn(ks_yarn_numbered(settings, zone->yarn), zone->colour);
+        fprintf(out, "%s%06" PRIx32, i > 0 ? " " : "", colour & 0xffffff);
+    }
+    fputs("\"/>\n  <Information Name=\"zone_diameters_mm\" Value=\"", out);
+    for (int i = 0; i < chart->zone_count; i++) {
+        fprintf(out, "%s%g", i > 0 ? " " : "",
+                ks_yarn_numbered(settings, chart->zones[i].yarn)->diameter);
     }
     fputs("\"/>\n", out);
 }

@@ -9,6 +9,7 @@
 #include "start/scene_setup.h"
 #include "store/condition.h"
 #include "study/draped_start.h"
+#include "study/relax_summary.h"
 
 enum { STEPS_BETWEEN_ENERGIES = 20 };
 
@@ -117,58 +118,8 @@ static bool finish(void *model, const char *folder, const ks_run_outcome *outcom
 
 static void summarise(void *model, ks_json *json) {
     const relaxation *r = model;
-    const ks_chart *chart = &r->the_case->chart;
-    ks_json_integer(json, "wales", chart->wales);
-    ks_json_integer(json, "courses", chart->courses);
-    ks_json_integer(json, "stitches", r->measures.stitches);
-    ks_json_string(json, "relaxation", ks_relaxation_name(r->the_case->settings.relaxation));
-    ks_json_number(json, "width_mm", r->measures.size.width);
-    ks_json_number(json, "body_width_mm", r->measures.body_width);
-    ks_json_number(json, "length_mm", r->measures.size.length);
-    ks_json_number(json, "projected_width_mm", r->measures.size.projected_width);
-    ks_json_number(json, "projected_length_mm", r->measures.size.projected_length);
-    ks_json_number(json, "depth_mm", r->checks.thickness);
-    ks_json_number(json, "yarn_length_mm", r->measures.yarn_length);
-    ks_json_number(json, "grams", r->measures.grams);
-    ks_json_number(json, "grams_per_m2", r->measures.grams_per_square_metre);
-    ks_json_begin_array(json, "yarns");
-    ks_json_begin_object(json, NULL);
-    ks_json_string(json, "name", "yarn");
-    ks_json_number(json, "length_mm", r->measures.yarn_length);
-    ks_json_number(json, "grams", r->measures.grams);
-    ks_json_end_object(json);
-    ks_json_end_array(json);
-    ks_json_begin_array(json, "zones");
-    for (int zone = 0; zone < chart->zone_count; zone++) {
-        const ks_zone_gauge *gauge = &r->measures.zones[zone];
-        if (chart->zones[zone].type != KS_NONE) {
-            ks_json_begin_object(json, NULL);
-            ks_json_string(json, "name", chart->zones[zone].name);
-            ks_json_integer(json, "stitches", gauge->stitches);
-            ks_json_number(json, "wales_per_10cm", gauge->wales_per_10cm);
-            ks_json_number(json, "courses_per_10cm", gauge->courses_per_10cm);
-            ks_json_end_object(json);
-        }
-    }
-    ks_json_end_array(json);
-    ks_json_number(json, "max_strain", r->checks.max_strain);
-    ks_json_number(json, "max_overlap", r->checks.max_overlap);
-    ks_json_integer(json, "links_broken", r->damage.links_broken);
-    ks_json_begin_array(json, "broken_at");
-    for (int i = 0; i < r->damage.place_count; i++) {
-        ks_json_begin_object(json, NULL);
-        ks_json_integer(json, "wale", r->damage.places[i].wale + 1);
-        ks_json_integer(json, "course", r->damage.places[i].course + 1);
-        ks_json_end_object(json);
-    }
-    ks_json_end_array(json);
-
-    const ks_material *material = &r->stage.plan.material;
-    ks_json_begin_object(json, "model");
-    ks_json_number(json, "stretching_n", material->stretching);
-    ks_json_number(json, "bending_n_mm2", material->bending);
-    ks_json_number(json, "gap_mm", r->stage.plan.scene.gap);
-    ks_json_end_object(json);
+    ks_summarise_relaxation(json, r->the_case, &r->stage.plan, &r->measures, &r->checks,
+                            &r->damage);
 }
 
 static void note_cast_on(const relaxation *r, FILE *log) {

@@ -36,8 +36,8 @@ typedef struct strand_log {
     double longest_step;
 } strand_log;
 
-static void log_node(void *context, ks_vec3 position, uint32_t colour) {
-    (void)colour;
+static void log_node(void *context, ks_vec3 position, ks_yarn_look look) {
+    (void)look;
     strand_log *log = context;
     if (log->nodes_in_strand++ > 0) {
         log->longest_step = ks_max(log->longest_step, ks_distance(position, log->last));

@@ -1,0 +1,19 @@
+/* How much of each yarn a fabric holds, and how many stitches of each zone. */
+#ifndef KS_MEASURE_YARN_USE_H
+#define KS_MEASURE_YARN_USE_H
+
+#include "store/result.h"
+
+typedef struct ks_yarn_amount {
+    double length, grams;
+} ks_yarn_amount;
+
+typedef struct ks_yarn_use {
+    ks_yarn_amount all, yarns[KS_MAX_YARNS];
+    int64_t stitches[KS_MAX_ZONES]; /* the pieces of a machine's floats are none */
+} ks_yarn_use;
+
+/* Collective. */
+bool ks_find_yarn_use(ks_team *team, const ks_result *result, ks_yarn_use *use, ks_error *error);
+
+#endif
