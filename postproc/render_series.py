@@ -38,6 +38,7 @@ class Series:
     fields: list[str]
     diameter: float | None
     colours: list[str]
+    zone_diameters: list[float]
 
 
 def read_series(folder: Path) -> Series:
@@ -53,6 +54,7 @@ def read_series(folder: Path) -> Series:
         fields=sorted({field.get("Name", "") for field in root.iter("Attribute")}),
         diameter=float(notes["yarn_diameter_mm"]) if "yarn_diameter_mm" in notes else None,
         colours=notes.get("zone_colours", "").split(),
+        zone_diameters=[float(text) for text in notes.get("zone_diameters_mm", "").split()],
     )
 
 
@@ -90,7 +92,13 @@ def make_surface(reader: Any, series: Series, sides: int) -> Any:
     surface = simple.ExtractSurface(Input=reader)
     if series.diameter is None:
         return simple.GenerateSurfaceNormals(Input=surface, Splitting=0)
-    return simple.Tube(Input=surface, Radius=series.diameter / 2, NumberofSides=sides)
+    if set(series.zone_diameters) <= {series.diameter}:
+        return simple.Tube(Input=surface, Radius=series.diameter / 2, NumberofSides=sides)
+    radius = "+".join(f"(zone=={n})*{size / 2}" for n, size in enumerate(series.zone_diameters))
+    sized = simple.Calculator(Input=surface, ResultArrayName="radius", Function=radius)
+    tube = simple.Tube(Input=sized, NumberofSides=sides, VaryRadius="By Absolute Scalar")
+    tube.Scalars = ["POINTS", "radius"]
+    return tube
 
 
 def colour_by_zone(display: Any, colours: list[str]) -> None:

@@ -147,7 +147,11 @@ def _yarn_use(zones: list[Zone]) -> Markup:
             f"{sum(zone.mass_g for zone in members):,.2f}",
         ]
 
-    rows = [*(row(_zone_label(zone), [zone]) for zone in zones), row(_tag("b", "Total"), zones)]
+    rows = [row(_zone_label(zone), [zone]) for zone in zones]
+    yarns = {zone.yarn: [other for other in zones if other.yarn == zone.yarn] for zone in zones}
+    if list(yarns) != ["yarn"]:
+        rows += [row(_tag("b", f"Yarn: {name}"), members) for name, members in yarns.items()]
+    rows.append(row(_tag("b", "Total"), zones))
     table = _table(["Zone", "Stitches", "Length (m)", "Mass (g)"], rows)
     return _section("Yarn use", table, note="At rest, with the turns at the edges and the tails.")
 

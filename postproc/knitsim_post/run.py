@@ -27,7 +27,10 @@ _STITCHES_AT_ONCE = 1 << 20
 
 @dataclass(frozen=True)
 class Zone:
-    """The stitches of one colour of the chart. A gauge is None where it cannot be measured."""
+    """The stitches of one colour of a chart, or of one carrier, bed and stitch number of a program.
+
+    A gauge is None where it cannot be measured.
+    """
 
     name: str
     colour: str
@@ -38,6 +41,7 @@ class Zone:
     courses_per_10cm: float | None
     yarn_length_mm: float
     mass_g: float
+    yarn: str = "yarn"
 
 
 class Run:
@@ -129,7 +133,15 @@ class Run:
     @property
     def chart_file(self) -> Path | None:
         """The folder's copy of the chart. A drape may have none."""
-        name = self.case.get("chart", {}).get("image", "")
+        return self._copy_of("chart", "image")
+
+    @property
+    def program_file(self) -> Path | None:
+        """The folder's copy of the knitout program, if the case has one in place of a chart."""
+        return self._copy_of("program", "file")
+
+    def _copy_of(self, section: str, key: str) -> Path | None:
+        name = self.case.get(section, {}).get(key, "")
         return self.folder / name if "/" not in name and self.has(name) else None
 
     @cached_property
@@ -184,16 +196,18 @@ class Run:
 
     @cached_property
     def zones(self) -> list[Zone]:
-        """The zones that hold stitches, in the case's order."""
+        """The zones that hold yarn, in the case's order."""
         gauges: Iterator[dict[str, Any]] = iter(self.summary.get("zones", []))
         with self._result() as file:
-            table, tex = file["zones"], _attribute(file, "linear_density_tex")
-            counts, lengths = _yarn_by_zone(file["stitches"], len(table["type"]))
+            table = file["zones"]
+            counts, lengths = _yarn_by_zone(file, len(table["type"]))
             zones = []
-            for index in np.flatnonzero(counts):
+            for index in np.flatnonzero(lengths):
                 name = _text(file.attrs[f"zone_name_{index}"])
                 colour = int(table["colour"][index])
-                gauge = next((g for g in gauges if g["stitches"] > 0 and g["name"] == name), {})
+                yarn, tex = _yarn_of_zone(file, int(index))
+                same = (g for g in gauges if g["stitches"] == counts[index] and g["name"] == name)
+                gauge = next(same, {})
                 zones.append(
                     Zone(
                         name=name,
@@ -205,6 +219,7 @@ class Run:
                         courses_per_10cm=gauge.get("courses_per_10cm") or None,
                         yarn_length_mm=float(lengths[index]),
                         mass_g=float(lengths[index]) * tex / 1e6,
+                        yarn=yarn,
                     )
                 )
             return zones
@@ -218,12 +233,23 @@ def _text(attribute: bytes | str) -> str:
     return attribute.decode(errors="replace") if isinstance(attribute, bytes) else attribute
 
 
-def _yarn_by_zone(stitches: h5py.Group, zone_count: int) -> tuple[Floats, Floats]:
+def _yarn_of_zone(file: h5py.File, zone: int) -> tuple[str, float]:
+    """Its name and its tex. An older result has one yarn."""
+    if "yarns" not in file:
+        return "yarn", _attribute(file, "linear_density_tex")
+    number = int(file["zones/yarn"][zone])
+    return _text(file.attrs[f"yarn_name_{number}"]), float(file["yarns/tex"][number])
+
+
+def _yarn_by_zone(file: h5py.File, zone_count: int) -> tuple[Floats, Floats]:
     """Each zone's stitch count and yarn length, without holding a large fabric in memory."""
+    stitches = file["stitches"]
+    has_floats = "machine_knitted" in file.attrs and _attribute(file, "machine_knitted")
     counts, lengths = np.zeros(zone_count), np.zeros(zone_count)
     for start in range(0, len(stitches["zone"]), _STITCHES_AT_ONCE):
         rows = slice(start, start + _STITCHES_AT_ONCE)
         zones = stitches["zone"][rows]
-        counts += np.bincount(zones, minlength=zone_count)
+        loops = zones[stitches["loop"][rows] >= 0] if has_floats else zones
+        counts += np.bincount(loops, minlength=zone_count)
         lengths += np.bincount(zones, stitches["yarn_length"][rows], minlength=zone_count)
     return counts, lengths

@@ -63,8 +63,9 @@ def _settings(run: Run) -> dict[str, str]:
     settings = dict(_flatten(run.case))
     if run.relaxation:
         settings["relaxation"] = run.relaxation
-    if run.chart_file:  # every run's copy has the same name
-        settings["chart.image"] = f"crc-{zlib.crc32(run.chart_file.read_bytes()):08x}"
+    for key, copy in (("chart.image", run.chart_file), ("program.file", run.program_file)):
+        if copy:  # every run's has the same name
+            settings[key] = f"crc-{zlib.crc32(copy.read_bytes()):08x}"
     return settings
 
 

@@ -15,6 +15,9 @@ static const double LEAST_FALL = 0.004, REACH = 0.2;
 /* Stitches that widen again by this share are the body's, whatever narrower part lies beyond. */
 static const double MOST_RISE = 0.01;
 
+/* A tag has under this share of the stitches of the course that it hangs from. */
+static const double WIDEST_TAG = 0.4;
+
 /* The courses as seen from one end. */
 typedef struct end {
     const ks_body_course *outermost;
@@ -72,6 +75,17 @@ static flare find_flare(end from) {
 static double without(flare spread, int depth, const ks_body_course *course) {
     return depth < spread.depth ? ks_min(course->width, spread.pitch * course->stitches)
                                 : course->width;
+}
+
+int ks_tag_courses(const ks_body_course *courses, int count, int inwards) {
+    const end from = {inwards > 0 || count == 0 ? courses : courses + count - 1, inwards, count};
+    int tag = 0;
+    double most = 0;
+    for (int depth = 0; depth < count - 2 * EDGE_COURSES; depth++) {
+        tag = most < WIDEST_TAG * course_at(from, depth)->stitches ? depth : tag;
+        most = ks_max(most, course_at(from, depth)->stitches);
+    }
+    return tag;
 }
 
 double ks_body_width(const ks_body_course *courses, int count) {

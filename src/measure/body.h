@@ -10,4 +10,8 @@ typedef struct ks_body_course {
 /* Takes the courses that hold stitches, from the cast-on. */
 double ks_body_width(const ks_body_course *courses, int count);
 
+/* How many courses to leave out at the first (`inwards` 1) or last (-1) end: a tag or cord of a few
+ * wales that hangs from the true edge. */
+int ks_tag_courses(const ks_body_course *courses, int count, int inwards);
+
 #endif

@@ -163,7 +163,7 @@ static void list_courses(const survey *found, ks_course_size *courses) {
     }
 }
 
-static double body_width_of(const survey *found, ks_body_course *room) {
+static double body_width_of(const survey *found, bool may_have_tags, ks_body_course *room) {
     int count = 0;
     for (int course = 0; course < found->range.rows; course++) {
         line_size size = size_of_line(found, course);
@@ -174,7 +174,9 @@ static double body_width_of(const survey *found, ks_body_course *room) {
                                  (int)(reach->last_zone * KS_MAX_ZONES - reach->first_zone)};
         }
     }
-    return ks_body_width(room, count);
+    count -= may_have_tags ? ks_tag_courses(room, count, -1) : 0;
+    const int first = may_have_tags ? ks_tag_courses(room, count, 1) : 0;
+    return ks_body_width(room + first, count - first);
 }
 
 static void note_yarn_use(const ks_yarn_use *use, ks_measures *measures) {
@@ -203,7 +205,7 @@ bool ks_measure_fabric(ks_team *team, const ks_result *result, ks_measures *meas
         *measures = (ks_measures){
             .size = {widths.greatest, statistics_of(&found, KS_ALONG_WALE).greatest, extent.x,
                      extent.y},
-            .body_width = body_width_of(&found, room),
+            .body_width = body_width_of(&found, result->machine_knitted, room),
             .bounds = found.bounds,
         };
         ks_gauge_conclude(team, found.tallies, result->zone_count, measures->zones);

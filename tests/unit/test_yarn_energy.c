@@ -66,6 +66,7 @@ static void check_plan(const char *what, const ks_yarn_plan *plan) {
 static void check_inner_terms(const ks_settings *settings) {
     drawing d;
     draw(&d, MIXED_ROWS);
+    d.zones[KS_PURL].yarn = settings->further_yarn_count;
     ks_yarn_plan plan = plan_of(&d, KS_PANEL, settings);
     const ks_material full = plan.material;
     ks_material *m = &plan.material;
@@ -117,6 +118,19 @@ static void test_yarn_that_fills_its_loops(void **state) {
     (void)state;
     ks_settings s = soft_settings(KS_DRY_RELAXED);
     check_inner_terms(&s);
+}
+
+static void test_two_yarns(void **state) {
+    (void)state;
+    for (int fills = 0; fills < 2; fills++) {
+        ks_settings s = fills ? soft_settings(KS_WET_RELAXED) : default_settings();
+        ks_yarn_settings *other = &s.further_yarns[s.further_yarn_count++].yarn;
+        *other = s.yarn;
+        other->diameter *= 1.2;
+        other->core_diameter *= 1.2;
+        other->bending *= 3;
+        check_inner_terms(&s);
+    }
 }
 
 static void test_published_model(void **state) {
@@ -302,6 +316,7 @@ int main(void) {
         cmocka_unit_test(test_default_model),
         cmocka_unit_test(test_compressible_yarn),
         cmocka_unit_test(test_yarn_that_fills_its_loops),
+        cmocka_unit_test(test_two_yarns),
         cmocka_unit_test(test_published_model),
         cmocka_unit_test(test_set),
         cmocka_unit_test(test_forces_from_outside),
