@@ -245,11 +245,12 @@ def _yarn_by_zone(file: h5py.File, zone_count: int) -> tuple[Floats, Floats]:
     """Each zone's stitch count and yarn length, without holding a large fabric in memory."""
     stitches = file["stitches"]
     has_floats = "machine_knitted" in file.attrs and _attribute(file, "machine_knitted")
+    is_miss = file["zones/type"][:] == _STITCH_TYPES.index("miss")  # a float that a chart draws
     counts, lengths = np.zeros(zone_count), np.zeros(zone_count)
     for start in range(0, len(stitches["zone"]), _STITCHES_AT_ONCE):
         rows = slice(start, start + _STITCHES_AT_ONCE)
         zones = stitches["zone"][rows]
-        loops = zones[stitches["loop"][rows] >= 0] if has_floats else zones
-        counts += np.bincount(loops, minlength=zone_count)
+        counted = zones[(stitches["loop"][rows] >= 0) | is_miss[zones]] if has_floats else zones
+        counts += np.bincount(counted, minlength=zone_count)
         lengths += np.bincount(zones, stitches["yarn_length"][rows], minlength=zone_count)
     return counts, lengths

@@ -15,7 +15,8 @@ bool ks_find_yarn_use(ks_team *team, const ks_result *result, ks_yarn_use *use, 
         for (size_t i = 0; ok && i < part.stitch_count; i++) {
             const ks_stitch_record *stitch = &part.stitches[i];
             ks_sum_add(&lengths[result->zones[stitch->zone].yarn], stitch->yarn_length);
-            use->stitches[stitch->zone] += !ks_is_float(result, stitch);
+            use->stitches[stitch->zone] +=
+                !ks_is_float(result, stitch) || result->zones[stitch->zone].type == KS_MISS;
         }
     }
     ks_pool_release(&part.pool);

@@ -10,7 +10,7 @@ typedef struct ks_yarn_amount {
 
 typedef struct ks_yarn_use {
     ks_yarn_amount all, yarns[KS_MAX_YARNS];
-    int64_t stitches[KS_MAX_ZONES]; /* the pieces of a machine's floats are none */
+    int64_t stitches[KS_MAX_ZONES]; /* a float is none, unless a chart draws it as a miss */
 } ks_yarn_use;
 
 /* Collective. */

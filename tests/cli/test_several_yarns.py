@@ -42,14 +42,6 @@ def test_a_bad_yarn_is_refused_at_its_line(knitsim, yarns, words):
     assert all(word in message for word in words), message
 
 
-def test_each_zone_must_fit_its_own_yarn(knitsim):
-    sections = {"yarns": {"rope": {"diameter": "9 mm"}}, "carriers": {"2": "rope"}}
-    case = write_program_case(knitsim.folder, BANDS, **sections)
-    message = knitsim("run", case, "-o", "out", expect=2).stderr
-    assert 'yarns.rope is too thick for zone "carrier 2' in message
-    assert "make yarns.rope." in message
-
-
 def test_like_yarns_give_what_one_gives(knitsim):
     one = read_summary(knit(knitsim, "one", YARN, carriers={}))
     two = read_summary(knit(knitsim, "two", {**YARN, "colour": "#ff0000"}))

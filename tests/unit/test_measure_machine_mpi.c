@@ -87,7 +87,8 @@ static void two_faces_are_one_surface(void **state) {
 static int stranded(int wale, int course, made_piece *pieces) {
     const int loops = wale != 5;
     pieces[0] = loop_at(wale, course);
-    pieces[loops] = (made_piece){on_plane(wale, course - 0.4 * loops), HEAVY_ZONE, .is_float = true};
+    pieces[loops] =
+        (made_piece){on_plane(wale, course - 0.4 * loops), HEAVY_ZONE, .is_float = true};
     return loops + 1;
 }
 
@@ -103,7 +104,8 @@ static void floats_are_yarn_and_fabric_but_no_stitches(void **state) {
     assert_near(found.yarns[1].length, 12 * 20 * FLOAT_LENGTH, EXACT);
     assert_near(found.yarns[1].grams, micrograms[1] / 1e6, EXACT);
     assert_near(found.grams, (micrograms[0] + micrograms[1]) / 1e6, EXACT);
-    assert_near(found.grams_per_square_metre, (micrograms[0] + micrograms[1]) / (12 * 20 * WALE_PITCH * COURSE_PITCH), 1e-6);
+    assert_near(found.grams_per_square_metre,
+                (micrograms[0] + micrograms[1]) / (12 * 20 * WALE_PITCH * COURSE_PITCH), 1e-6);
 }
 
 enum { HOLD_FROM = 30 };
@@ -156,7 +158,9 @@ static void an_opening_is_not_closed_over(void **state) {
 static int crown(int wale, int course, made_piece *pieces) {
     const double radius = (course < 10 ? 48 : 24) * WALE_PITCH / (2 * KS_PI);
     const double angle = 2 * KS_PI * wale / 48;
-    pieces[0] = (made_piece){.centre = {radius * cos(angle), course * COURSE_PITCH, radius * sin(angle)}, .live = course == 9 || course == 19};
+    pieces[0] =
+        (made_piece){.centre = {radius * cos(angle), course * COURSE_PITCH, radius * sin(angle)},
+                     .live = course == 9 || course == 19};
     return course < 10 || wale % 2 == 1;
 }
 
@@ -203,7 +207,7 @@ static void a_cable_adds_no_width(void **state) {
 
 /* Course 19 is a flared bind-off, from whose end a tag of two wales goes on. */
 static int tagged(int wale, int course, made_piece *pieces) {
-    pieces[0] = loop_at(course == 19 ? 1.2 * wale : wale, course);
+    pieces[0] = loop_at(course == 19 ? 6.5 + 1.2 * (wale - 6.5) : wale, course);
     return course < 20 || wale < 2;
 }
 

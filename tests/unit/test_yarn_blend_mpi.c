@@ -1,4 +1,5 @@
 /* Several yarns: each does in a mixed fabric what it does alone. */
+#include "study/check.h"
 #include "yarn/mass.h"
 #include "yarn_test.h"
 
@@ -37,7 +38,8 @@ static void expect_same_forces(const ks_yarn_plan *mixed, const ks_yarn_plan *al
     ks_evaluation expected = evaluate(yarns[1], NULL, forces[1]);
     for (int term = 0; term < KS_ENERGY_TERMS; term++) {
         assert_true(expected.energy[term] != 0);
-        expect_near("an energy", found.energy[term], expected.energy[term], 1e-4 * fabs(expected.energy[term]));
+        expect_near("an energy", found.energy[term], expected.energy[term],
+                    1e-4 * fabs(expected.energy[term]));
     }
     for (ks_index i = 0; i < points; i++) {
         expect_near("a force's error", ks_distance(forces[0][i], forces[1][i]), 0,
@@ -112,6 +114,20 @@ static void test_like_or_unused_yarns_make_no_mixture(void **state) {
     assert_true(material.bending == settings.yarn.bending);
 }
 
+static void test_each_zone_must_fit_its_own_yarn(void **state) {
+    (void)state;
+    ks_settings settings = soft_settings(KS_WET_RELAXED);
+    add_yarn(&settings)->diameter = 9;
+    drawing d;
+    draw(&d, ROWS);
+    ks_error error;
+    assert_true(ks_check_yarn_fits(&settings, &d.chart, &error));
+    d.zones[KS_PURL].yarn = 1;
+    assert_false(ks_check_yarn_fits(&settings, &d.chart, &error));
+    assert_non_null(strstr(error.message, "yarns.other is too thick"));
+    assert_non_null(strstr(error.message, "make yarns.other.diameter at most 3.48 mm"));
+}
+
 int main(void) {
     start_team_test();
     const struct CMUnitTest tests[] = {
@@ -119,6 +135,7 @@ int main(void) {
         cmocka_unit_test(test_yarn_that_keeps_its_diameter),
         cmocka_unit_test(test_published_model),
         cmocka_unit_test(test_like_or_unused_yarns_make_no_mixture),
+        cmocka_unit_test(test_each_zone_must_fit_its_own_yarn),
     };
     return finish_team_test(cmocka_run_group_tests(tests, NULL, NULL));
 }
