@@ -56,7 +56,9 @@ def test_like_yarns_give_what_one_gives(knitsim):
 
 def test_each_yarn_has_its_own_grams(knitsim):
     light = {**YARN, "count": "200 tex"}
-    folder = knit(knitsim, "out", {**YARN, "count": "500 tex", "bending": "0.015 N mm^2"}, yarn=light)
+    folder = knit(
+        knitsim, "out", {**YARN, "count": "500 tex", "bending": "0.015 N mm^2"}, yarn=light
+    )
     summary = read_summary(folder)
     first, second = summary["yarns"]
     assert first["grams"] == pytest.approx(200e-6 * first["length_mm"])
