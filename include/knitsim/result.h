@@ -65,7 +65,7 @@ enum {
 
 /* Zeroed, or NULL, for the defaults. */
 typedef struct ks_export_options {
-    ks_region region; /* for all formats but the outlines */
+    ks_region region; /* for all formats but the outlines and knitout */
     int sides;        /* around a tube; default 8 */
     int rings;        /* of a tube for each segment of yarn; default 2 */
     ks_frames frames;
@@ -73,7 +73,8 @@ typedef struct ks_export_options {
     int pixels; /* along a picture's longer side; by default, to suit the fabric */
 } ks_export_options;
 
-/* The extension of `path` chooses the format: .bcc, .obj, .ply, .svg, .dxf or .png. */
+/* The extension of `path` chooses the format: .bcc, .obj, .ply, .svg, .dxf or .png; or .k or
+ * .knitout, for a program that knits the piece. */
 ks_status ks_export(MPI_Comm comm, const char *folder, const char *path,
                     const ks_export_options *options, ks_error *error);
 

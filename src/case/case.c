@@ -138,6 +138,7 @@ static bool read_document(ks_case *loaded, ks_node *root, const char *const *ove
     *design = ks_node_member(ks_node_member(root, "chart"), "image");
     return check_sections(root, error) &&
            ks_zones_read(stitches, &loaded->pool, &loaded->chart, error) &&
+           ks_zones_find_yarns(stitches, &loaded->settings, &loaded->chart, error) &&
            locate_design(loaded, *design, error);
 }
 

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "chart/chart_program.h"
+#include "chart/compiler.h"
 #include "input/image/picture.h"
 
 static uint8_t *row_of(const ks_picture *picture, int row) {
@@ -12,49 +14,55 @@ static uint8_t *row_of(const ks_picture *picture, int row) {
 
 /* Keeps the middle pixel of each cell, so that grid lines do no harm, and counts the colours anew.
  * Their `first` stays a place in the image. Returns the number of pixels unlike their cell. */
-static int64_t sample_cells(ks_picture *picture, int cell) {
+static int64_t sample_cells(ks_picture *picture, int wide, int high) {
     const ks_picture image = *picture;
-    picture->width /= cell;
-    picture->height /= cell;
+    picture->width /= wide;
+    picture->height /= high;
     for (int i = 0; i < picture->colour_count; i++) {
         picture->colours[i] = (ks_colour_use){picture->colours[i].colour, 0, INT64_MAX};
     }
     int64_t unlike = 0;
-    for (int row = cell / 2; row < image.height; row += cell) {
-        for (int x = cell / 2; x < image.width; x += cell) {
+    for (int row = high / 2; row < image.height; row += high) {
+        for (int x = wide / 2; x < image.width; x += wide) {
             uint8_t index = row_of(&image, row)[x];
-            for (int i = 0; i < cell * cell; i++) {
+            for (int i = 0; i < wide * high; i++) {
                 unlike +=
-                    row_of(&image, row - cell / 2 + i / cell)[x - cell / 2 + i % cell] != index;
+                    row_of(&image, row - high / 2 + i / wide)[x - wide / 2 + i % wide] != index;
             }
             ks_colour_use *use = &picture->colours[index];
             int64_t place = (int64_t)(image.height - 1 - row) * image.width + x;
             use->first = place < use->first ? place : use->first;
             use->count++;
-            row_of(picture, row / cell)[x / cell] = index;
+            row_of(picture, row / high)[x / wide] = index;
         }
     }
     return unlike;
 }
 
 static bool reduce_to_stitches(ks_case *loaded, ks_picture *picture, ks_error *error) {
-    int cell = loaded->settings.chart.cell;
-    if (cell == 0) {
+    int *cell = loaded->settings.chart.cell;
+    if (cell[0] == 0) {
         ks_picture_warn_if_enlarged(picture, loaded->design_path, loaded->warning);
-        loaded->settings.chart.cell = cell = 1;
+        cell[0] = cell[1] = 1;
     }
-    if (picture->width % cell != 0 || picture->height % cell != 0) {
+    char given[32] = "";
+    if (cell[0] == cell[1]) {
+        ks_append(given, sizeof given, "%d", cell[0]);
+    } else {
+        ks_append(given, sizeof given, "[%d, %d]", cell[0], cell[1]);
+    }
+    if (picture->width % cell[0] != 0 || picture->height % cell[1] != 0) {
         return ks_fail(error, KS_BAD_INPUT,
-                       "%s is %d x %d pixels, which `chart.cell: %d` does not divide. Crop the "
+                       "%s is %d x %d pixels, which `chart.cell: %s` does not divide. Crop the "
                        "image or correct the cell",
-                       loaded->design_path, picture->width, picture->height, cell);
+                       loaded->design_path, picture->width, picture->height, given);
     }
-    int64_t unlike = cell > 1 ? sample_cells(picture, cell) : 0;
+    int64_t unlike = cell[0] * cell[1] > 1 ? sample_cells(picture, cell[0], cell[1]) : 0;
     if (unlike > 0) {
         ks_append(loaded->warning, sizeof loaded->warning,
                   "%s: %" PRId64 " pixels differ from the middle of their cell, which is what "
-                  "counts. Unless they are grid lines, check `chart.cell: %d`",
-                  loaded->design_path, unlike, cell);
+                  "counts. Unless they are grid lines, check `chart.cell: %s`",
+                  loaded->design_path, unlike, given);
     }
     return true;
 }
@@ -69,7 +77,8 @@ static int find_zone(const ks_chart *chart, uint32_t colour) {
 
 static bool check_declared(const ks_case *loaded, const ks_picture *picture, ks_error *error) {
     enum { MOST_LISTED = 8 };
-    const int cell = loaded->settings.chart.cell;
+    const int wide = loaded->settings.chart.cell[0];
+    const int high = loaded->settings.chart.cell[1];
     char list[KS_MESSAGE_SIZE / 2] = "";
     int missing = 0;
     for (int i = 0; i < picture->colour_count; i++) {
@@ -78,15 +87,15 @@ static bool check_declared(const ks_case *loaded, const ks_picture *picture, ks_
             missing++ >= MOST_LISTED) {
             continue;
         }
-        int x = (int)(use->first % ((int64_t)picture->width * cell));
-        int y = (int)(use->first / ((int64_t)picture->width * cell));
+        int x = (int)(use->first % ((int64_t)picture->width * wide));
+        int y = (int)(use->first / ((int64_t)picture->width * wide));
         ks_append(list, sizeof list,
                   "\n  %s: %" PRId64 " %s%s, first at pixel x=%d, y=%d from the top left (wale %d, "
                   "course %d)",
-                  ks_colour_name_of(use->colour).text, use->count, cell > 1 ? "cell" : "pixel",
-                  use->count == 1 ? "" : "s", x, y,
-                  loaded->settings.chart.mirror ? picture->width - x / cell : x / cell + 1,
-                  picture->height - y / cell);
+                  ks_colour_name_of(use->colour).text, use->count,
+                  wide * high > 1 ? "cell" : "pixel", use->count == 1 ? "" : "s", x, y,
+                  loaded->settings.chart.mirror ? picture->width - x / wide : x / wide + 1,
+                  picture->height - y / high);
     }
     return missing == 0 ||
            ks_fail(error, KS_BAD_INPUT,
@@ -154,7 +163,9 @@ bool ks_chart_load(ks_case *loaded, ks_error *error) {
     loaded->chart.wales = settings->size[0];
     loaded->chart.courses = settings->size[1];
     make_tile(&loaded->chart, &picture, settings->mirror);
-    return true;
+    return loaded->unknitted ||
+           !ks_chart_needs_machine(&loaded->chart, loaded->settings.tube ? KS_TUBE : KS_PANEL) ||
+           ks_chart_knit(&loaded->chart, &loaded->settings, &loaded->loop_pool, error);
 }
 
 uint64_t ks_chart_hash(const ks_chart *chart) {

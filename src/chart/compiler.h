@@ -17,7 +17,14 @@ ks_graph ks_chart_graph(const ks_chart *chart, ks_form form, const ks_model_sett
 /* Refuses the graph of a chart that cannot be knitted, naming the wale and course. */
 bool ks_chart_check(const ks_graph *graph, ks_error *error);
 
+/* Words such a refusal. Returns false. */
+bool ks_chart_refuse(ks_error *error, ks_place place, const char *why);
+
 bool ks_chart_has_type(const ks_chart *chart, ks_stitch_type type);
+bool ks_chart_has_moves(const ks_chart *chart);
+
+/* Its joins do not follow from the pixels, so it is knitted as a program: chart_program.h. */
+bool ks_chart_needs_machine(const ks_chart *chart, ks_form form);
 
 /* Over the knit and purl zones. */
 double ks_shortest_loop(const ks_chart *chart);

@@ -5,7 +5,7 @@
 
 enum { MIN_TUBE_WALES = 4 };
 
-static bool refuse(ks_error *error, ks_place place, const char *why) {
+bool ks_chart_refuse(ks_error *error, ks_place place, const char *why) {
     return ks_fail(error, KS_BAD_INPUT, "wale %d, course %d cannot be knitted: %s", place.wale + 1,
                    place.course + 1, why);
 }
@@ -14,17 +14,17 @@ static bool check_stitch(const ks_graph *graph, ks_place place, ks_error *error)
     const ks_chart *chart = graph->design;
     ks_stitch_type type = ks_graph_type_at(graph, place);
     ks_stitch_type drawn = chart->zones[ks_chart_zone_at(chart, place.wale, place.course)].type;
-    if (type == KS_NONE && graph->form != KS_PANEL) {
-        return refuse(error, place,
-                      "a tube or an endless repeat has no edge to shape. Replace `none` with a "
-                      "stitch, or knit a flat panel");
+    if (type == KS_NONE && graph->form == KS_ENDLESS) {
+        return ks_chart_refuse(error, place,
+                               "an endless repeat has no edge to shape. Replace `none` with a "
+                               "stitch, or knit a flat panel");
     }
     if (drawn != KS_TUCK && drawn != KS_MISS) {
         return true;
     }
     if (graph->source->stitch_length(graph, (ks_loop_id){place.wale, place.course, 0}) == 0) {
-        return refuse(error, place,
-                      "its needle only tucks and misses. Draw a knit or a purl in that wale");
+        return ks_chart_refuse(
+            error, place, "its needle only tucks and misses. Draw a knit or a purl in that wale");
     }
     if (ks_forms_loop(type) && place.course == 0) {
         return true;
@@ -32,9 +32,10 @@ static bool check_stitch(const ks_graph *graph, ks_place place, ks_error *error)
     for (int held = 1; held <= KS_MAX_HELD_COURSES; held++) {
         ks_stitch_type below = ks_graph_type_at(graph, (ks_place){place.wale, place.course - held});
         if (below == KS_NONE) {
-            return refuse(error, place,
-                          "a tuck or a miss needs a loop on its needle, and this one is empty. "
-                          "Start the wale with a knit or a purl");
+            return ks_chart_refuse(
+                error, place,
+                "a tuck or a miss needs a loop on its needle, and this one is empty. "
+                "Start the wale with a knit or a purl");
         }
         if (ks_forms_loop(below)) {
             return true;
@@ -46,7 +47,8 @@ static bool check_stitch(const ks_graph *graph, ks_place place, ks_error *error)
                    place.wale + 1, place.course + 1, KS_MAX_HELD_COURSES);
 }
 
-/* Runs are unbroken rows of stitches. Those that share a wale are joined into one set. */
+/* Runs are unbroken rows of stitches, or the rounds of a tube. Those that share a wale are joined
+ * into one set. */
 typedef struct run {
     ks_place start;
     size_t leader;
@@ -73,12 +75,13 @@ static bool check_one_piece(const ks_graph *graph, ks_pool *pool, ks_error *erro
     size_t count = 0;
     size_t capacity = 0;
     for (int course = 0; run_below != NULL && course < chart->courses; course++) {
+        const size_t earlier = count;
         for (int wale = 0; wale < chart->wales; wale++) {
             if (chart->zones[ks_chart_zone_at(chart, wale, course)].type == KS_NONE) {
                 run_below[wale] = 0;
                 continue;
             }
-            if (wale == 0 || run_below[wale - 1] == 0) {
+            if (graph->form == KS_TUBE ? count == earlier : wale == 0 || run_below[wale - 1] == 0) {
                 runs = ks_pool_reserve(pool, runs, &capacity, count + 1, sizeof *runs);
                 if (runs == NULL) {
                     return ks_pool_check(pool, error);
@@ -94,18 +97,46 @@ static bool check_one_piece(const ks_graph *graph, ks_pool *pool, ks_error *erro
     }
     for (size_t i = 1; i < count; i++) {
         if (leader_of(runs, i) != 0) {
-            return refuse(error, runs[i].start,
-                          "no wale joins it to the fabric that starts lowest in the chart. Join "
-                          "the pieces, or knit each from a chart of its own");
+            return ks_chart_refuse(
+                error, runs[i].start,
+                "no wale joins it to the fabric that starts lowest in the chart. Join "
+                "the pieces, or knit each from a chart of its own");
         }
     }
     return ks_pool_check(pool, error) &&
-           (count > 0 || refuse(error, (ks_place){0, 0},
-                                "every stitch is `none`. Give some colour another type"));
+           (count > 0 || ks_chart_refuse(error, (ks_place){0, 0},
+                                         "every stitch is `none`. Give some colour another type"));
+}
+
+static bool check_rounds(const ks_chart *chart, ks_error *error) {
+    for (int course = 0; course < chart->tile_courses; course++) {
+        int count = 0;
+        int last = 0;
+        for (int wale = 0; wale < chart->wales && count < MIN_TUBE_WALES; wale++) {
+            if (chart->zones[ks_chart_zone_at(chart, wale, course)].type != KS_NONE) {
+                count++;
+                last = wale;
+            }
+        }
+        if (count > 0 && count < MIN_TUBE_WALES) {
+            return ks_chart_refuse(error, (ks_place){last, course},
+                                   "a round of a tube needs four stitches. Draw more, or end the "
+                                   "tube a course lower");
+        }
+    }
+    return true;
 }
 
 bool ks_chart_check(const ks_graph *graph, ks_error *error) {
     const ks_chart *chart = graph->design;
+    if (graph->form == KS_ENDLESS && ks_chart_needs_machine(chart, KS_ENDLESS)) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "an endless repeat has one yarn, and no `move`. Knit a swatch of it with "
+                       "`knitsim run`");
+    }
+    if (graph->form != KS_ENDLESS && chart->loops != NULL) {
+        return true; /* it has been knitted */
+    }
     if (graph->form == KS_TUBE && chart->wales < MIN_TUBE_WALES) {
         return ks_fail(error, KS_BAD_INPUT,
                        "a tube of %d wales cannot be knitted. Widen the chart to at least %d",
@@ -114,6 +145,9 @@ bool ks_chart_check(const ks_graph *graph, ks_error *error) {
     bool shaped = ks_chart_has_type(chart, KS_NONE);
     if (!shaped && !ks_chart_has_type(chart, KS_TUCK) && !ks_chart_has_type(chart, KS_MISS)) {
         return true;
+    }
+    if (shaped && graph->form == KS_TUBE && !check_rounds(chart, error)) {
+        return false;
     }
     /* Above this, a tiled chart only repeats what has been seen. */
     int courses = chart->tile_courses + KS_MAX_HELD_COURSES + 1;

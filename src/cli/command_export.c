@@ -47,12 +47,13 @@ static bool run(cli_call *call, ks_error *error) {
 const cli_command cli_command_export = {
     .name = "export",
     .operands = "DIR",
-    .summary = "Write a relaxed fabric as curves, tubes, an outline or a picture",
+    .summary = "Write a relaxed fabric as curves, tubes, an outline, a picture or knitout",
     .description = "The extension of FILE chooses what is written, in mm:\n"
                    "  .bcc        the yarn's centre lines, as Catmull-Rom curves\n"
                    "  .obj .ply   the yarn as tubes, in the chart's colours\n"
                    "  .svg .dxf   the outline from above, at 1:1\n"
-                   "  .png        a picture",
+                   "  .png        a picture\n"
+                   "  .k .knitout a program that knits it on a V-bed machine",
     .options =
         {
             CLI_OUTPUT("FILE", "the file to write"),

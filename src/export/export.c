@@ -12,8 +12,9 @@
 enum { DEFAULT_SIDES = 8, DEFAULT_RINGS = 2 };
 
 static const char *const EXTENSIONS[] = {
-    [KS_EXPORT_BCC] = ".bcc", [KS_EXPORT_OBJ] = ".obj", [KS_EXPORT_PLY] = ".ply",
-    [KS_EXPORT_SVG] = ".svg", [KS_EXPORT_DXF] = ".dxf", [KS_EXPORT_PNG] = ".png",
+    [KS_EXPORT_BCC] = ".bcc",   [KS_EXPORT_OBJ] = ".obj", [KS_EXPORT_PLY] = ".ply",
+    [KS_EXPORT_SVG] = ".svg",   [KS_EXPORT_DXF] = ".dxf", [KS_EXPORT_PNG] = ".png",
+    [KS_EXPORT_KNITOUT] = ".k",
 };
 
 bool ks_region_is_whole(ks_region region) {
@@ -44,7 +45,10 @@ bool ks_region_cells(ks_region region, const ks_grid *grid, ks_cell_range *cells
 
 static bool find_format(ks_export_job *job, ks_error *error) {
     const char *extension = strrchr(job->path, '.');
-    for (int format = 0; extension != NULL && format <= KS_EXPORT_PNG; format++) {
+    if (extension != NULL && strcasecmp(extension, ".knitout") == 0) {
+        extension = EXTENSIONS[KS_EXPORT_KNITOUT];
+    }
+    for (int format = 0; extension != NULL && format <= KS_EXPORT_KNITOUT; format++) {
         if (strcasecmp(extension, EXTENSIONS[format]) == 0) {
             job->format = (ks_export_format)format;
             return true;
@@ -52,7 +56,7 @@ static bool find_format(ks_export_job *job, ks_error *error) {
     }
     return ks_fail(error, KS_BAD_INPUT,
                    "cannot tell the format of %s. End its name in .bcc (centre lines), .obj or "
-                   ".ply (tubes), .svg or .dxf (outline), or .png (picture)",
+                   ".ply (tubes), .svg or .dxf (outline), .png (picture), or .k (knitout)",
                    job->path);
 }
 
@@ -82,8 +86,9 @@ bool ks_export_prepare(ks_export_job *job, ks_team *team, const char *path,
     }
     bool mesh = job->format == KS_EXPORT_OBJ || job->format == KS_EXPORT_PLY;
     bool picture = job->format == KS_EXPORT_PNG;
-    return check_option(job, "wales or courses", !is_outline(job->format),
-                        !ks_region_is_whole(options.region), 1, 1, error) &&
+    bool whole = is_outline(job->format) || job->format == KS_EXPORT_KNITOUT;
+    return check_option(job, "wales or courses", !whole, !ks_region_is_whole(options.region), 1, 1,
+                        error) &&
            check_option(job, "sides", mesh, options.sides, KS_FEWEST_SIDES, KS_MOST_SIDES, error) &&
            check_option(job, "rings", mesh, options.rings, 1, KS_MOST_RINGS, error) &&
            check_option(job, "frames", mesh, (int)options.frames, 0, KS_FRENET, error) &&

@@ -13,6 +13,7 @@ typedef enum ks_export_format {
     KS_EXPORT_SVG,
     KS_EXPORT_DXF,
     KS_EXPORT_PNG,
+    KS_EXPORT_KNITOUT,
 } ks_export_format;
 
 typedef struct ks_export_job {
@@ -26,7 +27,7 @@ typedef struct ks_export_job {
 bool ks_export_prepare(ks_export_job *job, ks_team *team, const char *path,
                        ks_export_options options, ks_error *error);
 
-/* Collective. */
+/* Collective. For every format but knitout, which needs no result. */
 bool ks_export_knitting(const ks_export_job *job, const ks_result *result, ks_error *error);
 
 bool ks_region_is_whole(ks_region region);

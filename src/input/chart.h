@@ -2,12 +2,16 @@
 #ifndef KS_INPUT_CHART_H
 #define KS_INPUT_CHART_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef enum ks_stitch_type { KS_KNIT, KS_PURL, KS_TUCK, KS_MISS, KS_NONE } ks_stitch_type;
 
 enum { KS_MAX_ZONES = 256, KS_NAME_SIZE = 256 };
+
+/* In wales, either way. */
+enum { KS_MAX_MOVE = 8 };
 
 /* Of a chart in stitches, and of its image in pixels. */
 enum { KS_MAX_SIDE = 1000000, KS_MAX_STITCHES = 2000000000 };
@@ -19,6 +23,9 @@ typedef struct ks_zone {
     ks_stitch_type type;
     double length; /* 0 for KS_NONE, and for a KS_MISS that is as long as the wale is wide */
     int yarn;      /* as ks_find_yarn numbers them */
+    char yarn_name[KS_NAME_SIZE]; /* as the case gives it; or empty */
+    int move;                     /* wales by which its loop is transferred after its course */
+    bool over;                    /* it lies on the face where it crosses or stacks */
 } ks_zone;
 
 #define KS_TRANSPARENT UINT32_C(0x1000000)

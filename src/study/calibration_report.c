@@ -157,7 +157,7 @@ static void write_case(FILE *stream, const report *r) {
     ks_case whole = r->fitted;
     ks_chart_settings *chart = &whole.settings.chart;
     chart->mirror = false;
-    chart->cell = chart->cell > 1;
+    chart->cell[0] = chart->cell[1] = chart->cell[0] * chart->cell[1] > 1;
     if (whole.settings.has_chart &&
         ks_node_member(ks_node_member(whole.document, "chart"), "size") == NULL) {
         chart->size[0] = chart->size[1] = 0;

@@ -7,6 +7,7 @@
 #include "base/atomic_file.h"
 #include "base/text.h"
 #include "export/export.h"
+#include "export/knitout.h"
 #include "export/sheet_export.h"
 #include "measure/measure.h"
 #include "store/condition.h"
@@ -109,6 +110,12 @@ ks_status ks_measure(MPI_Comm comm, const char *folder, ks_region region, ks_dim
     return status;
 }
 
+static bool export_run(const ks_export_job *job, const ks_result *result, const char *folder,
+                       ks_error *error) {
+    return job->format == KS_EXPORT_KNITOUT ? ks_export_knitout(job, folder, error)
+                                            : ks_export_knitting(job, result, error);
+}
+
 ks_status ks_export_piece(MPI_Comm comm, const char *folder, const char *path,
                           const ks_export_options *options, ks_condition *condition,
                           ks_error *error) {
@@ -120,7 +127,7 @@ ks_status ks_export_piece(MPI_Comm comm, const char *folder, const char *path,
         ks_export_prepare(&job, &team, path, options ? *options : (ks_export_options){0}, error) &&
         (holds_sheet(&team, folder) ? ks_export_sheet(&job, folder, error)
                                     : open_folder(&result, &team, folder, result_path, error) &&
-                                          ks_export_knitting(&job, &result, error));
+                                          export_run(&job, &result, folder, error));
     *condition = ok ? condition_of(&team, &result, folder) : (ks_condition){0};
     ks_result_close(&result);
     return ok ? KS_OK : error->status;

@@ -124,7 +124,9 @@ static bool open_case(sizing *s, const ks_chart *chart, const char *image, ks_ca
                       ks_error *error) {
     ks_case changed = *s->given;
     changed.chart = *chart;
-    changed.settings.chart = (ks_chart_settings){.size = {chart->wales, chart->courses}, .cell = 1};
+    changed.settings.chart = (ks_chart_settings){.size = {chart->wales, chart->courses},
+                                                 .cell = {1, 1},
+                                                 .colourwork = s->given->settings.chart.colourwork};
     char *text = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);

@@ -157,7 +157,8 @@ static void test_refusals_name_the_wale_and_course(void **state) {
         {"kkt kkm", KS_ENDLESS, "wale 3, course 1 ", "only tucks and misses"},
         {"kk.k kk.k kk..", KS_PANEL, "wale 4, course 2 ", "no wale joins"},
         {"kkk ... kkk", KS_PANEL, "wale 1, course 3 ", "no wale joins"},
-        {"kkkkk kk.kk kkkkk", KS_TUBE, "wale 3, course 2 ", "no edge"},
+        {"kkkkk k..kk kkkkk", KS_TUBE, "wale 5, course 2 ", "four stitches"},
+        {"kkkk .... kkkk", KS_TUBE, "wale 1, course 3 ", "no wale joins"},
         {"k. kk", KS_ENDLESS, "wale 2, course 2 ", "no edge"},
     };
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {

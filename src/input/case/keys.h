@@ -30,6 +30,7 @@ enum {
     KS_KEY_OPTIONAL = 16,   /* a section: if absent it stays zero, and so does its `presence` */
     KS_KEY_QUIET = 32,      /* it is not written while it is 0, false or empty; for no quantity */
     KS_KEY_NAMED = 64,      /* with a capacity: a mapping from the user's own names, not a list */
+    KS_KEY_ALIKE = 128,     /* a vector: one number stands for all, and is written so */
 };
 
 /* An item of a KS_KEY_NAMED mapping is a struct of its name, in this many bytes, and its value. */

@@ -98,6 +98,13 @@ static bool read_item(const ks_key *key, const ks_node *node, const char *path, 
     if (key->kind == KS_KEY_SECTION) {
         return ks_keys_read(key, node, path, value, error);
     }
+    if (key->flags & KS_KEY_ALIKE && node->kind != KS_LIST) {
+        bool ok = true;
+        for (int i = 0; ok && i < key->length; i++) {
+            ok = read_scalar(key, node, path, value + (size_t)i * ks_value_stride(key), error);
+        }
+        return ok;
+    }
     bool is_auto =
         key->flags & KS_KEY_AUTO && node->kind == KS_SCALAR && strcasecmp(node->text, "auto") == 0;
     if (key->length > 0 && !is_auto &&

@@ -29,10 +29,17 @@ static bool is_block(const ks_key *key) {
     return key->kind == KS_KEY_SECTION && key->capacity == 0;
 }
 
+static bool is_one_value(const ks_key *key, const char *value) {
+    const size_t stride = ks_value_stride(key);
+    return key->length == 0 ||
+           (key->flags & KS_KEY_ALIKE &&
+            memcmp(value, value + stride, (size_t)(key->length - 1) * stride) == 0);
+}
+
 static void write_item(FILE *stream, const ks_key *key, const char *value) {
     if (key->kind == KS_KEY_SECTION) {
         ks_keys_write_inline(stream, key->members, value);
-    } else if (key->length == 0) {
+    } else if (is_one_value(key, value)) {
         ks_value_write(stream, key, value);
     } else {
         for (int i = 0; i < key->length; i++) {

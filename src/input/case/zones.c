@@ -14,6 +14,10 @@ static const ks_key zone_keys[] = {
     {"length", KS_KEY_QUANTITY, 0, offsetof(ks_zone, length), .dimension = KS_LENGTH, .low = 0.01,
      .high = 1e4},
     {"type", KS_KEY_WORD, 0, offsetof(ks_zone, type), .words = TYPE_NAMES},
+    {"yarn", KS_KEY_TEXT, KS_KEY_QUIET, offsetof(ks_zone, yarn_name), .size = KS_NAME_SIZE},
+    {"move", KS_KEY_INTEGER, KS_KEY_QUIET, offsetof(ks_zone, move), .low = -KS_MAX_MOVE,
+     .high = KS_MAX_MOVE},
+    {"over", KS_KEY_BOOLEAN, KS_KEY_QUIET, .offset = offsetof(ks_zone, over)},
     {0},
 };
 
@@ -24,6 +28,10 @@ static bool finish_zone(const ks_section *section, ks_error *error) {
     }
     if (zone->type == KS_NONE) {
         zone->length = 0;
+    }
+    if (zone->type == KS_NONE && zone->move != 0) {
+        return ks_section_fail(section, "move", error,
+                               "`none` has no loop to move. Give the move to the stitch below it");
     }
     return zone->length > 0 || zone->type == KS_NONE || zone->type == KS_MISS ||
            ks_section_fail(section, "length", error,
@@ -77,6 +85,31 @@ bool ks_zones_read(const ks_node *stitches, ks_pool *pool, ks_chart *chart, ks_e
         ok = read_zone(entry, chart, error);
     }
     return ok;
+}
+
+static bool refuse_yarn(const ks_node *entry, const ks_zone *zone, const ks_settings *settings,
+                        ks_error *error) {
+    char known[KS_MESSAGE_SIZE / 4] = "";
+    for (int yarn = 0; yarn <= settings->further_yarn_count; yarn++) {
+        ks_append(known, sizeof known, "%s`%s`", yarn > 0 ? ", " : "",
+                  ks_yarn_name(settings, yarn));
+    }
+    return ks_node_fail(ks_node_member(entry, "yarn"), error,
+                        "stitches.%s.yarn: there is no yarn `%s`. Describe it under `yarns`, or "
+                        "name one of %s",
+                        entry->key, zone->yarn_name, known);
+}
+
+bool ks_zones_find_yarns(const ks_node *stitches, const ks_settings *settings, ks_chart *chart,
+                         ks_error *error) {
+    ks_zone *zone = chart->zones;
+    for (const ks_node *entry = stitches->first; entry != NULL; entry = entry->next, zone++) {
+        zone->yarn = zone->yarn_name[0] != '\0' ? ks_find_yarn(settings, zone->yarn_name) : 0;
+        if (zone->yarn < 0) {
+            return refuse_yarn(entry, zone, settings, error);
+        }
+    }
+    return true;
 }
 
 bool ks_zones_assume_length(ks_node *stitches, const char *length, ks_pool *pool) {

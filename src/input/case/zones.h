@@ -5,10 +5,15 @@
 #include <stdio.h>
 
 #include "input/case/document.h"
+#include "input/case/settings.h"
 #include "input/chart.h"
 
 /* Fills the chart's zones in the order written. */
 bool ks_zones_read(const ks_node *stitches, ks_pool *pool, ks_chart *chart, ks_error *error);
+
+/* Numbers the yarn that each of those zones names. */
+bool ks_zones_find_yarns(const ks_node *stitches, const ks_settings *settings, ks_chart *chart,
+                         ks_error *error);
 
 /* If no zone gives a length, gives `length` to all that need one, and returns true. */
 bool ks_zones_assume_length(ks_node *stitches, const char *length, ks_pool *pool);
