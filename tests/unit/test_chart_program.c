@@ -1,0 +1,208 @@
+/* A chart's program is read back, and its loops are held against what the chart means. */
+#include <stdlib.h>
+
+#include "chart/chart_program.h"
+#include "machine/diagram.h"
+#include "yarn_test.h"
+
+typedef struct knitted {
+    ks_history history;
+    ks_origin_list origins;
+} knitted;
+
+static bool follow(knitted *k, const ks_chart *chart, bool tube, ks_error *error) {
+    static const bool no_waste[KS_MAX_CARRIERS];
+    static ks_settings settings = {.model.segments = 12, .chart.colourwork = KS_STRANDED};
+    settings.tube = tube;
+    *k = (knitted){.origins.pool = &k->history.pool};
+    FILE *stream = tmpfile();
+    assert_non_null(stream);
+    const bool ok = ks_chart_write_program(stream, chart, &settings, &k->origins, error);
+    assert_int_equal(fseek(stream, 0, SEEK_SET), 0);
+    if (ok && !(ks_history_read(&k->history, stream, "program", error) &&
+                ks_take_out_waste(&k->history, no_waste, error))) {
+        fail_msg("%s", error->message);
+    }
+    assert_int_equal(fclose(stream), 0);
+    assert_int_equal(k->history.loops.count, k->origins.made.count);
+    assert_string_equal(k->history.names.warning, "");
+    return ok;
+}
+
+static ks_loop_id cell_of(const knitted *k, int32_t loop) {
+    const ks_place place = k->origins.made.items[loop].place;
+    return (ks_loop_id){place.wale, place.course, 0};
+}
+
+/* The link that ends a chain against the yarn is knitted through a course later. */
+static bool ends_chain_back(const ks_graph *graph, const ks_loop *loop) {
+    return loop->head == KS_PASSED_OVER && loop->holder.wale == loop->id.wale - loop->direction &&
+           ks_graph_loop(graph, loop->holder).head == KS_KNITTED;
+}
+
+static void compare_loop(const knitted *k, const ks_graph *graph, int32_t loop) {
+    const ks_made_loop *made = &k->history.loops.items[loop];
+    const ks_loop direct = ks_graph_loop(graph, cell_of(k, loop));
+    const ks_operation *op = ks_making_of(&k->history, loop);
+    const bool in_back_layer = graph->form == KS_TUBE && direct.id.wale >= (graph->wales + 1) / 2;
+    assert_int_equal(op->action == KS_DO_TUCK, direct.type == KS_TUCK);
+    assert_int_equal(ks_is_front(op->needle) != in_back_layer, direct.face > 0);
+    if (!ks_has_holder(&direct)) {
+        assert_int_equal(made->holder, KS_NO_LOOP);
+        return;
+    }
+    const ks_loop_id holder = ends_chain_back(graph, &direct)
+                                  ? ks_graph_loop(graph, direct.holder).holder
+                                  : direct.holder;
+    assert_int_equal(made->fate, KS_KEPT);
+    assert_true(ks_same_loop(cell_of(k, made->holder), holder));
+    if (direct.head == KS_PASSED_OVER && holder.wale - direct.id.wale == direct.direction &&
+        graph->form == KS_PANEL) {
+        const int count = k->history.loops.items[made->holder].held_count;
+        const int face = ks_graph_loop(graph, holder).face > 0 ? 0 : count - 1;
+        assert_int_equal(ks_held_under(&k->history, made->holder)[face], loop);
+    }
+}
+
+static void test_a_plain_chart_is_knitted_as_it_is_compiled(void **state) {
+    (void)state;
+    uint64_t seed = 12;
+    for (int trial = 0; trial < 600; trial++) {
+        const ks_form form = trial % 3 == 0 ? KS_TUBE : KS_PANEL;
+        drawing d;
+        do {
+            draw_at_random(&d, form, trial % 3 == 1 ? 0.2 : 0, &seed);
+        } while (d.chart.courses < 3 || d.chart.wales < 3);
+        d.chart.zone_count -= form == KS_TUBE;
+        const ks_graph graph = graph_of(&d, form);
+        knitted k;
+        assert_true(follow(&k, &d.chart, form == KS_TUBE, &(ks_error){0}));
+        size_t stitches = 0;
+        for (int n = 0; n < graph.wales * graph.courses; n++) {
+            stitches +=
+                ks_graph_type_at(&graph, (ks_place){n % graph.wales, n / graph.wales}) <= KS_TUCK;
+        }
+        assert_int_equal(k.history.loops.count, stitches);
+        for (int32_t loop = 0; loop < (int32_t)stitches; loop++) {
+            compare_loop(&k, &graph, loop);
+        }
+        ks_pool_release(&k.history.pool);
+    }
+}
+
+/* Zones 0 and 1 are knit and purl, 2 is none, and the rest move by -2, -1, 1 or 2. */
+typedef struct lace {
+    ks_chart chart;
+    uint8_t tile[MOST_CELLS];
+    ks_zone zones[11];
+} lace;
+
+static void draw_lace(lace *d, int wales, int courses, double moving, uint64_t *seed) {
+    *d = (lace){.chart = {wales, courses, wales, courses, d->tile, 11, d->zones}};
+    for (int zone = 0; zone < 11; zone++) {
+        static const int moves[] = {-2, -1, 1, 2};
+        d->zones[zone] = (ks_zone){.type = zone == 1 ? KS_PURL : KS_KNIT,
+                                   .length = 20,
+                                   .move = zone > 2 ? moves[zone % 4] : 0,
+                                   .over = zone > 6};
+    }
+    d->zones[2].type = KS_NONE;
+    for (int n = 0; n < wales * courses; n++) {
+        const bool moves = next_random(seed) < moving && n / wales % 2 == 1;
+        d->tile[n] = (uint8_t)(moves ? 3 + random_below(seed, 8) : random_below(seed, 4) == 0);
+    }
+}
+
+static const ks_zone *zone_of(const knitted *k, const lace *d, int32_t loop) {
+    return &d->zones[k->origins.made.items[loop].zone];
+}
+
+/* No loop that is `over` lies under one that is not. */
+static void check_stack(const knitted *k, const lace *d, int32_t loop) {
+    for (int i = 1; i < k->history.loops.items[loop].held_count; i++) {
+        const int32_t *pair = ks_held_under(&k->history, loop) + i - 1;
+        assert_true(zone_of(k, d, pair[0])->over >= zone_of(k, d, pair[1])->over);
+    }
+}
+
+static int check_crossings(knitted *k, const lace *d) {
+    ks_diagram diagram;
+    (void)ks_number_courses(&k->history);
+    assert_true(ks_diagram_draw(&diagram, &k->history, 1, &(ks_error){0}));
+    const int count = (int)diagram.cables.count;
+    for (int i = 0; i < count; i++) {
+        const ks_cable cable = diagram.cables.items[i];
+        assert_true(zone_of(k, d, cable.front)->over >= zone_of(k, d, cable.back)->over);
+    }
+    ks_pool_release(&diagram.pool);
+    return count;
+}
+
+static void test_a_loop_goes_where_it_is_moved(void **state) {
+    (void)state;
+    uint64_t seed = 5;
+    int counts[2] = {0};
+    int crossings = 0;
+    for (int trial = 0; trial < 600; trial++) {
+        const bool tube = trial % 2;
+        const int wales = 12 + random_below(&seed, 12);
+        lace d;
+        knitted k;
+        ks_error error;
+        draw_lace(&d, wales, 7, 0.25, &seed);
+        const bool ok = follow(&k, &d.chart, tube, &error);
+        assert_true(ok || strstr(error.message, tube ? "half the tube" : "off the edge") != NULL);
+        counts[tube] += ok;
+        for (int32_t loop = 0; loop < 6 * wales && ok; loop++) {
+            const ks_loop_id cell = cell_of(&k, loop);
+            const int target = (cell.wale + zone_of(&k, &d, loop)->move + wales) % wales;
+            assert_true(ks_same_loop(cell_of(&k, k.history.loops.items[loop].holder),
+                                     (ks_loop_id){target, cell.course + 1, 0}));
+            assert_int_equal(ks_making_of(&k.history, loop)->needle.number,
+                             ks_making_of(&k.history, loop % wales)->needle.number +
+                                 (tube || cell.course % 2 == 0 ? 0 : cell.wale - loop % wales));
+            if (!tube) {
+                check_stack(&k, &d, loop);
+            }
+        }
+        crossings += ok && !tube ? check_crossings(&k, &d) : 0;
+        ks_pool_release(&k.history.pool);
+    }
+    assert_true(counts[0] > 50 && counts[1] > 200 && crossings > 100);
+}
+
+static void test_a_tube_closes_up_as_its_wales_end(void **state) {
+    (void)state;
+    uint64_t seed = 7;
+    for (int trial = 0; trial < 300; trial++) {
+        const int wales = 10 + random_below(&seed, 30);
+        lace d;
+        draw_lace(&d, wales, 12, 0, &seed);
+        for (int n = wales; n < wales * 12; n++) {
+            const bool ended = d.tile[n - wales] == 2;
+            const bool changes = next_random(&seed) < (ended ? 0.03 : 0.05 + 0.1 * (trial % 4));
+            d.tile[n] = n % wales >= 4 && ended != changes ? 2 : d.tile[n];
+        }
+        knitted k;
+        assert_true(follow(&k, &d.chart, true, &(ks_error){0}));
+        for (int32_t loop = 0; loop + 1 < (int32_t)k.history.loops.count; loop++) {
+            const int32_t holder = k.history.loops.items[loop].holder;
+            assert_int_equal(k.history.loops.items[loop].next, loop + 1);
+            assert_true(holder > loop && cell_of(&k, holder).course <= cell_of(&k, loop).course + 1);
+            if (cell_of(&k, loop).course == cell_of(&k, loop + 1).course) {
+                const int step = ks_made_x(&k.history, loop + 1) - ks_made_x(&k.history, loop);
+                assert_in_range(abs(step), 1, 3 * KS_NEEDLE_PITCH);
+            }
+        }
+        ks_pool_release(&k.history.pool);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_plain_chart_is_knitted_as_it_is_compiled),
+        cmocka_unit_test(test_a_loop_goes_where_it_is_moved),
+        cmocka_unit_test(test_a_tube_closes_up_as_its_wales_end),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
