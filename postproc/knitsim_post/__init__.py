@@ -2,7 +2,7 @@
 
 from .common import InputError
 from .photo import find_contour
-from .program import Loop, draft_case, read_loops
+from .program import Loop, draft_case, export_knitout, read_loops
 from .run import Run, Zone
 from .shape import hu_moments, hu_score
 
@@ -13,6 +13,7 @@ __all__ = [
     "Run",
     "Zone",
     "draft_case",
+    "export_knitout",
     "find_contour",
     "hu_moments",
     "hu_score",

@@ -62,3 +62,16 @@ def draft_case(
 ) -> str:
     """The case that `knitsim init` prints for a program or a chart."""
     return _ask(knitsim, "init", Path(design).absolute())
+
+
+def export_knitout(
+    folder: str | os.PathLike[str],
+    path: str | os.PathLike[str],
+    *,
+    knitsim: str | os.PathLike[str] = "knitsim",
+) -> Path:
+    """Writes the program that knits a run's chart to `path`, which ends in .k or .knitout."""
+    if Path(path).suffix.lower() not in (".k", ".knitout"):
+        raise InputError(f"{path} is not named as knitout. End its name in .k or .knitout")
+    _ask(knitsim, "export", Path(folder).absolute(), "-o", Path(path).absolute())
+    return Path(path)

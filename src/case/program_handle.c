@@ -6,6 +6,7 @@
 
 #include "case/program_draft.h"
 #include "case/program_load.h"
+#include "chart/chart_program.h"
 
 /* Releases the history. */
 static ks_status conclude(bool ok, ks_history *history, FILE *stream, FILE *log, ks_error *error) {
@@ -19,9 +20,9 @@ static ks_status conclude(bool ok, ks_history *history, FILE *stream, FILE *log,
 }
 
 static bool follow_chart(const ks_case *loaded, ks_history *history, ks_error *error) {
-    (void)history;
-    return ks_fail(error, KS_BAD_INPUT, "%s has no `program`. `knitsim init PROGRAM` writes a case",
-                   loaded->path);
+    return ks_case_require_fabric(loaded, error) &&
+           (ks_chart_history(history, &loaded->chart, &loaded->settings, error) ||
+            ks_fail(error, error->status, "%s: %s", loaded->path, error->message));
 }
 
 static bool follow_case(const char *path, const char *const *overrides, ks_case *loaded,
