@@ -57,7 +57,8 @@ static void make_loop(ks_knitter *k, bool tucks, int way, int wale, int carrier,
     }
 }
 
-/* An empty needle takes a yarn-over. Where that would not stay on, it is wrapped. */
+/* An empty needle takes a yarn-over. One that starts a wale, or ends a pass, is worked against the
+ * travel, as an e-wrap. At the start of a pass, the yarn's own turn wraps it. */
 static void work(ks_knitter *k, const ks_area *area, int index, int way) {
     const int wale = k->order[index];
     const ks_chart_cell *cell = &k->cells[wale];
@@ -65,8 +66,10 @@ static void work(ks_knitter *k, const ks_area *area, int index, int way) {
         miss(k, way, wale, area->carrier);
         return;
     }
-    const bool at_turn = !ks_is_tube(k) && (index == area->first || index == area->end - 1);
-    const bool wraps = k->stations[wale].loops == 0 && (cell->is_new || at_turn);
+    const bool starts = !ks_is_tube(k) && index == area->first;
+    const bool ends = !ks_is_tube(k) && index == area->end - 1;
+    const bool wraps = k->stations[wale].loops == 0 &&
+                       (starts ? !k->carriers[area->carrier].is_in : cell->is_new || ends);
     make_loop(k, cell->type == KS_TUCK, wraps ? -way : way, wale, area->carrier, cell);
 }
 
