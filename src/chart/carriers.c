@@ -90,11 +90,7 @@ static void park(const ks_knitter *k, const ks_area *area, ks_yarn_carrier *carr
     carrier->low = ends[ends[1] < ends[0]];
     carrier->high = ends[ends[1] >= ends[0]];
     carrier->at_selvedge = starts_run(k, area->end);
-    int last = area->end - 1;
-    while (last > area->first && ks_nth_cell(k, last - 1)->sequel == KS_CHAINED_BACK) {
-        last--;
-    }
-    carrier->wale = k->order[last];
+    carrier->wale = k->order[ks_last_knitted(k, area->first, area->end)];
 }
 
 /* The wales that its yarn would step across; more than KS_MAX_EDGE_STEP if it cannot. */

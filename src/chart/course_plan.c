@@ -143,6 +143,14 @@ static void straighten_chains(ks_knitter *k) {
     }
 }
 
+int ks_last_knitted(const ks_knitter *k, int first, int end) {
+    int last = end - 1;
+    while (last > first && ks_nth_cell(k, last)->sequel == KS_CHAINED_BACK) {
+        last--;
+    }
+    return last;
+}
+
 static int steps_to_live_wale(const ks_knitter *k, int wale, int way) {
     int steps = 1;
     while (steps <= MOST_DECREASED && !goes_on(k, ks_wale_beside(k, wale, way * steps))) {

@@ -96,6 +96,9 @@ void ks_refuse(ks_knitter *k, int wale, const char *format, ...)
 /* Fills `cells` and `order`. */
 void ks_plan_course(ks_knitter *k);
 
+/* Of those places in the order, the one that is knitted last, since a chain may turn back. */
+int ks_last_knitted(const ks_knitter *k, int first, int end);
+
 /* The next wale that has a needle. */
 int ks_wale_beside(const ks_knitter *k, int wale, int steps);
 

@@ -154,15 +154,17 @@ static void cut_yarn_at(ks_knitter *k, int index) {
     }
 }
 
-/* A chain needs yarn to go with, so one that runs against its course is knitted on the way back. */
+/* A chain needs yarn to go with, so one that runs against its course is knitted on the way back,
+ * with the stitch that it ends on. */
 static void chain_back(ks_knitter *k, sweep whole, int first) {
-    if (whole.end - first > KS_MAX_EDGE_STEP) {
+    if (whole.end - 1 - first > KS_MAX_EDGE_STEP) {
         cut_yarn_at(k, whole.end - 1);
     }
     for (int i = whole.end - 1; i >= first; i--) {
-        const int way = whole.end - first > 1 ? -whole.way : whole.way;
-        knit_part(k, (sweep){i, i + 1, way}, whole);
-        ks_pass_over(k, k->order[i], k->order[i - 1]);
+        knit_part(k, (sweep){i, i + 1, -whole.way}, whole);
+        if (i > first) {
+            ks_pass_over(k, k->order[i], k->order[i - 1]);
+        }
     }
 }
 
@@ -175,10 +177,8 @@ static void fasten_off(ks_knitter *k, int index) {
 }
 
 static void knit_sweep(ks_knitter *k, sweep whole) {
-    int tail = whole.end;
-    while (tail > whole.first && ks_nth_cell(k, tail - 1)->sequel == KS_CHAINED_BACK) {
-        tail--;
-    }
+    const int turn = ks_last_knitted(k, whole.first, whole.end);
+    const int tail = turn < whole.end - 1 ? turn : whole.end;
     for (int first = whole.first, last = first; last < tail; last++) {
         const ks_sequel sequel = ks_nth_cell(k, last)->sequel;
         if (sequel == KS_CHAINED_ON || last == tail - 1) {

@@ -183,7 +183,11 @@ def test_a_roll_drawn_stitch_by_stitch_passes_check(knitsim, case, tmp_path):
 
 @pytest.mark.parametrize(
     "example",
-    [*sorted(ROOT.glob("inputs/*.yaml")), *sorted(ROOT.glob("inputs/structures/*.yaml"))],
+    [
+        *sorted(ROOT.glob("inputs/*.yaml")),
+        *sorted(ROOT.glob("inputs/structures/*.yaml")),
+        *sorted(ROOT.glob("inputs/charts/*.yaml")),
+    ],
     ids=lambda path: path.stem,
 )
 def test_every_example_passes_check_without_a_warning(knitsim, example):

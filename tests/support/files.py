@@ -16,6 +16,9 @@ LETTERS = {
     "p": ("#303030", {"length": "20 mm", "type": "purl"}),
     "t": ("#30a050", {"length": "20 mm", "type": "tuck"}),
     "m": ("#a040c0", {"type": "miss"}),
+    "r": ("#60a0e0", {"length": "20 mm", "move": 1}),
+    "l": ("#204070", {"length": "20 mm", "move": -1}),
+    "y": ("#e08020", {"length": "20 mm", "yarn": "second"}),
     ".": ("#ffffff", {"type": "none"}),
 }
 

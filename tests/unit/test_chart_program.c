@@ -34,12 +34,6 @@ static ks_loop_id cell_of(const knitted *k, int32_t loop) {
     return (ks_loop_id){place.wale, place.course, 0};
 }
 
-/* The link that ends a chain against the yarn is knitted through a course later. */
-static bool ends_chain_back(const ks_graph *graph, const ks_loop *loop) {
-    return loop->head == KS_PASSED_OVER && loop->holder.wale == loop->id.wale - loop->direction &&
-           ks_graph_loop(graph, loop->holder).head == KS_KNITTED;
-}
-
 static void compare_loop(const knitted *k, const ks_graph *graph, int32_t loop) {
     const ks_made_loop *made = &k->history.loops.items[loop];
     const ks_loop direct = ks_graph_loop(graph, cell_of(k, loop));
@@ -51,16 +45,18 @@ static void compare_loop(const knitted *k, const ks_graph *graph, int32_t loop) 
         assert_int_equal(made->holder, KS_NO_LOOP);
         return;
     }
-    const ks_loop_id holder = ends_chain_back(graph, &direct)
-                                  ? ks_graph_loop(graph, direct.holder).holder
-                                  : direct.holder;
+    const ks_loop_id holder = direct.holder;
     assert_int_equal(made->fate, KS_KEPT);
     assert_true(ks_same_loop(cell_of(k, made->holder), holder));
-    if (direct.head == KS_PASSED_OVER && holder.wale - direct.id.wale == direct.direction &&
-        graph->form == KS_PANEL) {
+    /* Where two chains end on one stitch, the later lies on the face. */
+    if (graph->form == KS_PANEL && (direct.layer >= 0 || ks_graph_loop(graph, holder).held < 2)) {
         const int count = k->history.loops.items[made->holder].held_count;
-        const int face = ks_graph_loop(graph, holder).face > 0 ? 0 : count - 1;
-        assert_int_equal(ks_held_under(&k->history, made->holder)[face], loop);
+        const ks_loop above = ks_graph_loop(graph, holder);
+        const int depth = above.held + direct.layer;
+        assert_int_equal(count, above.parent_count);
+        assert_int_equal(
+            ks_held_under(&k->history, made->holder)[above.face > 0 ? depth : count - 1 - depth],
+            loop);
     }
 }
 
@@ -188,7 +184,8 @@ static void test_a_tube_closes_up_as_its_wales_end(void **state) {
         for (int32_t loop = 0; loop + 1 < (int32_t)k.history.loops.count; loop++) {
             const int32_t holder = k.history.loops.items[loop].holder;
             assert_int_equal(k.history.loops.items[loop].next, loop + 1);
-            assert_true(holder > loop && cell_of(&k, holder).course <= cell_of(&k, loop).course + 1);
+            assert_true(holder > loop &&
+                        cell_of(&k, holder).course <= cell_of(&k, loop).course + 1);
             if (cell_of(&k, loop).course == cell_of(&k, loop + 1).course) {
                 const int step = ks_made_x(&k.history, loop + 1) - ks_made_x(&k.history, loop);
                 assert_in_range(abs(step), 1, 3 * KS_NEEDLE_PITCH);
