@@ -159,7 +159,13 @@ static int steps_to_live_wale(const ks_knitter *k, int wale, int way) {
     return steps;
 }
 
-/* Onto the nearer neighbour; of two as near, the one that the chart draws beside it. */
+/* Of two neighbours as near, the better is drawn beside the wale, and then is in its layer. */
+static int cost_of_decrease(const ks_knitter *k, int wale, int steps) {
+    const int onto = ks_wale_beside(k, wale, steps);
+    return 4 * abs(steps) + 2 * ((onto - wale - steps) % k->chart->wales != 0) +
+           (k->stations[onto].in_back_layer != k->stations[wale].in_back_layer);
+}
+
 static void decrease_in_tube(ks_knitter *k, int wale) {
     ks_chart_cell *cell = &k->cells[wale];
     const int back = steps_to_live_wale(k, wale, -1);
@@ -168,8 +174,7 @@ static void decrease_in_tube(ks_knitter *k, int wale) {
         cell->sequel = KS_CHAINED_ON;
         return;
     }
-    const bool goes_back = back != on ? back < on : ks_wale_beside(k, wale, on) != wale + on;
-    cell->move = goes_back ? -back : on;
+    cell->move = cost_of_decrease(k, wale, -back) <= cost_of_decrease(k, wale, on) ? -back : on;
     cell->sequel = KS_KNITTED_ON;
     cell->loose = false;
 }
