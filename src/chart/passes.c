@@ -116,8 +116,9 @@ static void knit_pass(ks_knitter *k, const ks_area *area, sweep part, sweep whol
         const ks_chart_cell *cell = ks_nth_cell(k, i);
         ks_turn(k, k->order[i], cell->purl && cell->yarn == area->yarn);
     }
-    if (first == area->first && first > whole.first && part.way == whole.way) {
-        (void)tie(k, area, first - 1, part.way); /* intarsia */
+    const bool adjoins = first == area->first && first > whole.first; /* as only intarsia does */
+    if (adjoins && part.way == whole.way && k->carriers[area->carrier].is_in) {
+        (void)tie(k, area, first - 1, part.way);
     }
     for (int i = first; i < end; i++) {
         if (ks_nth_cell(k, i)->yarn == area->yarn) {
