@@ -105,6 +105,13 @@ static void catch_float(ks_knitter *k, const ks_area *area, sweep whole) {
     }
 }
 
+/* Intarsia. A new yarn starts on its own stitch, and a chain joins what lies just under it. */
+static bool needs_joining(const ks_knitter *k, const ks_area *area, sweep whole) {
+    return area->first > whole.first && k->carriers[area->carrier].is_in &&
+           (k->graph.bind_off == KS_HELD_BIND_OFF ||
+            ks_zone_drawn(k, k->order[area->first - 1], k->course + 2) != NULL);
+}
+
 /* The stitches of other yarns wait on the face's bed, so that floats pass behind them. */
 static void knit_pass(ks_knitter *k, const ks_area *area, sweep part, sweep whole) {
     const int first = part.first > area->first ? part.first : area->first;
@@ -116,8 +123,7 @@ static void knit_pass(ks_knitter *k, const ks_area *area, sweep part, sweep whol
         const ks_chart_cell *cell = ks_nth_cell(k, i);
         ks_turn(k, k->order[i], cell->purl && cell->yarn == area->yarn);
     }
-    const bool adjoins = first == area->first && first > whole.first; /* as only intarsia does */
-    if (adjoins && part.way == whole.way && k->carriers[area->carrier].is_in) {
+    if (first == area->first && part.way == whole.way && needs_joining(k, area, whole)) {
         (void)tie(k, area, first - 1, part.way);
     }
     for (int i = first; i < end; i++) {

@@ -94,7 +94,7 @@ def test_intarsia_has_a_carrier_for_each_area_and_joins_them(knitsim, tmp_path):
     knits = {(loop["carriers"], loop["needle"]) for loop in loops if loop["op"] == "knit"}
     assert knits == {("1", 1), ("1", 2), ("2", 3), ("2", 4), ("3", 5), ("3", 6)}
     tucks = [(loop["carriers"], loop["needle"]) for loop in loops if loop["op"] == "tuck"]
-    assert tucks == [("2", 5), ("1", 3), ("2", 2), ("3", 4), ("2", 5), ("1", 3)]
+    assert tucks == [("2", 5), ("1", 3), ("2", 2), ("3", 4)]
 
 
 def test_a_crown_is_decreased_and_closed_up(knitsim, tmp_path):
