@@ -10,9 +10,10 @@ typedef struct knitted {
     ks_origin_list origins;
 } knitted;
 
+static ks_settings settings = {.model.segments = 12, .further_yarn_count = 2};
+
 static bool follow(knitted *k, const ks_chart *chart, bool tube, ks_error *error) {
     static const bool no_waste[KS_MAX_CARRIERS];
-    static ks_settings settings = {.model.segments = 12, .chart.colourwork = KS_STRANDED};
     settings.tube = tube;
     *k = (knitted){.origins.pool = &k->history.pool};
     FILE *stream = tmpfile();
@@ -195,11 +196,61 @@ static void test_a_tube_closes_up_as_its_wales_end(void **state) {
     }
 }
 
+/* Zones 3 to 6 become a tuck, a miss, and a knit and a purl of other yarns. */
+static void draw_medley(lace *d, bool shaped, uint64_t *seed) {
+    const int wales = 6 + random_below(seed, 10);
+    const int courses = 3 + random_below(seed, 7);
+    draw_lace(d, wales, courses, 0, seed);
+    for (int zone = 3; zone <= 6; zone++) {
+        static const ks_stitch_type types[] = {KS_TUCK, KS_MISS, KS_KNIT, KS_PURL};
+        d->zones[zone] =
+            (ks_zone){.type = types[zone - 3], .length = 18, .yarn = zone / 5 + zone / 6};
+    }
+    for (int n = 0; n < wales * courses; n++) {
+        static const uint8_t zones[] = {0, 0, 0, 0, 1, 1, 3, 4, 5, 5, 5, 6};
+        const double chance = next_random(seed);
+        d->tile[n] = chance < 0.04             ? (uint8_t)(7 + random_below(seed, 4))
+                     : shaped && chance < 0.14 ? 2
+                     : n > 0 && chance < 0.5   ? d->tile[n - 1] % 7
+                                               : zones[random_below(seed, sizeof zones)];
+    }
+}
+
+static void test_any_mixture_is_refused_or_loses_no_stitch(void **state) {
+    (void)state;
+    uint64_t seed = 9;
+    int knitted_count = 0;
+    for (int trial = 0; trial < 6000; trial++) {
+        const bool tube = trial % 3 == 0;
+        settings.chart.colourwork = trial % 3 == 1 ? KS_INTARSIA : KS_STRANDED;
+        lace d;
+        knitted k;
+        ks_error error;
+        draw_medley(&d, trial % 2, &seed);
+        const bool ok = follow(&k, &d.chart, tube, &error);
+        assert_true(ok || strstr(error.message, "cannot be knitted") != NULL);
+        knitted_count += ok;
+        for (int32_t loop = 0; loop < (int32_t)k.history.loops.count; loop++) {
+            const ks_made_loop *made = &k.history.loops.items[loop];
+            const ks_loop_id cell = cell_of(&k, loop);
+            if (cell.course + 1 < d.chart.courses &&
+                ks_chart_zone_at(&d.chart, cell.wale, cell.course + 1) != 2) {
+                assert_int_not_equal(made->holder, KS_NO_LOOP);
+            }
+            assert_true(made->next == KS_NO_LOOP ||
+                        zone_of(&k, &d, loop)->yarn == zone_of(&k, &d, made->next)->yarn);
+        }
+        ks_pool_release(&k.history.pool);
+    }
+    assert_true(knitted_count > 1500);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_plain_chart_is_knitted_as_it_is_compiled),
         cmocka_unit_test(test_a_loop_goes_where_it_is_moved),
         cmocka_unit_test(test_a_tube_closes_up_as_its_wales_end),
+        cmocka_unit_test(test_any_mixture_is_refused_or_loses_no_stitch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
