@@ -13,21 +13,27 @@ typedef struct knitted {
 static ks_settings settings = {.model.segments = 12, .further_yarn_count = 2};
 
 static bool follow(knitted *k, const ks_chart *chart, bool tube, ks_error *error) {
-    static const bool no_waste[KS_MAX_CARRIERS];
     settings.tube = tube;
     *k = (knitted){.origins.pool = &k->history.pool};
     FILE *stream = tmpfile();
     assert_non_null(stream);
     const bool ok = ks_chart_write_program(stream, chart, &settings, &k->origins, error);
     assert_int_equal(fseek(stream, 0, SEEK_SET), 0);
-    if (ok && !(ks_history_read(&k->history, stream, "program", error) &&
-                ks_take_out_waste(&k->history, no_waste, error))) {
+    if (ok && !ks_history_read(&k->history, stream, "program", error)) {
         fail_msg("%s", error->message);
     }
     assert_int_equal(fclose(stream), 0);
     assert_int_equal(k->history.loops.count, k->origins.made.count);
-    assert_string_equal(k->history.names.warning, "");
     return ok;
+}
+
+/* No stitch that the program drops may run. */
+static void take_off(knitted *k) {
+    static const bool no_waste[KS_MAX_CARRIERS];
+    assert_true(k->history.loops.count == 0 ||
+                ks_take_out_waste(&k->history, no_waste, &(ks_error){0}));
+    assert_string_equal(k->history.names.warning, "");
+    ks_pool_release(&k->history.pool);
 }
 
 static ks_loop_id cell_of(const knitted *k, int32_t loop) {
@@ -47,7 +53,6 @@ static void compare_loop(const knitted *k, const ks_graph *graph, int32_t loop) 
         return;
     }
     const ks_loop_id holder = direct.holder;
-    assert_int_equal(made->fate, KS_KEPT);
     assert_true(ks_same_loop(cell_of(k, made->holder), holder));
     /* Where two chains end on one stitch, the later lies on the face. */
     if (graph->form == KS_PANEL && (direct.layer >= 0 || ks_graph_loop(graph, holder).held < 2)) {
@@ -83,7 +88,7 @@ static void test_a_plain_chart_is_knitted_as_it_is_compiled(void **state) {
         for (int32_t loop = 0; loop < (int32_t)stitches; loop++) {
             compare_loop(&k, &graph, loop);
         }
-        ks_pool_release(&k.history.pool);
+        take_off(&k);
     }
 }
 
@@ -163,7 +168,7 @@ static void test_a_loop_goes_where_it_is_moved(void **state) {
             }
         }
         crossings += ok && !tube ? check_crossings(&k, &d) : 0;
-        ks_pool_release(&k.history.pool);
+        take_off(&k);
     }
     assert_true(counts[0] > 50 && counts[1] > 200 && crossings > 100);
 }
@@ -192,7 +197,7 @@ static void test_a_tube_closes_up_as_its_wales_end(void **state) {
                 assert_in_range(abs(step), 1, 3 * KS_NEEDLE_PITCH);
             }
         }
-        ks_pool_release(&k.history.pool);
+        take_off(&k);
     }
 }
 
@@ -240,7 +245,7 @@ static void test_any_mixture_is_refused_or_loses_no_stitch(void **state) {
             assert_true(made->next == KS_NO_LOOP ||
                         zone_of(&k, &d, loop)->yarn == zone_of(&k, &d, made->next)->yarn);
         }
-        ks_pool_release(&k.history.pool);
+        take_off(&k);
     }
     assert_true(knitted_count > 1500);
 }
