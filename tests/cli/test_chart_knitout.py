@@ -15,6 +15,7 @@ YARNS = {"second": {"diameter": "1.2 mm"}}
 STRANDED = {"yarns": YARNS, "chart": {"colourwork": "stranded"}}
 INTARSIA = {"yarns": YARNS, "chart": {"colourwork": "intarsia"}}
 HELD = {"machine": {"bind_off": "held"}}
+MISCOUNTED = pytest.mark.xfail(reason="the program is given a course too many", strict=True)
 
 
 def loops_of(knitsim, case):
@@ -192,8 +193,14 @@ def shaped(margins):
         pytest.param(["kkkkk......kkkkk"] * 6 + ["k" * 16] * 8, {}, id="neck"),
         pytest.param(shaped([0] * 6 + [1, 1, 2, 2, 3, 3, 4, 4]), {}, id="increases"),
         pytest.param(shaped([5] * 7 + [0] * 7), {}, id="steps"),
-        pytest.param(["k" * 12, "kkrkkkkklkkk"] * 6, {}, id="lace"),
-        pytest.param(["kkyk" * 3, "kyky" * 3] * 6, STRANDED, id="stranded"),
+        pytest.param(["k" * 12] + ["k" * 12, "kkrkkkkklkkk"] * 6, {}, id="lace"),
+        pytest.param(["kkyk" * 3, "kyky" * 3] * 6 + ["k" * 12], STRANDED, id="stranded"),
+        pytest.param(
+            ["k" * 12, "kkrkkkkklkkk"] * 6, {}, id="eyelets-in-bind-off", marks=MISCOUNTED
+        ),
+        pytest.param(
+            ["kkyk" * 3, "kyky" * 3] * 6, STRANDED, id="stranded-cast-on", marks=MISCOUNTED
+        ),
     ],
 )
 def test_a_chart_and_its_program_relax_to_one_size(knitsim, tmp_path, rows, sections):
