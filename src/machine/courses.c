@@ -1,6 +1,6 @@
 /* A program writes no courses. A pass lies one course above the highest loop that it is drawn
  * through, so the passes of two colours, or of a tube's two sides, share a course. */
-#include "machine/history.h"
+#include "machine/diagram.h"
 
 int32_t ks_end_of_pass(const ks_history *history, int32_t first) {
     const ks_made_loop *loops = history->loops.items;
@@ -12,7 +12,7 @@ int32_t ks_end_of_pass(const ks_history *history, int32_t first) {
         }
         const int step = ks_made_x(history, end) - ks_made_x(history, last);
         if (loops[end].previous != last || step * travel < 0 ||
-            ks_making_of(history, end)->direction != ks_making_of(history, first)->direction ||
+            ks_way_of(history, end) != ks_way_of(history, first) ||
             ks_oldest_under(history, end) >= first) {
             break;
         }

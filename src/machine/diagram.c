@@ -335,6 +335,27 @@ static void replay(draughtsman *d) {
     }
 }
 
+/* Legs that have a depth of their own must keep their order in the stack that they join. */
+static void order_stacks(draughtsman *d) {
+    const ks_history *history = d->history;
+    bool *crosses = KS_NEW(&d->pool, bool, history->loops.count);
+    for (size_t i = 0; crosses != NULL && i < d->diagram->cables.count; i++) {
+        crosses[d->diagram->cables.items[i].front] = crosses[d->diagram->cables.items[i].back] = true;
+    }
+    for (int32_t loop = 0; crosses != NULL && loop < (int32_t)history->loops.count; loop++) {
+        const int32_t *held = ks_held_under(history, loop);
+        const int count = history->loops.items[loop].fate == KS_KEPT ? history->loops.items[loop].held_count : 0;
+        bool any = false;
+        for (int i = 0; i < count; i++) {
+            any = any || (crosses[held[i]] && history->loops.items[held[i]].holder == loop);
+        }
+        for (int i = 1; any && i < count; i++) {
+            const ks_cable pair = {held[i - 1], held[i]};
+            KS_APPEND(&d->diagram->pool, d->diagram->cables, pair);
+        }
+    }
+}
+
 static void sort_visits(draughtsman *d) {
     ks_diagram *diagram = d->diagram;
     const ks_visit *visits = diagram->visits.items;
@@ -369,6 +390,7 @@ bool ks_diagram_draw(ks_diagram *diagram, const ks_history *history, int needles
     if (ok) {
         replay(&d);
         ks_list_cables(&d.racking, diagram);
+        order_stacks(&d);
         sort_visits(&d);
     }
     ok = ok && ks_pool_check(&d.pool, error) && ks_pool_check(&d.racking.pool, error) &&

@@ -91,7 +91,8 @@ static void lead_legs(ks_table_draft *d, int32_t loop, ks_table_row *row) {
     const ks_arrangement *a = d->arrangement;
     const ks_made_loop *own = &d->history->loops.items[loop];
     const ks_vec3 head = neck_of(d, own->holder);
-    const double bulge = BULGE * ks_made_face(d->history, own->holder);
+    const int face = ks_made_face(d->history, own->holder);
+    const double bulge = BULGE * face;
     const ks_vec3 foot =
         own->splitter != KS_NO_LOOP ? pass_splitter(d, loop, own->splitter) : neck_of(d, loop);
     if (row->in_cable) {
@@ -99,7 +100,8 @@ static void lead_legs(ks_table_draft *d, int32_t loop, ks_table_row *row) {
         ks_draft_via(d, (ks_vec3){foot.x, foot.y + CLEAR, depth}, HALF_WIDTH);
         ks_draft_via(d, (ks_vec3){head.x, head.y - CLEAR, depth}, HALF_WIDTH);
     } else {
-        pass_yarn(d, loop, foot, head, bulge);
+        /* Yarn passes a whole stack at once, but a tuck has been placed in it already. */
+        pass_yarn(d, loop, foot, head, bulge - (row->type != KS_TUCK) * face * KS_LAYER * row->layer);
     }
     row->via_count = ks_thin_vias(d, (size_t)row->first_via);
 }

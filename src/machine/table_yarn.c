@@ -187,6 +187,7 @@ static double share_of_way(double from, double at, double to) {
 static void note_miss(ks_table_draft *d, ks_table_row *row, int32_t passed) {
     const ks_table_row *held = &d->rows.items[passed];
     if (row->parent_count == 0 && held->head == KS_KNITTED && held->type != KS_TUCK &&
+        d->rows.items[held->holder].knitted_at.wale == held->knitted_at.wale &&
         held->knitted_at.course < row->knitted_at.course &&
         d->rows.items[held->holder].knitted_at.course > row->knitted_at.course) {
         row->first_parent = (int32_t)d->parents.count;

@@ -162,12 +162,25 @@ static double choose_direction(minimizer *m) {
     return descent;
 }
 
-static double relative_motion(minimizer *m, const float *direction) {
-    double harmless = m->state.evaluation.clearance;
-    double motion =
-        ks_max(harmless, m->system.relative_motion(m->system.model, direction, harmless));
-    ks_team_reduce(m->system.layout->team, NULL, 0, &motion, 1);
-    return motion;
+/* How far strands move along a direction, against the room that they have. */
+typedef struct step_bound {
+    double room, motion;
+    double longest; /* the first step to try */
+} step_bound;
+
+static step_bound bound_step(minimizer *m, const float *direction) {
+    const ks_system *system = &m->system;
+    const double clearance = m->state.evaluation.clearance;
+    const double room = system->closing_share != NULL ? system->room : clearance;
+    const double harmless = (room + clearance) / 2;
+    double most[2] = {ks_max(harmless, system->relative_motion(system->model, direction, harmless)),
+                      SAFE_SHARE};
+    if (clearance < room) {
+        most[1] = ks_max(most[1], system->closing_share(system->model, direction));
+    }
+    ks_team_reduce(system->layout->team, NULL, 0, most, 2);
+    return (step_bound){room, most[0],
+                        ks_min(SAFE_SHARE / most[1], SAFE_SHARE * 2 * harmless / most[0])};
 }
 
 static double rounding_of_energy(const minimizer *m) {
@@ -185,10 +198,8 @@ static bool search_line(minimizer *m, double descent, bool *moved, ks_error *err
     double before = s->evaluation.total_energy;
     double noise = rounding_of_energy(m);
     double taken = 0;
-    const double motion = relative_motion(m, direction);
-    const double clearance = s->evaluation.clearance;
-    const double longest = ks_min(1, SAFE_SHARE * 2 * clearance / motion);
-    double step = longest;
+    const step_bound bound = bound_step(m, direction);
+    double step = bound.longest;
     bool safe = false;
     for (int trial = 0; trial < MAX_TRIALS; trial++) {
         ks_floats_advance(m->system.layout, m->position, direction, step - taken);
@@ -197,7 +208,7 @@ static bool search_line(minimizer *m, double descent, bool *moved, ks_error *err
             return false;
         }
         /* To cross, two strands must close one clearance and open the other. */
-        double safe_step = (clearance + s->evaluation.clearance) / motion;
+        double safe_step = (bound.room + s->evaluation.clearance) / bound.motion;
         double rise = s->evaluation.total_energy - before;
         safe = step < safe_step;
         if (rise > noise - SUFFICIENT_DECREASE * step * descent || isnan(rise)) {
@@ -211,7 +222,7 @@ static bool search_line(minimizer *m, double descent, bool *moved, ks_error *err
     *moved = safe && s->evaluation.total_energy - before <= noise;
     if (!*moved) {
         /* Steepest descent must not repeat the trials that it has just failed by. */
-        s->scale *= s->pairs == 0 ? longest / 2 : 1;
+        s->scale *= s->pairs == 0 ? bound.longest / 2 : 1;
         ks_floats_advance(m->system.layout, m->position, direction, -taken);
         taken = 0;
         if (!evaluate(m, &s->evaluation, error)) {

@@ -52,6 +52,11 @@ typedef struct ks_system {
      * blocks, from where the forces were last found. If that is under `enough`, it may return that
      * instead. Time stepping takes NULL. */
     double (*relative_motion)(void *model, const float *direction, double enough);
+
+    /* For minimising, or NULL. Strands nearer than `room` are few, and are followed one by one: this
+     * is the greatest share of its gap by which `direction` closes such a pair on this rank. */
+    double (*closing_share)(void *model, const float *direction);
+    double room;
 } ks_system;
 
 #endif

@@ -68,3 +68,40 @@ double ks_add_barrier(const ks_material *material, ks_pair pair, ks_workspace *w
     }
     return energy;
 }
+
+static ks_vec3 motion_at(const ks_workspace *work, int32_t slot, const ks_weights *weights) {
+    ks_quad sum = {0};
+    for (int k = 0; k < 4; k++) {
+        sum += work->velocity[slot + k] * (float)weights->of[k];
+    }
+    return (ks_vec3){sum[0], sum[1], sum[2]};
+}
+
+/* Two chords cannot meet while their ends stay on either side of the plane that parts them now. */
+double ks_barrier_closing(const ks_material *material, ks_pair pair, const ks_workspace *work) {
+    const double least = LEAST_DISTANCE * material->clearance;
+    ks_vec3 corners[2][CHORDS + 1];
+    ks_weights weights[CHORDS + 1];
+    trace(material, work, pair.first, pair.first, corners[0], weights);
+    trace(material, work, pair.second, pair.first, corners[1], weights);
+    double greatest = 0;
+    for (int n = 0; n < CHORDS * CHORDS; n++) {
+        const ks_vec3 *a = &corners[0][n / CHORDS];
+        const ks_vec3 *b = &corners[1][n % CHORDS];
+        double shares[2];
+        find_nearest(a, b, shares);
+        const ks_vec3 apart =
+            ks_sub(ks_lerp(a[0], a[1], shares[0]), ks_lerp(b[0], b[1], shares[1]));
+        const double distance = ks_norm(apart);
+        for (int ends = 0; distance < material->clearance && ends < 4; ends++) {
+            const int i = ends / 2;
+            const int j = ends % 2;
+            const ks_vec3 normal = ks_scale(apart, 1 / (distance + 1e-9 * least));
+            const ks_vec3 approach = ks_sub(motion_at(work, pair.second, &weights[n % CHORDS + j]),
+                                            motion_at(work, pair.first, &weights[n / CHORDS + i]));
+            greatest = ks_max(greatest, ks_dot(approach, normal) /
+                                            ks_max(ks_dot(ks_sub(a[i], b[j]), normal), least));
+        }
+    }
+    return greatest;
+}

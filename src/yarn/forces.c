@@ -49,7 +49,7 @@ static void add_pitch_forces(const pass *p, const ks_patch *patch, double *energ
 static void evaluate_block(pass *p, int owned) {
     ks_yarn *yarn = p->yarn;
     const ks_material *material = &yarn->material;
-    const ks_patch *patch = &yarn->patches[owned];
+    ks_patch *patch = &yarn->patches[owned];
     ks_workspace *work = &yarn->work;
     ks_gather_patch(yarn, patch, p->position);
     p->ok = ks_update_pairs(yarn, owned, p->error);
@@ -67,7 +67,11 @@ static void evaluate_block(pass *p, int owned) {
     ks_add_rods(material, patch, work, energy);
     ks_add_supports(material, &yarn->scene, patch, work, energy);
     ks_add_grips_and_ties(material, patch, work, energy);
+    const double elsewhere = work->clearance;
+    work->clearance = material->clearance;
     ks_add_contacts(material, patch, p->velocity != NULL, work, energy);
+    patch->meets_barrier = work->clearance < material->clearance;
+    work->clearance = ks_min(work->clearance, elsewhere);
     ks_scatter_forces(yarn, patch, p->force);
     ks_vec3 turn = ks_turn_of_block(yarn, owned, p->position);
     ks_sum_add(&p->sums[TURN_X], turn.x);

@@ -34,6 +34,9 @@ void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool mo
 /* Between two segments that may be within the clearance. Returns the energy. */
 double ks_add_barrier(const ks_material *material, ks_pair pair, ks_workspace *work);
 
+/* The greatest share of their gap by which the workspace's velocities close such segments. */
+double ks_barrier_closing(const ks_material *material, ks_pair pair, const ks_workspace *work);
+
 /* The contact forces between the still segments of one listed pair, on the control points of each.
  */
 void ks_press_pair(const ks_material *material, const ks_patch *patch, size_t index,

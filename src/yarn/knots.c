@@ -131,7 +131,12 @@ static void tie_end(ks_patch_builder *b, const ks_loop *stitch, int sense) {
     }
     if (ks_is_cast_on(stitch)) {
         /* A slip knot: left open, the loop could unwrap from its holder round the cut end. */
-        stay(b, &own, sinker, &own, marks->neck[KS_LEFT + KS_RIGHT - side], FIRM);
+        const int32_t far_neck = marks->neck[KS_LEFT + KS_RIGHT - side];
+        if (stitch->wrapped) {
+            stay(b, &own, sinker, &own, far_neck, FIRM);
+        } else {
+            tie(b, sinker, far_neck, knot_length(b), FIRM);
+        }
         tie(b, marks->neck[KS_LEFT], marks->neck[KS_RIGHT], knot_length(b), FIRM);
     }
     if (end != sinker) {

@@ -125,5 +125,6 @@ bool ks_yarn_forces(void *model, double time, const ks_vec3 *position, const ks_
 bool ks_prepare_preconditioner(ks_yarn *yarn, ks_error *error);
 void ks_yarn_precondition(void *model, float *vector);
 double ks_yarn_relative_motion(void *model, const float *direction, double enough);
+double ks_yarn_closing_share(void *model, const float *direction); /* straight after that */
 
 #endif

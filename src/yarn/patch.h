@@ -97,6 +97,7 @@ typedef struct ks_patch {
     ks_cell_position *lattice;     /* of each slot, in an endless fabric; else NULL */
     int32_t girth;                 /* the wales of a tube; else 0 */
     bool has_ghosts;
+    bool meets_barrier; /* it did when its forces were last found */
 
     int32_t span_count, own_spans, grip_count, posture_count, tie_count;
     ks_span *spans;

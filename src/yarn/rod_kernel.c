@@ -10,6 +10,10 @@ static const float LEAST_SPEED_SQUARED = 1e-8F;
  * So it resists slowing to under this share of its proper speed, which no real bend does. */
 static const float SLOWEST = 0.6F;
 
+/* Nor does the rule see a control polygon that doubles straight back. So two steps resist opposing
+ * each other by more than this, in rest lengths squared, with this share of the yarn's stiffness. */
+static const float MOST_OPPOSED = 0.6F, UNFOLDING = 0.25F;
+
 KS_KERNEL ks_wide3 cross_plus(ks_wide3 a, ks_wide3 b, ks_wide3 c) {
     return (ks_wide3){ks_fma(a.y, b.z, ks_fma(-a.z, b.y, c.x)),
                       ks_fma(a.z, b.x, ks_fma(-a.x, b.z, c.y)),
@@ -69,6 +73,21 @@ KS_KERNEL ks_wide resist_halting(ks_wide speed, float share, segments *s) {
     ks_wide push = lack * s->inverse_rest * s->stretching;
     s->stretch_energy = ks_fma(push, lack * (share / 2), s->stretch_energy);
     return -push;
+}
+
+/* At the corner where each segment starts. The force is level beyond an excess of 1. */
+KS_KERNEL void resist_folding(segments *s) {
+    const ks_wide opposed =
+        -ks_wide3_dot(s->step[0], s->step[1]) * s->inverse_rest * s->inverse_rest;
+    if (ks_lanes_greater(opposed, ks_splat(MOST_OPPOSED)) == 0) {
+        return;
+    }
+    const ks_wide excess = ks_wide_max(opposed - MOST_OPPOSED, ks_splat(0));
+    const ks_wide elastic = ks_wide_min(excess, ks_splat(1));
+    const ks_wide push = UNFOLDING * s->stretching * elastic;
+    s->stretch_energy += push * s->rest * (excess - 0.5F * elastic);
+    s->on_step[0] = ks_wide3_fma(s->step[1], push * s->inverse_rest, s->on_step[0]);
+    s->on_step[1] = ks_wide3_fma(s->step[0], push * s->inverse_rest, s->on_step[1]);
 }
 
 /* With derivatives v and a, the tangent turns at the part of a across v, over |v|. */
@@ -189,6 +208,7 @@ KS_KERNEL void add_rods(const ks_material *m, rule r, const ks_patch *patch,
                       .inverse_rest = ks_where_greater(rest, ks_splat(0), 1.0F / rest)};
         take_moduli(m, r.mixed ? patch->yarn + slot : NULL, &s);
         add_elasticity(m, r, &w, slot, &s, &last);
+        resist_folding(&s);
         set_forces(&s, &last, w.force + slot);
         total += ks_widen(ks_lane_sums(s.stretch_energy, s.bend_energy, ks_splat(0)));
     }

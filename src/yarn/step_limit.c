@@ -1,6 +1,7 @@
 /* How fast a step closes the gaps between strands. Two that cross during a step have moved against
  * each other by their distances before and after it, so a solver that keeps under the sum of those
  * cannot cross them. */
+#include "yarn/kernels.h"
 #include "yarn/lanes.h"
 #include "yarn/model.h"
 #include "yarn/search/reach.h"
@@ -126,6 +127,27 @@ double ks_yarn_relative_motion(void *model, const float *direction, double enoug
             greatest = ks_max(greatest, in_loop * greatest_in_loops(patch, work, false));
             bound_segments(patch, work);
             greatest = ks_max(greatest, greatest_in_contacts(patch, work));
+        }
+    }
+    return greatest;
+}
+
+double ks_yarn_closing_share(void *model, const float *direction) {
+    ks_yarn *yarn = model;
+    double greatest = 0;
+    for (const ks_patch *patch = yarn->patches; patch < yarn->patches + yarn->layout.owned_count;
+         patch++) {
+        if (!patch->meets_barrier) {
+            continue;
+        }
+        ks_gather_patch(yarn, patch, yarn->position);
+        gather_motions(yarn, patch, direction);
+        for (const ks_bundle *b = patch->bundles; b < patch->bundles + patch->bundle_count; b++) {
+            for (unsigned lanes = b->crowded; lanes != 0; lanes &= lanes - 1) {
+                const int lane = __builtin_ctz(lanes);
+                const ks_pair pair = {b->slots[0][lane], b->slots[1][lane]};
+                greatest = ks_max(greatest, ks_barrier_closing(&yarn->material, pair, &yarn->work));
+            }
         }
     }
     return greatest;

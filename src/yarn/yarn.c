@@ -67,7 +67,9 @@ ks_system ks_yarn_system(ks_yarn *yarn) {
                        .divide_by_mass = divide_by_mass,
                        .mass = yarn->mass != NULL ? ks_lumped_mass(yarn->mass) : NULL,
                        .precondition = ks_yarn_precondition,
-                       .relative_motion = ks_yarn_relative_motion};
+                       .relative_motion = ks_yarn_relative_motion,
+.closing_share = ks_yarn_closing_share,
+.room = yarn->material.clearance};
 }
 
 ks_tolerances ks_yarn_tolerances(double scale) {

@@ -115,6 +115,19 @@ static inline void reference_bend(reference *r, int slot, int node, ks_vec3 v) {
               ks_scale(ks_cross(normal, v), -stiffness));
 }
 
+static inline void reference_fold(reference *r, int slot, double rest) {
+    const ks_vec3 *p = r->position + slot;
+    const ks_vec3 steps[2] = {ks_sub(p[1], p[0]), ks_sub(p[2], p[1])};
+    const double excess = ks_max(-ks_dot(steps[0], steps[1]) / (rest * rest) - 0.6, 0);
+    const double push = r->material->stretching / 4 * ks_min(excess, 1);
+    r->energy[KS_STRETCH_ENERGY] += push * rest * (excess - ks_min(excess, 1) / 2);
+    for (int i = 0; i < 2; i++) {
+        ks_vec3 *force = r->force + slot + i;
+        force[0] = ks_add_scaled(force[0], steps[1 - i], -push / rest);
+        force[1] = ks_add_scaled(force[1], steps[1 - i], push / rest);
+    }
+}
+
 static inline void reference_rod(reference *r, int slot) {
     const ks_material *m = r->material;
     double rest = r->rest_length[slot];
@@ -138,6 +151,7 @@ static inline void reference_rod(reference *r, int slot) {
                   ks_scale(v[i], (m->stretching * lack - tension) * r->simpson[i] / speed[i]));
         reference_bend(r, slot, i, v[i]);
     }
+    reference_fold(r, slot, rest);
 }
 
 /* Adds the energy of one smooth shell, and returns its force over the distance. */
