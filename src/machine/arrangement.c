@@ -277,8 +277,10 @@ static bool arrange_up(ks_arrangement *a, ks_error *error) {
             level_yarn(a, loop, &springs);
         }
     }
-    ks_springs_stack(&springs, a->y, nodes, &springs.pool);
-    const bool ok = ks_springs_ease(&springs, a->y, nodes, error);
+    ks_springs_stack(&springs, a->y, nodes, true, &springs.pool);
+    bool ok = ks_springs_ease(&springs, a->y, nodes, error);
+ ks_springs_stack(&springs, a->y, nodes, false, &springs.pool);
+ ok = ok && ks_pool_check(&springs.pool, error);
     ks_pool_release(&springs.pool);
     return ok;
 }

@@ -12,11 +12,17 @@ static const float PARKED_WALES = 0.55F;
 /* Needles beyond the end of a pass in which a loop is still its neighbour. */
 enum { NEIGHBOURHOOD = 40 };
 
+/* Yarn that passes a loop further than this from both its ends is another layer's, or else the loop
+ * is drawn out by its neighbours anyway. */
+enum { NEAR_COURSES = 2 };
+
 /* What a carrier's yarn has passed since its last loop. */
 typedef struct passed {
     int32_t node, earlier; /* the latter in the same list, or -1 */
     int32_t x, what;       /* the beds that held loops there; or minus 1 less another yarn's loop */
     bool by_itself;
+    int8_t way;
+    size_t first_visit, end_visit; /* of the legs there, until the visits are sorted */
 } passed;
 
 /* A yarn between two of its loops. */
@@ -36,6 +42,7 @@ typedef struct draughtsman {
     int strand_count;
     KS_LIST(passed) passed;
     int32_t *latest_node; /* of each loop's legs */
+    uint8_t *tiers;       /* of each loop while a needle holds it, and then KS_BETWEEN */
     ks_pool pool;
 } draughtsman;
 
@@ -45,6 +52,21 @@ static float in_wales(const draughtsman *d, int x) {
 
 static int x_of(const draughtsman *d, ks_needle needle) {
     return ks_needle_x(needle, d->racking.rack);
+}
+
+static void hang(draughtsman *d, ks_needle needle, ks_stack stack) {
+    (void)ks_add_stack(&d->needles, needle, stack);
+    for (int i = 0; i < stack.count; i++) {
+        d->tiers[stack.loops[i]] = ks_is_front(needle) ? KS_IN_FRONT : KS_BEHIND;
+    }
+}
+
+static ks_stack release(draughtsman *d, ks_needle needle) {
+    const ks_stack stack = ks_take_stack(&d->needles, needle);
+    for (int i = 0; i < stack.count; i++) {
+        d->tiers[stack.loops[i]] = KS_BETWEEN;
+    }
+    return stack;
 }
 
 static int32_t add_node(draughtsman *d, float x, int32_t loop) {
@@ -82,7 +104,8 @@ static void pass_legs(draughtsman *d, int32_t node, int x, int course) {
         for (int i = 0; i < stack->count; i++) {
             const ks_made_loop *held = &loops[stack->loops[i]];
             const int top = held->holder != KS_NO_LOOP ? loops[held->holder].course : held->course;
-            const bool near = course >= held->course - 1 && course <= top + 1;
+            const bool near = course >= held->course - 1 && course <= top + 1 &&
+ (course <= held->course + NEAR_COURSES || course >= top - NEAR_COURSES);
             add_visit(d, (ks_visit){stack->loops[i], node, 0,
                                     bed <= KS_FRONT_SLIDERS ? KS_IN_FRONT : KS_BEHIND,
                                     near ? KS_LEGS : KS_DISTANT_LEGS});
@@ -150,7 +173,7 @@ static void pass_parked_yarn(draughtsman *d, strand *s, int x) {
         const float wales = in_wales(d, x_of(d, other->beside)) + PARKED_WALES * (float)other->side;
         const int32_t node = pass(d, s, x, wales, -1 - other->loop);
         if (node >= 0) {
-            lead_yarn(d, other, (passed){.node = node},
+            lead_yarn(d, other, (passed){.node = node, .x = x},
                       rail_of(d, other) < rail_of(d, s) ? KS_IN_FRONT : KS_BEHIND);
         }
     }
@@ -165,18 +188,47 @@ static int starting_x(const draughtsman *d, const strand *s) {
     return parked_x(d, s) + (outer ? s->side : -s->side);
 }
 
-static void move_carrier(draughtsman *d, strand *s, int to) {
+static void move_carrier(draughtsman *d, strand *s, int from, int to) {
     const ks_made_loop *loops = d->history->loops.items;
-    const int from = starting_x(d, s);
     const int way = to > from ? 1 : -1;
     for (int x = from + way; (to - x) * way > 0; x += 2 * way) {
         const int beds = beds_holding(d, x);
         const int32_t node = beds != 0 ? pass(d, s, x, in_wales(d, x), beds) : -1;
         if (node >= 0) {
+            passed *made = &d->passed.items[s->latest];
+            made->way = (int8_t)way;
+            made->first_visit = d->diagram->visits.count;
             pass_legs(d, node, x, loops[loops[s->loop].next].course);
+            made->end_visit = d->diagram->visits.count;
         }
         pass_parked_yarn(d, s, x);
     }
+}
+
+static bool is_free_of(const draughtsman *d, const passed *there) {
+    bool is_free = there->end_visit > there->first_visit;
+    for (size_t i = there->first_visit; is_free && i < there->end_visit; i++) {
+        is_free = d->tiers[d->diagram->visits.items[i].loop] == d->diagram->visits.items[i].tier;
+    }
+    return is_free;
+}
+
+/* A carrier is often moved out of the way of transfers. Its yarn is drawn back past every loop that
+ * is on the same bed again, wherever that has moved to. Returns where the yarn then goes on from. */
+static int take_up_yarn(draughtsman *d, strand *s) {
+    const passed *latest = is_sound(d) ? latest_of(d, s) : NULL;
+    if (latest == NULL || !is_free_of(d, latest)) {
+        return starting_x(d, s);
+    }
+    for (; latest != NULL && is_free_of(d, latest); latest = latest_of(d, s)) {
+        d->diagram->nodes.items[latest->node].undone = true;
+    }
+    if (latest != NULL) {
+        return latest->x + (latest->way != 0 ? latest->way : s->side);
+    }
+    s->beside = s->home;
+    s->side = ks_way_of(d->history, s->loop);
+    return starting_x(d, s);
 }
 
 static bool shares_carrier(const ks_feed *a, const ks_feed *b) {
@@ -192,7 +244,7 @@ static void miss(draughtsman *d, const ks_operation *op) {
     const ks_feed *feeds = d->history->names.feeds;
     for (strand *s = d->strands; s < d->strands + d->strand_count; s++) {
         if (shares_carrier(&feeds[op->feed], &feeds[ks_making_of(d->history, s->loop)->feed])) {
-            move_carrier(d, s, x_of(d, op->needle) + WORKING * op->direction);
+            move_carrier(d, s, starting_x(d, s), x_of(d, op->needle) + WORKING * op->direction);
             const bool away = is_sound(d) && latest_of(d, s) != NULL;
             s->beside = away ? op->needle : s->home;
             s->side = away ? op->direction : ks_way_of(d->history, s->loop);
@@ -205,7 +257,7 @@ static bool is_same_needle(ks_needle a, ks_needle b) {
 }
 
 static void transfer(draughtsman *d, const ks_operation *op, ks_stack stack) {
-    (void)ks_add_stack(&d->needles, op->target, stack);
+    hang(d, op->target, stack);
     for (strand *s = d->strands; s < d->strands + d->strand_count && stack.count > 0; s++) {
         if (is_same_needle(s->beside, op->needle) && is_same_needle(s->home, op->needle)) {
             s->beside = op->target;
@@ -247,7 +299,7 @@ static void bring_yarn(draughtsman *d, int32_t loop, const ks_operation *op) {
                 ? neck_x(d, loop) - d->diagram->nodes.items[d->diagram->neck[previous]].x
                 : 0;
     } else {
-        move_carrier(d, s, x - WORKING * ks_way_of(history, loop));
+        move_carrier(d, s, take_up_yarn(d, s), x - WORKING * ks_way_of(history, loop));
         d->diagram->stride[loop] = is_sound(d) ? stride_to(d, s, in_wales(d, x)) : 0;
     }
     *s = d->strands[--d->strand_count];
@@ -278,7 +330,7 @@ static void draw_loop(draughtsman *d, int32_t loop, const ks_operation *op, ks_s
     if (own->previous != KS_NO_LOOP) {
         bring_yarn(d, loop, op);
     }
-    *released = op->action == KS_DO_TUCK ? (ks_stack){0} : ks_take_stack(&d->needles, op->needle);
+    *released = op->action == KS_DO_TUCK ? (ks_stack){0} : release(d, op->needle);
     const int32_t neck = add_node(d, neck_x(d, loop), loop);
     d->diagram->neck[loop] = d->latest_node[loop] = neck;
     pass_legs(d, neck, x, own->course);
@@ -288,7 +340,7 @@ static void draw_loop(draughtsman *d, int32_t loop, const ks_operation *op, ks_s
     if (own->next == KS_NO_LOOP || ks_way_of(history, own->next) != way) {
         keep_apart(d, neck, x, way);
     }
-    (void)ks_add_stack(&d->needles, op->needle, (ks_stack){1, {loop}});
+    hang(d, op->needle, (ks_stack){1, {loop}});
     if (own->next != KS_NO_LOOP) {
         d->strands[d->strand_count++] = (strand){loop, -1, op->needle, op->needle, way, false};
     }
@@ -309,7 +361,7 @@ static void split(draughtsman *d, int32_t loop, const ks_operation *op, ks_stack
             KS_APPEND(&d->diagram->pool, d->diagram->cables, cable);
         }
     }
-    (void)ks_add_stack(&d->needles, op->target, moved);
+    hang(d, op->target, moved);
 }
 
 static void replay(draughtsman *d) {
@@ -324,7 +376,7 @@ static void replay(draughtsman *d) {
         } else if (op->action == KS_DO_MISS) {
             miss(d, op);
         } else if (op->action != KS_DO_TUCK && op->action != KS_DO_CUT) {
-            released = ks_take_stack(&d->needles, op->needle);
+            released = release(d, op->needle);
         }
         if (op->action == KS_DO_SPLIT) {
             split(d, loop, op, released);
@@ -386,6 +438,7 @@ bool ks_diagram_draw(ks_diagram *diagram, const ks_history *history, int needles
     diagram->stride = KS_NEW(&diagram->pool, float, count);
     draughtsman d = {.diagram = diagram, .history = history};
     d.latest_node = KS_NEW(&d.pool, int32_t, count);
+    d.tiers = KS_NEW(&d.pool, uint8_t, count);
     bool ok = ks_pool_check(&diagram->pool, error) && ks_needles_create(&d.needles, &d.pool, error);
     if (ok) {
         replay(&d);

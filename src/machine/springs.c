@@ -6,9 +6,9 @@
 
 #include "base/vec3.h"
 
-enum { MOST_STEPS = 3000, FEWEST_STEPS = 40, STEPS_A_PRELOAD = 40, MOST_CLEARINGS = 200 };
-static const double MOST_WORK = 8e8; /* steps times springs */
-static const float STOP_STIFFNESS = 3, SETTLED = 3e-4F, CLEAR = 0.01F;
+enum { MOST_STEPS = 6000, FEWEST_STEPS = 40, STEPS_A_PRELOAD = 40, MOST_CLEARINGS = 200 };
+static const double MOST_WORK = 1.2e9; /* steps times springs */
+static const float STOP_STIFFNESS = 10, SETTLED = 3e-4F, CLEAR = 0.01F;
 
 typedef struct descent {
     const ks_springs *springs;
@@ -17,7 +17,7 @@ typedef struct descent {
     float *preload; /* of each spring's stop, as a length */
 } descent;
 
-void ks_springs_stack(const ks_springs *springs, float *values, int32_t count, ks_pool *scratch) {
+void ks_springs_stack(const ks_springs *springs, float *values, int32_t count, bool to_rest, ks_pool *scratch) {
     size_t *latest = KS_NEW(scratch, size_t, count); /* spring to each value, from 1 */
     size_t *earlier = KS_NEW(scratch, size_t, springs->list.count);
     for (size_t i = 0; scratch->refused_bytes == 0 && i < springs->list.count; i++) {
@@ -28,7 +28,7 @@ void ks_springs_stack(const ks_springs *springs, float *values, int32_t count, k
         for (size_t i = latest[value]; i > 0; i = earlier[i - 1]) {
             const ks_spring *s = &springs->list.items[i - 1];
             if (isfinite(s->least)) {
-                values[value] = fmaxf(values[value], values[s->from] + fmaxf(s->least, s->rest));
+                values[value] = fmaxf(values[value], values[s->from] + (to_rest ? fmaxf(s->least, s->rest) : s->least));
             }
         }
     }

@@ -1,4 +1,6 @@
 /* Spreads a piece's nodes evenly along its route. */
+#include <string.h>
+
 #include "route/route.h"
 
 /* The long straight legs of a held loop count for less, so that its bends keep their nodes. */
@@ -14,7 +16,25 @@ static double span_between(ks_vec3 a, ks_vec3 b) {
 typedef struct curve {
     const ks_route *route;
     double along[KS_MAX_WAYPOINTS];
+    double spent[KS_MAX_WAYPOINTS]; /* the same, as it counts for spacing the nodes */
 } curve;
+
+/* In diameters: the most yarn, as laid, that a loop's bends may have to a segment of twelve. */
+static const double WIDEST_SPACING = 1.55;
+
+/* A loop that starts far too long spends no more nodes on its legs than its bends can spare. */
+static void ration_nodes(curve *c, double budget) {
+    const ks_route *route = c->route;
+    double longest = c->along[route->loop_end];
+    memcpy(c->spent, c->along, sizeof c->spent);
+    while (route->is_laid && c->spent[route->loop_end] > budget && longest > WIDEST_SPACING) {
+        longest *= 0.8;
+        for (int i = 1; i < route->count; i++) {
+            const double span = c->along[i] - c->along[i - 1];
+            c->spent[i] = c->spent[i - 1] + (i <= route->loop_end ? ks_min(span, longest) : span);
+        }
+    }
+}
 
 /* Per unit of `along`. Each end is taken to go straight on. */
 static ks_vec3 slope_at(const curve *c, int i) {
@@ -25,20 +45,20 @@ static ks_vec3 slope_at(const curve *c, int i) {
 }
 
 /* Cubic Hermite interpolation. `interval` is a hint that only moves forward. */
-static ks_vec3 point_at(const curve *c, double along, int *interval) {
-    while (*interval + 2 < c->route->count && along > c->along[*interval + 1]) {
+static ks_vec3 point_at(const curve *c, double spent, int *interval) {
+    while (*interval + 2 < c->route->count && spent > c->spent[*interval + 1]) {
         (*interval)++;
     }
     int i = *interval;
     double span = c->along[i + 1] - c->along[i];
-    double t = (along - c->along[i]) / span;
+    double t = (spent - c->spent[i]) / (c->spent[i + 1] - c->spent[i]);
     ks_vec3 p = ks_lerp(c->route->points[i], c->route->points[i + 1], t * t * (3 - 2 * t));
     p = ks_add_scaled(p, slope_at(c, i), span * t * (1 - t) * (1 - t));
     return ks_add_scaled(p, slope_at(c, i + 1), -span * t * t * (1 - t));
 }
 
 static int nearest_point(const curve *c, const ks_piece *piece, int waypoint) {
-    double share = c->along[waypoint] / c->along[c->route->loop_end];
+    double share = c->spent[waypoint] / c->spent[c->route->loop_end];
     /* Rounded from the middle outwards, so that a symmetric loop gets symmetric marks. */
     int from_end = (int)lround(ks_min(share, 1 - share) * piece->loop_segments + 1e-9);
     from_end = from_end < 1 ? 1 : from_end;
@@ -57,8 +77,9 @@ void ks_loop_path_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds,
         route.points[i].y += route.lifts[i];
     }
 
-    double loop = c.along[route.loop_end];
-    double extra = c.along[route.count - 1] - loop;
+    ration_nodes(&c, stitch->type == KS_MISS ? INFINITY : WIDEST_SPACING * piece.loop_segments * 12 / graph->segments);
+    double loop = c.spent[route.loop_end];
+    double extra = c.spent[route.count - 1] - loop;
     ks_vec3 *node = path->nodes + piece.lead;
     int interval = 0;
     for (int i = 0; i <= piece.loop_segments; i++) {
@@ -73,7 +94,6 @@ void ks_loop_path_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds,
     for (; node <= path->nodes + piece.point_count; node++) {
         *node = ks_lerp(node[-2], node[-1], 2);
     }
-    path->shift = route.shift;
     for (node = path->nodes; node <= path->nodes + piece.point_count; node++) {
         *node = ks_add(*node, route.shift);
     }

@@ -20,7 +20,6 @@ typedef struct ks_landmarks {
 typedef struct ks_loop_path {
     ks_vec3 nodes[KS_MAX_PIECE_POINTS + 1]; /* one a point, then where the next piece starts */
     ks_landmarks marks;
-    ks_vec3 shift; /* of the whole stitch from its cell, which the nodes include */
 } ks_loop_path;
 
 enum { KS_DRAWN_LOOP = 17 }; /* diameters long */

@@ -23,7 +23,9 @@ struct ks_multilevel {
     ks_lattice lattice;
     axis axes[2];
     int levels;
-    size_t level_offset[KS_MAX_LEVELS + 1]; /* into a block's entries */
+    size_t home_offset[KS_MAX_LEVELS + 1]; /* into a home block's entries */
+    ks_cell_range *reach;                  /* of each owned block's cells */
+    size_t *first_entry;                   /* of each owned block, and the end */
     size_t common_offset[KS_MAX_LEVELS + 1];
     ks_layout homes; /* a point for each entry of each block; only a hat's home entry is used */
     ks_halo *halo;
@@ -40,11 +42,25 @@ static int intervals(axis a, int level) {
     return (int)(((int64_t)a.cells + (INT64_C(1) << level) - 1) >> level);
 }
 
-static window window_of(const ks_multilevel *m, ks_cell_range cells, int level) {
-    window w = {{cells.column >> level, cells.row >> level}, {0}, m->level_offset[level]};
+static window window_of(ks_cell_range cells, int level, size_t offset) {
+    window w = {{cells.column >> level, cells.row >> level}, {0}, offset};
     w.count[0] = ((cells.column + cells.columns - 1) >> level) + 2 - w.first[0];
     w.count[1] = ((cells.row + cells.rows - 1) >> level) + 2 - w.first[1];
     return w;
+}
+
+static size_t window_end(const window *w) {
+    return w->offset + (size_t)w->count[0] * (size_t)w->count[1];
+}
+
+/* Returns the count of their entries. */
+static size_t open_windows(const ks_multilevel *m, int owned, window windows[KS_MAX_LEVELS]) {
+    size_t offset = 0;
+    for (int level = 0; level < m->levels; level++) {
+        windows[level] = window_of(m->reach[owned], level, offset);
+        offset = window_end(&windows[level]);
+    }
+    return offset;
 }
 
 static size_t entry_of(const window *w, int i, int j) {
@@ -75,9 +91,9 @@ static double stiffness_share(axis a, int level, int i) {
 }
 
 /* Moves values between a level and the next coarser: down to the finer if `prolong`. */
-KS_KERNEL void transfer(ks_multilevel *m, ks_cell_range cells, int level, bool prolong) {
-    window fine = window_of(m, cells, level);
-    window coarse = window_of(m, cells, level + 1);
+KS_KERNEL void transfer(ks_multilevel *m, const window *windows, int level, bool prolong) {
+    const window fine = windows[level];
+    const window coarse = windows[level + 1];
     for (int j = fine.first[1]; j < fine.first[1] + fine.count[1]; j++) {
         float up = upper_share(m->axes[1], level, j);
         for (int i = fine.first[0]; i < fine.first[0] + fine.count[0]; i++) {
@@ -146,28 +162,16 @@ static void prolong_points(ks_multilevel *m, int owned, const window *w, float *
     }
 }
 
-static size_t entries_per_block(const ks_multilevel *m) {
-    return m->level_offset[m->levels];
-}
-
-static ks_cell_range cells_of(const ks_multilevel *m, int owned) {
-    return ks_grid_block_cells(&m->lattice.layout->grid, m->lattice.layout->owned[owned]);
-}
-
-static size_t window_end(const window *w) {
-    return w->offset + (size_t)w->count[0] * (size_t)w->count[1];
-}
-
 static void restrict_block(ks_multilevel *m, int owned, const float *force, double rounder) {
-    ks_cell_range cells = cells_of(m, owned);
-    const ks_index *hat_of = m->hat_of_entry + (size_t)owned * entries_per_block(m);
-    memset(m->entries, 0, entries_per_block(m) * sizeof *m->entries);
+    window windows[KS_MAX_LEVELS];
+    const ks_index *hat_of = m->hat_of_entry + m->first_entry[owned];
+    memset(m->entries, 0, open_windows(m, owned, windows) * sizeof *m->entries);
     for (int level = 0; level < m->levels; level++) {
-        window w = window_of(m, cells, level);
+        const window w = windows[level];
         if (level == 0) {
             restrict_points(m, owned, &w, force);
         } else {
-            transfer(m, cells, level - 1, false);
+            transfer(m, windows, level - 1, false);
         }
         for (size_t e = w.offset; e < window_end(&w); e++) {
             ks_vec3 *hat = &m->hats[hat_of[e]];
@@ -210,10 +214,11 @@ void ks_multilevel_restrict(ks_multilevel *m, const float *force) {
 }
 
 void ks_multilevel_prolong(ks_multilevel *m, int owned, float *motion) {
-    ks_cell_range cells = cells_of(m, owned);
-    size_t base = (size_t)owned * entries_per_block(m);
+    window windows[KS_MAX_LEVELS];
+    const size_t base = m->first_entry[owned];
+    open_windows(m, owned, windows);
     for (int level = m->levels - 1; level >= 0; level--) {
-        window w = window_of(m, cells, level);
+        const window w = windows[level];
         ks_vec3 c = m->lattice.compliance[level];
         ks_quad compliance = {(float)c.x, (float)c.y, (float)c.z, 0};
         for (size_t e = w.offset; e < window_end(&w); e++) {
@@ -222,7 +227,7 @@ void ks_multilevel_prolong(ks_multilevel *m, int owned, float *motion) {
                             m->boost_of_entry[base + e];
         }
         if (level + 1 < m->levels) {
-            transfer(m, cells, level, true);
+            transfer(m, windows, level, true);
         }
         if (level == 0) {
             prolong_points(m, owned, &w, motion);
@@ -235,12 +240,12 @@ static size_t hats_on_level(const ks_multilevel *m, int level) {
 }
 
 static void plan_levels(ks_multilevel *m) {
-    ks_cell_range largest = ks_grid_block_cells(&m->lattice.layout->grid, 0);
+    ks_cell_range largest = ks_grid_block_cells(&m->lattice.grid, 0);
     for (bool whole = false; !whole && m->levels < KS_MAX_LEVELS; m->levels++) {
         int level = m->levels;
         size_t hats = hats_on_level(m, level);
-        window w = window_of(m, largest, level);
-        m->level_offset[level + 1] = window_end(&w);
+        window w = window_of(largest, level, m->home_offset[level]);
+        m->home_offset[level + 1] = window_end(&w);
         m->common_offset[level + 1] =
             m->common_offset[level] + (hats <= MOST_COMMON_HATS ? hats : 0);
         whole = hats == 4;
@@ -258,45 +263,87 @@ static ks_id home_of(const ks_multilevel *m, int level, int i, int j) {
     const ks_grid *grid = &m->homes.grid;
     int block = ks_grid_block_at(grid, (int)ks_min(ldexp(i, level), grid->columns - 1),
                                  (int)ks_min(ldexp(j, level), grid->rows - 1));
-    window w = window_of(m, ks_grid_block_cells(grid, block), level);
+    window w = window_of(ks_grid_block_cells(grid, block), level, m->home_offset[level]);
     return m->homes.first_id[block] + (ks_id)entry_of(&w, i, j);
 }
 
+/* A block of hats lives with the block of points that is as far through their own grid. */
+static int owner_of_home(const ks_multilevel *m, int block) {
+    const ks_grid *points = &m->lattice.layout->grid;
+    const ks_grid *hats = &m->lattice.grid;
+    const ks_cell_range cells = ks_grid_block_cells(hats, block);
+    return m->lattice.layout->owner[ks_grid_block_at(
+        points, (int)((int64_t)cells.column * points->columns / hats->columns),
+        (int)((int64_t)cells.row * points->rows / hats->rows))];
+}
+
 static bool lay_out_homes(ks_multilevel *m, ks_error *error) {
-    const ks_layout *layout = m->lattice.layout;
     ks_layout *homes = &m->homes;
-    *homes = (ks_layout){layout->team, layout->grid, layout->block_count, .owner = layout->owner};
+    const size_t entries = m->home_offset[m->levels];
+    *homes = (ks_layout){m->lattice.layout->team, m->lattice.grid,
+                         .block_count = ks_grid_block_count(&m->lattice.grid)};
     int owned = 0;
-    for (int block = 0; block < layout->block_count; block++) {
-        owned += layout->owner[block] == layout->team->rank;
+    homes->owner = KS_NEW(&m->pool, int, homes->block_count);
+    for (int block = 0; homes->owner != NULL && block < homes->block_count; block++) {
+        homes->owner[block] = owner_of_home(m, block);
+        owned += homes->owner[block] == homes->team->rank;
     }
-    homes->first_id = KS_NEW(&m->pool, ks_id, layout->block_count + 1);
+    homes->first_id = KS_NEW(&m->pool, ks_id, homes->block_count + 1);
     homes->owned = KS_NEW(&m->pool, int, owned);
     homes->first_index = KS_NEW(&m->pool, ks_index, owned + 1);
     if (!ks_pool_check(&m->pool, error)) {
         return false;
     }
-    for (int block = 0; block < layout->block_count; block++) {
-        homes->first_id[block + 1] = homes->first_id[block] + (ks_id)entries_per_block(m);
-        if (layout->owner[block] == layout->team->rank) {
+    for (int block = 0; block < homes->block_count; block++) {
+        homes->first_id[block + 1] = homes->first_id[block] + (ks_id)entries;
+        if (homes->owner[block] == homes->team->rank) {
             homes->owned[homes->owned_count++] = block;
-            homes->point_count += (ks_index)entries_per_block(m);
+            homes->point_count += (ks_index)entries;
             homes->first_index[homes->owned_count] = homes->point_count;
         }
     }
     return true;
 }
 
-static void find_homes(ks_multilevel *m, int owned, ks_id *home) {
-    size_t base = (size_t)owned * entries_per_block(m);
-    for (size_t e = 0; e < entries_per_block(m); e++) {
-        home[base + e] = -1;
+static ks_cell_range reach_of(const ks_lattice *lattice, int owned) {
+    ks_box box = ks_box_empty();
+    for (size_t c = lattice->first_cell[owned]; c < lattice->first_cell[owned + 1]; c++) {
+        box = ks_box_include(box, (ks_vec3){lattice->cells[c].column, lattice->cells[c].row, 0});
     }
+    return box.low.x > box.high.x ? (ks_cell_range){0, 0, 1, 1}
+                                  : (ks_cell_range){(int)box.low.x, (int)box.low.y,
+                                                    (int)(box.high.x - box.low.x) + 1,
+                                                    (int)(box.high.y - box.low.y) + 1};
+}
+
+/* Returns the count of all the blocks' entries. A failure is left in the pool. */
+static size_t count_entries(ks_multilevel *m) {
+    const int blocks = m->lattice.layout->owned_count;
+    m->reach = KS_NEW(&m->pool, ks_cell_range, blocks);
+    m->first_entry = KS_NEW(&m->pool, size_t, blocks + 1);
+    if (m->pool.refused_bytes > 0) {
+        return 0;
+    }
+    size_t most = 0;
+    for (int owned = 0; owned < blocks; owned++) {
+        window windows[KS_MAX_LEVELS];
+        m->reach[owned] = reach_of(&m->lattice, owned);
+        const size_t entries = open_windows(m, owned, windows);
+        m->first_entry[owned + 1] = m->first_entry[owned] + entries;
+        most = entries > most ? entries : most;
+    }
+    m->entries = KS_NEW(&m->pool, ks_quad, most);
+    return m->first_entry[blocks];
+}
+
+static void find_homes(ks_multilevel *m, int owned, ks_id *home) {
+    window windows[KS_MAX_LEVELS];
+    open_windows(m, owned, windows);
     for (int level = 0; level < m->levels; level++) {
-        window w = window_of(m, cells_of(m, owned), level);
+        const window w = windows[level];
         for (int j = w.first[1]; j < w.first[1] + w.count[1]; j++) {
             for (int i = w.first[0]; i < w.first[0] + w.count[0]; i++) {
-                size_t e = base + entry_of(&w, i, j);
+                size_t e = m->first_entry[owned] + entry_of(&w, i, j);
                 home[e] = home_of(m, level, i, j);
                 m->boost_of_entry[e] = (float)(1 / (stiffness_share(m->axes[0], level, i) *
                                                     stiffness_share(m->axes[1], level, j)));
@@ -307,7 +354,7 @@ static void find_homes(ks_multilevel *m, int owned, ks_id *home) {
 
 static bool connect_hats(ks_multilevel *m, ks_pool *scratch, ks_error *error) {
     const ks_layout *layout = m->lattice.layout;
-    size_t count = (size_t)layout->owned_count * entries_per_block(m);
+    const size_t count = count_entries(m);
     ks_id *home = KS_NEW(scratch, ks_id, count);
     ks_id *wanted = KS_NEW(scratch, ks_id, count);
     m->hat_of_entry = KS_NEW(&m->pool, ks_index, count);
@@ -335,12 +382,11 @@ static bool connect_hats(ks_multilevel *m, ks_pool *scratch, ks_error *error) {
     }
     m->hats = KS_NEW(&m->pool, ks_vec3, m->hat_count);
     m->common_quanta = KS_NEW(&m->pool, int64_t, 3 * m->common_offset[m->levels]);
-    m->entries = KS_NEW(&m->pool, ks_quad, entries_per_block(m));
     return ks_team_agree(layout->team, ks_pool_check(&m->pool, error), error);
 }
 
 bool ks_multilevel_create(ks_multilevel **multilevel, const ks_lattice *lattice, ks_error *error) {
-    const ks_grid *grid = &lattice->layout->grid;
+    const ks_grid *grid = &lattice->grid;
     ks_pool pool = {0};
     ks_multilevel *m = KS_NEW(&pool, ks_multilevel, 1);
     *multilevel = NULL;

@@ -24,6 +24,7 @@ typedef struct ks_cell_position {
 /* The arrays are borrowed. Blocks must be square, with a power of two for a side. */
 typedef struct ks_lattice {
     const ks_layout *layout;
+    ks_grid grid; /* of the cells: the layout's, or any other with blocks of the same size */
     const ks_cell_points *cells; /* block by block */
     const size_t *first_cell;    /* [owned_count + 1] */
     const ks_cell_position *positions;

@@ -4,6 +4,15 @@
 /* A loop of fewer diameters than this is squeezed in depth as well. */
 static const double ROOMY_LOOP = 15;
 
+/* A far longer step than the other at a node would throw its control point past the next bend. */
+static const double MOST_UNEVEN = 2.6;
+
+static ks_vec3 evened(ks_vec3 node, ks_vec3 neighbour, ks_vec3 opposite) {
+    const double step = ks_span_in_wales(ks_sub(neighbour, node));
+    const double most = MOST_UNEVEN * ks_span_in_wales(ks_sub(opposite, node));
+    return step > most ? ks_lerp(node, neighbour, most / step) : neighbour;
+}
+
 /* A B-spline passes inside its control points, by a sixth of their second difference. */
 static ks_vec3 control_point(const ks_yarn *yarn, const ks_loop_path *path, int i) {
     const ks_vec3 *node = &path->nodes[i];
@@ -11,7 +20,8 @@ static ks_vec3 control_point(const ks_yarn *yarn, const ks_loop_path *path, int 
         return *node;
     }
     ks_vec3 mirrored = {2 * node[0].x - node[1].x, node[1].y, node[0].z};
-    return ks_lerp(*node, ks_lerp(i > 0 ? node[-1] : mirrored, node[1], 0.5), -0.4);
+    const ks_vec3 before = i > 0 ? node[-1] : mirrored;
+    return ks_lerp(*node, ks_lerp(evened(*node, before, node[1]), evened(*node, node[1], before), 0.5), -0.4);
 }
 
 static double depth_unit(const ks_yarn *yarn) {
@@ -37,7 +47,7 @@ static void lay_piece(ks_yarn *yarn, const ks_loop *stitch, ks_cell_points point
     ks_loop_path_of(&yarn->graph, stitch, KS_AS_KNITTED, &path);
     *marks = path.marks;
     for (int i = 0; i < points.count; i++) {
-        ks_vec3 at = ks_sub(control_point(yarn, &path, i), path.shift);
+        ks_vec3 at = control_point(yarn, &path, i);
         yarn->mesh_positions[points.first + i] = (ks_cell_position){(float)at.x, (float)at.y};
     }
     lay_path(yarn, &path, points, yarn->scene.start, yarn->position);
