@@ -110,7 +110,7 @@ char *ks_case_physics(const ks_case *loaded, ks_pool *pool) {
  * that was started without them. */
 static const char LATER_KEYS[] = "relaxation: wet\n"
                                  "machine.bind_off: chain\n"
-"machine.transfer_stretch: 0\n"
+                                 "machine.transfer_stretch: 0\n"
                                  "yarn.fill: 0\n"
                                  "yarn.nesting: 0\n";
 

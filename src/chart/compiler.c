@@ -296,5 +296,5 @@ ks_graph ks_chart_graph(const ks_chart *chart, ks_form form, const ks_model_sett
                       .segments = model->segments,
                       .bind_off = model->bind_off,
                       .bed_gap = model->bed_gap,
-.transfer_stretch = model->transfer_stretch};
+                      .transfer_stretch = model->transfer_stretch};
 }

@@ -42,7 +42,7 @@ struct ks_graph {
     double shortest_loop, longest_loop; /* stitch lengths */
     int segments;                       /* of a plain loop */
     ks_bind_off bind_off;
-    double bed_gap; /* the extra yarn where a course crosses between knit and purl */
+    double bed_gap;          /* the extra yarn where a course crosses between knit and purl */
     double transfer_stretch; /* stitch lengths that a loop gains for each wale that it is moved */
 };
 

@@ -16,7 +16,7 @@ static const float STRAND = 0.3F, TURN_ROOM = 0.6F;
 static const float UPRIGHT = 0.25F, SLANT = 0.4F, CABLE_ROOM = 0.6F;
 
 /* Against a loop's: a turn or a carried yarn does little to place what it joins. */
-static const float SLACK = 0.05F;
+static const float SLACK = 0.05F, SLIDING = 0.002F;
 
 static const float LONGEST_LEAN = 2.5F; /* wales */
 
@@ -186,6 +186,8 @@ static void stack_legs(const ks_arrangement *a, int32_t loop, ks_springs *spring
             ks_add_spring(springs, (ks_spring){last, visit->node, rise, SLACK, rise});
             last = visit->node;
             foot = visit->role == KS_SPLIT_LEGS ? last : foot;
+        } else if (visit->role == KS_OTHER_LAYER) {
+            ks_add_spring(springs, (ks_spring){neck, visit->node, 0.5F, SLIDING, -INFINITY});
         }
     }
     if (holder != KS_NO_LOOP) {
@@ -279,8 +281,9 @@ static bool arrange_up(ks_arrangement *a, ks_error *error) {
     }
     ks_springs_stack(&springs, a->y, nodes, true, &springs.pool);
     bool ok = ks_springs_ease(&springs, a->y, nodes, error);
- ks_springs_stack(&springs, a->y, nodes, false, &springs.pool);
- ok = ok && ks_pool_check(&springs.pool, error);
+    ks_springs_stack(&springs, a->y, nodes, false, &springs.pool);
+    ks_springs_smooth(&springs, a->y, nodes, &springs.pool);
+    ok = ok && ks_pool_check(&springs.pool, error);
     ks_pool_release(&springs.pool);
     return ok;
 }

@@ -50,7 +50,7 @@ static part legs_of(const ks_arrangement *a, int32_t loop, int32_t value) {
 /* The loop whose interlock is met there, or KS_NO_LOOP. */
 static int32_t interlock_at(const ks_arrangement *a, const ks_visit *visit) {
     const int32_t holder = a->history->loops.items[visit->loop].holder;
-    if (visit->role == KS_DISTANT_LEGS || holder == KS_NO_LOOP ||
+    if (visit->role == KS_DISTANT_LEGS || visit->role == KS_OTHER_LAYER || holder == KS_NO_LOOP ||
         ks_is_chained(a->history, visit->loop)) {
         return visit->loop;
     }

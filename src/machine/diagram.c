@@ -97,19 +97,25 @@ static int beds_holding(const draughtsman *d, int x) {
     return beds;
 }
 
-static void pass_legs(draughtsman *d, int32_t node, int x, int course) {
+/* `to` is the loop that the yarn makes there, or next. */
+static void pass_legs(draughtsman *d, int32_t node, int x, int32_t to) {
     const ks_made_loop *loops = d->history->loops.items;
+    const int course = loops[to].course;
     for (int bed = 0; bed < KS_BEDS; bed++) {
         const ks_stack *stack = stack_at(d, bed, x);
         for (int i = 0; i < stack->count; i++) {
             const ks_made_loop *held = &loops[stack->loops[i]];
             const int top = held->holder != KS_NO_LOOP ? loops[held->holder].course : held->course;
-            const bool near = course >= held->course - 1 && course <= top + 1 &&
- (course <= held->course + NEAR_COURSES || course >= top - NEAR_COURSES);
+            const bool near =
+                course >= held->course - 1 && course <= top + 1 &&
+                (course <= held->course + NEAR_COURSES || course >= top - NEAR_COURSES);
+            const bool apart =
+                ks_lie_in_two_layers(d->history, d->diagram->needles_a_wale, to, stack->loops[i]);
+            const ks_role role = !near ? KS_DISTANT_LEGS : apart ? KS_OTHER_LAYER : KS_LEGS;
             add_visit(d, (ks_visit){stack->loops[i], node, 0,
-                                    bed <= KS_FRONT_SLIDERS ? KS_IN_FRONT : KS_BEHIND,
-                                    near ? KS_LEGS : KS_DISTANT_LEGS});
-            d->latest_node[stack->loops[i]] = near ? node : d->latest_node[stack->loops[i]];
+                                    bed <= KS_FRONT_SLIDERS ? KS_IN_FRONT : KS_BEHIND, role});
+            d->latest_node[stack->loops[i]] =
+                role == KS_LEGS ? node : d->latest_node[stack->loops[i]];
         }
     }
 }
@@ -198,7 +204,7 @@ static void move_carrier(draughtsman *d, strand *s, int from, int to) {
             passed *made = &d->passed.items[s->latest];
             made->way = (int8_t)way;
             made->first_visit = d->diagram->visits.count;
-            pass_legs(d, node, x, loops[loops[s->loop].next].course);
+            pass_legs(d, node, x, loops[s->loop].next);
             made->end_visit = d->diagram->visits.count;
         }
         pass_parked_yarn(d, s, x);
@@ -214,7 +220,8 @@ static bool is_free_of(const draughtsman *d, const passed *there) {
 }
 
 /* A carrier is often moved out of the way of transfers. Its yarn is drawn back past every loop that
- * is on the same bed again, wherever that has moved to. Returns where the yarn then goes on from. */
+ * is on the same bed again, wherever that has moved to. Returns where the yarn then goes on from.
+ */
 static int take_up_yarn(draughtsman *d, strand *s) {
     const passed *latest = is_sound(d) ? latest_of(d, s) : NULL;
     if (latest == NULL || !is_free_of(d, latest)) {
@@ -333,7 +340,7 @@ static void draw_loop(draughtsman *d, int32_t loop, const ks_operation *op, ks_s
     *released = op->action == KS_DO_TUCK ? (ks_stack){0} : release(d, op->needle);
     const int32_t neck = add_node(d, neck_x(d, loop), loop);
     d->diagram->neck[loop] = d->latest_node[loop] = neck;
-    pass_legs(d, neck, x, own->course);
+    pass_legs(d, neck, x, loop);
     if (own->previous == KS_NO_LOOP || ks_way_of(history, own->previous) != way) {
         keep_apart(d, neck, x, -way);
     }
@@ -392,11 +399,13 @@ static void order_stacks(draughtsman *d) {
     const ks_history *history = d->history;
     bool *crosses = KS_NEW(&d->pool, bool, history->loops.count);
     for (size_t i = 0; crosses != NULL && i < d->diagram->cables.count; i++) {
-        crosses[d->diagram->cables.items[i].front] = crosses[d->diagram->cables.items[i].back] = true;
+        crosses[d->diagram->cables.items[i].front] = crosses[d->diagram->cables.items[i].back] =
+            true;
     }
     for (int32_t loop = 0; crosses != NULL && loop < (int32_t)history->loops.count; loop++) {
         const int32_t *held = ks_held_under(history, loop);
-        const int count = history->loops.items[loop].fate == KS_KEPT ? history->loops.items[loop].held_count : 0;
+        const int count =
+            history->loops.items[loop].fate == KS_KEPT ? history->loops.items[loop].held_count : 0;
         bool any = false;
         for (int i = 0; i < count; i++) {
             any = any || (crosses[held[i]] && history->loops.items[held[i]].holder == loop);

@@ -19,6 +19,7 @@ typedef struct ks_diagram_node {
 typedef enum ks_role {
     KS_LEGS,
     KS_SPLIT_LEGS,   /* the neck there is drawn between them */
+    KS_OTHER_LAYER,  /* legs that are free to slide over the yarn, as in a tube */
     KS_DISTANT_LEGS, /* of a layer that is many courses ahead or behind: only the order counts */
     KS_LAID_YARN,    /* on its way to the next loop */
     KS_PARKED_YARN   /* the same, while it hangs from a carrier that stands still */
@@ -55,6 +56,10 @@ typedef struct ks_diagram {
 
 /* 2 for a program that knits each layer on alternate needles, else 1. */
 int ks_find_needles_a_wale(const ks_history *history);
+
+/* spacing.c: whether each of two loops lies within a layer of its own, and not the other's. */
+bool ks_lie_in_two_layers(const ks_history *history, int needles_a_wale, int32_t one,
+                          int32_t other);
 
 /* Of the kept loops, whose courses are numbered. Release its pool even after a failure. */
 bool ks_diagram_draw(ks_diagram *diagram, const ks_history *history, int needles_a_wale,

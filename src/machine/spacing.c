@@ -34,6 +34,31 @@ int ks_find_needles_a_wale(const ks_history *history) {
     return even > LEAST_EVEN_SHARE * steps && (one_layer || both_beds) ? 2 : 1;
 }
 
+/* At half gauge a layer takes every other needle of both beds, and at full gauge one bed. */
+static int layer_of(const ks_history *history, int needles_a_wale, int32_t loop) {
+    const ks_needle needle = ks_making_of(history, loop)->needle;
+    return needles_a_wale == 2 ? needle.number & 1 : ks_is_front(needle);
+}
+
+static bool stays_in_layer(const ks_history *history, int needles_a_wale, int32_t loop) {
+    const ks_made_loop *own = &history->loops.items[loop];
+    const int32_t others[] = {own->previous, own->next, own->holder,
+                              ks_oldest_under(history, loop)};
+    bool stays = true;
+    for (int i = 0; stays && i < 4; i++) {
+        stays = others[i] != KS_NO_LOOP && layer_of(history, needles_a_wale, others[i]) ==
+                                               layer_of(history, needles_a_wale, loop);
+    }
+    return stays;
+}
+
+bool ks_lie_in_two_layers(const ks_history *history, int needles_a_wale, int32_t one,
+                          int32_t other) {
+    return layer_of(history, needles_a_wale, one) != layer_of(history, needles_a_wale, other) &&
+           stays_in_layer(history, needles_a_wale, one) &&
+           stays_in_layer(history, needles_a_wale, other);
+}
+
 bool ks_is_wrapped(const ks_history *history, int32_t loop) {
     const ks_made_loop *own = &history->loops.items[loop];
     if (own->held_count > 0) {

@@ -17,7 +17,8 @@ typedef struct descent {
     float *preload; /* of each spring's stop, as a length */
 } descent;
 
-void ks_springs_stack(const ks_springs *springs, float *values, int32_t count, bool to_rest, ks_pool *scratch) {
+void ks_springs_stack(const ks_springs *springs, float *values, int32_t count, bool to_rest,
+                      ks_pool *scratch) {
     size_t *latest = KS_NEW(scratch, size_t, count); /* spring to each value, from 1 */
     size_t *earlier = KS_NEW(scratch, size_t, springs->list.count);
     for (size_t i = 0; scratch->refused_bytes == 0 && i < springs->list.count; i++) {
@@ -28,7 +29,9 @@ void ks_springs_stack(const ks_springs *springs, float *values, int32_t count, b
         for (size_t i = latest[value]; i > 0; i = earlier[i - 1]) {
             const ks_spring *s = &springs->list.items[i - 1];
             if (isfinite(s->least)) {
-                values[value] = fmaxf(values[value], values[s->from] + (to_rest ? fmaxf(s->least, s->rest) : s->least));
+                values[value] =
+                    fmaxf(values[value],
+                          values[s->from] + (to_rest ? fmaxf(s->least, s->rest) : s->least));
             }
         }
     }
@@ -115,6 +118,10 @@ static void descend(const descent *d, int steps) {
     }
 }
 
+static int steps_for(const ks_springs *springs) {
+    return (int)ks_clamp(MOST_WORK / (double)(springs->list.count + 1), FEWEST_STEPS, MOST_STEPS);
+}
+
 bool ks_springs_ease(ks_springs *springs, float *values, int32_t count, ks_error *error) {
     ks_pool scratch = {0};
     const descent d = {springs,
@@ -125,8 +132,7 @@ bool ks_springs_ease(ks_springs *springs, float *values, int32_t count, ks_error
                        KS_NEW(&scratch, float, count),
                        KS_NEW(&scratch, float, springs->list.count)};
     const bool ok = ks_pool_check(&springs->pool, error) && ks_pool_check(&scratch, error);
-    const int steps =
-        (int)ks_clamp(MOST_WORK / (double)(springs->list.count + 1), FEWEST_STEPS, MOST_STEPS);
+    const int steps = steps_for(springs);
     if (ok) {
         descend(&d, steps);
     }
@@ -137,4 +143,46 @@ bool ks_springs_ease(ks_springs *springs, float *values, int32_t count, ks_error
     }
     ks_pool_release(&scratch);
     return ok;
+}
+
+/* Each end of a spring may take half of the room that its stop leaves. */
+static void find_room(const descent *d, float *below, float *above) {
+    for (int32_t i = 0; i < d->count; i++) {
+        below[i] = above[i] = INFINITY;
+    }
+    for (size_t i = 0; i < d->springs->list.count; i++) {
+        const ks_spring *s = &d->springs->list.items[i];
+        const float span = d->values[s->to] - d->values[s->from];
+        const float room = positive_part(span - s->least) / 2;
+        below[s->to] = room < below[s->to] ? room : below[s->to];
+        above[s->from] = room < above[s->from] ? room : above[s->from];
+        d->force[s->to] += s->stiffness * (s->rest - span);
+        d->force[s->from] -= s->stiffness * (s->rest - span);
+    }
+}
+
+void ks_springs_smooth(const ks_springs *springs, float *values, int32_t count, ks_pool *scratch) {
+    const descent d = {springs, count, values, .force = KS_NEW(scratch, float, count)};
+    float *stiffness = KS_NEW(scratch, float, count);
+    float *below = KS_NEW(scratch, float, count);
+    float *above = KS_NEW(scratch, float, count);
+    if (scratch->refused_bytes > 0) {
+        return;
+    }
+    for (size_t i = 0; i < springs->list.count; i++) {
+        stiffness[springs->list.items[i].from] += springs->list.items[i].stiffness;
+        stiffness[springs->list.items[i].to] += springs->list.items[i].stiffness;
+    }
+    float greatest = INFINITY;
+    for (int pass = 0; pass < steps_for(springs) / 4 && greatest > 3 * SETTLED; pass++) {
+        find_room(&d, below, above);
+        greatest = 0;
+        for (int32_t i = 0; i < count; i++) {
+            const float wish = stiffness[i] > 0 ? 0.8F * d.force[i] / stiffness[i] : 0;
+            const float move = (float)ks_clamp(wish, -below[i], above[i]);
+            greatest = fabsf(move) > greatest ? fabsf(move) : greatest;
+            values[i] += move;
+            d.force[i] = 0;
+        }
+    }
 }

@@ -101,7 +101,8 @@ static void lead_legs(ks_table_draft *d, int32_t loop, ks_table_row *row) {
         ks_draft_via(d, (ks_vec3){head.x, head.y - CLEAR, depth}, HALF_WIDTH);
     } else {
         /* Yarn passes a whole stack at once, but a tuck has been placed in it already. */
-        pass_yarn(d, loop, foot, head, bulge - (row->type != KS_TUCK) * face * KS_LAYER * row->layer);
+        pass_yarn(d, loop, foot, head,
+                  bulge - (row->type != KS_TUCK) * face * KS_LAYER * row->layer);
     }
     row->via_count = ks_thin_vias(d, (size_t)row->first_via);
 }

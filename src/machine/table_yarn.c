@@ -78,8 +78,9 @@ static run survey_run(const ks_table_draft *d, int32_t from) {
 static bool is_fold(const ks_table_draft *d, const run *r) {
     const ks_table_row *a = &d->rows.items[r->from];
     const ks_table_row *b = &d->rows.items[r->to];
-    return r->reverses && a->holder != r->to && r->wales <= SHORTEST_FLOAT + (a->face != b->face && !b->in_cable) && fabsf(a->neck[2] - b->neck[2]) > LAYERS_APART &&
-           b->neck[1] - a->neck[1] < 1.5F;
+    return r->reverses && a->holder != r->to &&
+           r->wales <= SHORTEST_FLOAT + (a->face != b->face && !b->in_cable) &&
+           fabsf(a->neck[2] - b->neck[2]) > LAYERS_APART && b->neck[1] - a->neck[1] < 1.5F;
 }
 
 /* A carrier goes with its last loop through a cable, if the yarn then goes on from above it. */

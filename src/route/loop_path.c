@@ -77,7 +77,9 @@ void ks_loop_path_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds,
         route.points[i].y += route.lifts[i];
     }
 
-    ration_nodes(&c, stitch->type == KS_MISS ? INFINITY : WIDEST_SPACING * piece.loop_segments * 12 / graph->segments);
+    ration_nodes(&c, stitch->type == KS_MISS
+                         ? INFINITY
+                         : WIDEST_SPACING * piece.loop_segments * 12 / graph->segments);
     double loop = c.spent[route.loop_end];
     double extra = c.spent[route.count - 1] - loop;
     ks_vec3 *node = path->nodes + piece.lead;

@@ -310,10 +310,10 @@ static ks_cell_range reach_of(const ks_lattice *lattice, int owned) {
     for (size_t c = lattice->first_cell[owned]; c < lattice->first_cell[owned + 1]; c++) {
         box = ks_box_include(box, (ks_vec3){lattice->cells[c].column, lattice->cells[c].row, 0});
     }
-    return box.low.x > box.high.x ? (ks_cell_range){0, 0, 1, 1}
-                                  : (ks_cell_range){(int)box.low.x, (int)box.low.y,
-                                                    (int)(box.high.x - box.low.x) + 1,
-                                                    (int)(box.high.y - box.low.y) + 1};
+    return box.low.x > box.high.x
+               ? (ks_cell_range){0, 0, 1, 1}
+               : (ks_cell_range){(int)box.low.x, (int)box.low.y, (int)(box.high.x - box.low.x) + 1,
+                                 (int)(box.high.y - box.low.y) + 1};
 }
 
 /* Returns the count of all the blocks' entries. A failure is left in the pool. */

@@ -53,8 +53,9 @@ typedef struct ks_system {
      * instead. Time stepping takes NULL. */
     double (*relative_motion)(void *model, const float *direction, double enough);
 
-    /* For minimising, or NULL. Strands nearer than `room` are few, and are followed one by one: this
-     * is the greatest share of its gap by which `direction` closes such a pair on this rank. */
+    /* For minimising, or NULL. Strands nearer than `room` are few, and are followed one by one:
+     * this is the greatest share of its gap by which `direction` closes such a pair on this rank.
+     */
     double (*closing_share)(void *model, const float *direction);
     double room;
 } ks_system;

@@ -124,7 +124,11 @@ static bool create_membrane(membrane *m, ks_team *team, ks_pool *pool, ks_error 
     int count = grid.columns * grid.rows;
     ks_cell_points *cells = KS_NEW(pool, ks_cell_points, count);
     size_t *first_cell = KS_NEW(pool, size_t, 2);
-    ks_lattice lattice = {&m->layout, m->layout.grid, cells, first_cell, KS_NEW(pool, ks_cell_position, count),
+    ks_lattice lattice = {&m->layout,
+                          m->layout.grid,
+                          cells,
+                          first_cell,
+                          KS_NEW(pool, ks_cell_position, count),
                           .force_scale = m->scale};
     if (!ks_pool_check(pool, error) ||
         !ks_layout_create(&m->layout, team, grid, count_cells, NULL, error)) {

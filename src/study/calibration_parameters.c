@@ -20,7 +20,8 @@ static const ks_parameter_kind KINDS[KS_PARAMETER_KINDS] = {
     {KS_FIT_BENDING, "bending", "yarn", AT(yarn.bending), KS_BENDING},
     {KS_FIT_BED_GAP, "bed_gap", "machine", AT(model.bed_gap), KS_LENGTH},
     {KS_FIT_TAKE_DOWN, "take_down", "machine", AT(model.take_down), KS_PURE_NUMBER},
-    {KS_FIT_TRANSFER_STRETCH, "transfer_stretch", "machine", AT(model.transfer_stretch), KS_PURE_NUMBER},
+    {KS_FIT_TRANSFER_STRETCH, "transfer_stretch", "machine", AT(model.transfer_stretch),
+     KS_PURE_NUMBER},
     {KS_FIT_GAP, "gap", "model", AT(model.gap), KS_LENGTH},
     {KS_FIT_STITCH_LENGTH, "stitch_length", NULL, 0, KS_LENGTH},
 };

@@ -210,7 +210,8 @@ static bool share_blocks(const ks_graph *graph, const ks_grid *grid, int ranks,
         return false;
     }
     for (int block = 0; block < blocks; block++) {
-        shares[owner[block]] += stitches[block] - floats_in(graph, ks_grid_block_cells(grid, block));
+        shares[owner[block]] +=
+            stitches[block] - floats_in(graph, ks_grid_block_cells(grid, block));
     }
     report->blocks = blocks;
     report->block_wales = grid->block_columns;

@@ -21,7 +21,8 @@ static ks_vec3 control_point(const ks_yarn *yarn, const ks_loop_path *path, int 
     }
     ks_vec3 mirrored = {2 * node[0].x - node[1].x, node[1].y, node[0].z};
     const ks_vec3 before = i > 0 ? node[-1] : mirrored;
-    return ks_lerp(*node, ks_lerp(evened(*node, before, node[1]), evened(*node, node[1], before), 0.5), -0.4);
+    return ks_lerp(
+        *node, ks_lerp(evened(*node, before, node[1]), evened(*node, node[1], before), 0.5), -0.4);
 }
 
 static double depth_unit(const ks_yarn *yarn) {

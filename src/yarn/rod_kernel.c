@@ -11,7 +11,8 @@ static const float LEAST_SPEED_SQUARED = 1e-8F;
 static const float SLOWEST = 0.6F;
 
 /* Nor does the rule see a control polygon that doubles straight back. So two steps resist opposing
- * each other by more than this, in rest lengths squared, with this share of the yarn's stiffness. */
+ * each other by more than this, in rest lengths squared, with this share of the yarn's stiffness.
+ */
 static const float MOST_OPPOSED = 0.6F, UNFOLDING = 0.25F;
 
 KS_KERNEL ks_wide3 cross_plus(ks_wide3 a, ks_wide3 b, ks_wide3 c) {

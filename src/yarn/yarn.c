@@ -68,8 +68,8 @@ ks_system ks_yarn_system(ks_yarn *yarn) {
                        .mass = yarn->mass != NULL ? ks_lumped_mass(yarn->mass) : NULL,
                        .precondition = ks_yarn_precondition,
                        .relative_motion = ks_yarn_relative_motion,
-.closing_share = ks_yarn_closing_share,
-.room = yarn->material.clearance};
+                       .closing_share = ks_yarn_closing_share,
+                       .room = yarn->material.clearance};
 }
 
 ks_tolerances ks_yarn_tolerances(double scale) {

@@ -30,7 +30,8 @@ static void create_lattice(lattice *l, ks_team team, ks_grid grid, bool rows_wra
         }
         first_cell[owned + 1] = (size_t)l->layout.first_index[owned + 1];
     }
-    ks_lattice plan = {.layout = &l->layout, .grid = l->layout.grid,
+    ks_lattice plan = {.layout = &l->layout,
+                       .grid = l->layout.grid,
                        .cells = cells,
                        .first_cell = first_cell,
                        .positions = positions,
