@@ -195,9 +195,7 @@ def shaped(margins):
         pytest.param(shaped([5] * 7 + [0] * 7), {}, id="steps"),
         pytest.param(["k" * 12] + ["k" * 12, "kkrkkkkklkkk"] * 6, {}, id="lace"),
         pytest.param(["kkyk" * 3, "kyky" * 3] * 6 + ["k" * 12], STRANDED, id="stranded"),
-        pytest.param(
-            ["k" * 12, "kkrkkkkklkkk"] * 6, {}, id="eyelets-in-bind-off", marks=MISCOUNTED
-        ),
+        pytest.param(["k" * 12, "kkrkkkkklkkk"] * 6, {}, id="eyelets-in-bind-off"),
         pytest.param(
             ["kkyk" * 3, "kyky" * 3] * 6, STRANDED, id="stranded-cast-on", marks=MISCOUNTED
         ),
