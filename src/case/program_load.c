@@ -193,7 +193,11 @@ bool ks_program_load(ks_case *loaded, ks_error *error) {
     bool ok = ks_program_read(loaded->design_path, &t.history, error) && thread_carriers(&t, error);
     if (ok) {
         set_lengths(&t);
-        ok = ks_take_out_waste(&t.history, t.is_waste, error) && knit(&t, error);
+        ok = ks_take_out_waste(&t.history, t.is_waste, error);
+    }
+    if (ok) {
+        ks_take_out_tags(&t.history);
+        ok = knit(&t, error);
     }
     ks_append(loaded->warning, sizeof loaded->warning, "%s", t.history.names.warning);
     ks_pool_release(&t.history.pool);

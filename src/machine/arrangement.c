@@ -239,8 +239,7 @@ static void clear_ends(const ks_arrangement *a, int32_t loop, ks_springs *spring
 static void level_yarn(const ks_arrangement *a, int32_t loop, ks_springs *springs) {
     const ks_diagram *diagram = a->diagram;
     const ks_made_loop *own = &a->history->loops.items[loop];
-    const bool turns = a->history->loops.items[own->next].course != own->course ||
-                       ks_way_of(a->history, own->next) != ks_way_of(a->history, loop);
+    const int courses = a->history->loops.items[own->next].course - own->course;
     int32_t last = diagram->neck[loop];
     bool hung = false;
     for (int32_t i = diagram->first_visit[loop]; i <= diagram->first_visit[loop + 1]; i++) {
@@ -252,8 +251,9 @@ static void level_yarn(const ks_arrangement *a, int32_t loop, ks_springs *spring
             continue;
         }
         const bool hangs = visit->role == KS_PARKED_YARN;
-        const bool climbs = hangs || hung || (turns && last == diagram->neck[loop]);
-        ks_add_spring(springs, (ks_spring){last, visit->node, 0,
+        const int rise = last == diagram->neck[loop] ? courses : 0;
+        const bool climbs = hangs || hung || rise > 1 || rise < 0;
+        ks_add_spring(springs, (ks_spring){last, visit->node, climbs ? 0 : (float)rise,
                                            climbs ? SLACK : 1 / fmaxf(fabsf(visit->stride), 0.5F),
                                            hangs || hung ? STRAND : -INFINITY});
         last = visit->node;

@@ -42,6 +42,7 @@ typedef struct ks_loop_table {
     int wales, courses;
     int32_t row_count, loop_count, surface_count;
     double furthest_stray; /* of a loop from its place, at the start, in cells */
+    bool moves_loops;      /* against the others of their course */
     bool is_whole_sheet;   /* one layer, with no opening in it */
     size_t rows, cells, parents, vias, directions; /* where each array starts in the block */
 } ks_loop_table;

@@ -116,6 +116,7 @@ static void pack_rows(const packer *p, ks_vec3 shift, ks_loop_table *table) {
         ks_pack(row->neck, ks_add(ks_unpack(row->neck), shift));
         ks_pack(row->exit, ks_add(ks_unpack(row->exit), shift));
         directions[row->place.course] += row->direction;
+        table->moves_loops |= row->moved > 0 && row->head == KS_KNITTED;
         table->loop_count += row->number != KS_NO_LOOP;
     }
 }

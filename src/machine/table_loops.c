@@ -7,6 +7,10 @@ static const double CLEAR = 0.58;
 /* Legs lie this far apart, in wales, and this far towards the face from their plane. */
 static const double HALF_WIDTH = 0.25, BULGE = 0.3;
 
+/* In diameters. Legs that change their depth by more do so between the interlocks, not through
+ * them. */
+static const double STEEP = 1;
+
 enum { DRAWN_OUT_IN_CABLE = 2, FURTHEST_STRETCHED = 4 /* wales */ };
 
 static ks_vec3 neck_of(const ks_table_draft *d, int32_t loop) {
@@ -104,6 +108,12 @@ static void lead_legs(ks_table_draft *d, int32_t loop, ks_table_row *row) {
         pass_yarn(d, loop, foot, head,
                   bulge - (row->type != KS_TUCK) * face * KS_LAYER * row->layer);
     }
+    if (d->vias.count == (size_t)row->first_via && fabs(head.z - foot.z) > STEEP) {
+        const double clear = ks_min(CLEAR, 0.45 * (head.y - foot.y));
+        add_stop(d, foot, head, foot.y + clear, foot.z + 2 * BULGE * row->face);
+        add_stop(d, foot, head, head.y - clear,
+                 head.z + face * (2 * BULGE - KS_LAYER * row->layer));
+    }
     row->via_count = ks_thin_vias(d, (size_t)row->first_via);
 }
 
@@ -127,7 +137,8 @@ static void span_to_holder(const ks_table_draft *d, int32_t loop, ks_table_row *
     const double courses = loops[row->holder].course - loops[loop].course;
     const double rise =
         ks_clamp(ks_min(courses, round(span.y / KS_LOWEST_COURSE)), 1, KS_MOST_DRAWN_OUT);
-    const double laid = floor(hypot(KS_WALE_IN_COURSES * span.x, span.y) - 0.75);
+    const double laid =
+        floor(KS_WALE_IN_COURSES * ks_span_in_wales(span) + (fabs(span.z) > STEEP) - 0.75);
     row->rise = (uint8_t)rise;
     row->drawn_out = (uint8_t)ks_clamp(ks_max(laid, rise - 1),
                                        row->in_cable ? DRAWN_OUT_IN_CABLE : 0, KS_MOST_DRAWN_OUT);

@@ -6,6 +6,10 @@
 /* In wales of yarn: less than this is part of a sinker, and more is no longer part of a turn. */
 static const double SHORTEST_FLOAT = 0.75, LONGEST_TURN = 3.5;
 
+/* In wales. Feet that start further apart need a piece of yarn between them, to keep their bends.
+ */
+static const double FURTHEST_FEET = 1.5;
+
 /* In diameters. The two layers of a tube are further apart than this. */
 static const double LAYERS_APART = 1;
 
@@ -80,7 +84,7 @@ static bool is_fold(const ks_table_draft *d, const run *r) {
     const ks_table_row *b = &d->rows.items[r->to];
     return r->reverses && a->holder != r->to &&
            r->wales <= SHORTEST_FLOAT + (a->face != b->face && !b->in_cable) &&
-           fabsf(a->neck[2] - b->neck[2]) > LAYERS_APART && b->neck[1] - a->neck[1] < 1.5F;
+           fabsf(a->neck[2] - b->neck[2]) > LAYERS_APART && fabsf(b->neck[1] - a->neck[1]) < 1.5F;
 }
 
 /* A carrier goes with its last loop through a cable, if the yarn then goes on from above it. */
@@ -262,14 +266,18 @@ static void join(joiner *j, int32_t from) {
     ks_table_draft *d = j->draft;
     const run r = survey_run(d, from);
     const bool turns = r.reverses && !is_fold(d, &r);
-    if (turns && r.via_count == 0 && r.wales <= LONGEST_TURN && r.end.y - r.start.y < 2.5) {
+    if (turns && r.via_count == 0 && r.wales <= LONGEST_TURN && r.end.y > r.start.y &&
+        r.end.y - r.start.y < 2.5) {
         link_rows(d, from, r.to, KS_TURN, r.end);
         d->rows.items[from].turn = (float)r.wales;
         return;
     }
     const double spare = r.wales + (turns ? KS_TURN_YARN / KS_FLOAT_SHARE : r.reverses ? -0.5 : -1);
-    if (turns || spare >= SHORTEST_FLOAT) {
-        join_by_float(j, &r, spare);
+    const ks_vec3 gap = ks_sub(r.end, r.start);
+    const bool is_far = ks_span_in_wales(gap) > FURTHEST_FEET ||
+                        (!r.reverses && gap.x * d->rows.items[from].direction < -SHORTEST_FLOAT);
+    if (turns || spare >= SHORTEST_FLOAT || is_far) {
+        join_by_float(j, &r, ks_max(spare, SHORTEST_FLOAT));
     } else {
         join_by_sinker(j, &r, spare);
     }

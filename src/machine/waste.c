@@ -228,7 +228,6 @@ bool ks_take_out_waste(ks_history *history, const bool is_waste[KS_MAX_CARRIERS]
         find_scraps(history, pieces, pieces + count);
         forget_the_rest(history);
         rejoin_yarn(history, drops);
-        ks_take_out_tags(history);
     }
     for (int32_t loop = 0; ok && loop < count; loop++) {
         any = any || is_kept(history, loop);

@@ -23,7 +23,7 @@ typedef struct survey {
     ks_pool pool;
 } survey;
 
-static void count_in_line(survey *found, int line, int place, const ks_surface_cell *cell,
+static void count_in_line(survey *found, int line, int place, const ks_surface_cell *cell, int kind,
                           ks_direction direction) {
     bool course = direction == KS_ALONG_COURSE;
     const ks_extent *span = &cell->along[direction];
@@ -39,8 +39,8 @@ static void count_in_line(survey *found, int line, int place, const ks_surface_c
     reach->end = ks_max(reach->end, ks_max(start, end));
     reach->first_stitch = ks_max(reach->first_stitch, -place);
     reach->last_stitch = ks_max(reach->last_stitch, place);
-    reach->first_zone = ks_max(reach->first_zone, -cell->zones[0]);
-    reach->last_zone = ks_max(reach->last_zone, cell->zones[0]);
+    reach->first_zone = ks_max(reach->first_zone, -kind);
+    reach->last_zone = ks_max(reach->last_zone, kind);
 }
 
 static void survey_band(void *context, const ks_surface *band) {
@@ -55,8 +55,12 @@ static void survey_band(void *context, const ks_surface *band) {
             if (cell == NULL) {
                 continue;
             }
-            count_in_line(found, first + row, wale, cell, KS_ALONG_COURSE);
-            count_in_line(found, first + range.rows + column, course, cell, KS_ALONG_WALE);
+            /* A machine's zones also tell moves and carriers apart, which make no band. */
+            const int kind = band->result->machine_knitted
+                                 ? (int)band->result->zones[cell->zones[0]].type
+                                 : cell->zones[0];
+            count_in_line(found, first + row, wale, cell, kind, KS_ALONG_COURSE);
+            count_in_line(found, first + range.rows + column, course, cell, kind, KS_ALONG_WALE);
             if (cell->below > 1 && cell->below <= row) {
                 ks_sum_add(&found->sums[first + range.rows + column].held, cell->below - 1);
             }

@@ -90,9 +90,9 @@ typedef struct line_room {
 } line_room;
 
 static ks_smoothing smoothing_of(const ks_result *result) {
-    return !result->machine_knitted ? KS_BY_TEXTURE
-           : ks_is_planar(result)   ? KS_EVERYWHERE
-                                    : KS_ALSO_AT_KINKS;
+    return !result->moves_loops   ? KS_BY_TEXTURE
+           : ks_is_planar(result) ? KS_EVERYWHERE
+                                  : KS_ALSO_AT_KINKS;
 }
 
 /* The first wale from `wale` on, going by `step`, that has a cell; or one that has none. */

@@ -125,7 +125,7 @@ static bool create_membrane(membrane *m, ks_team *team, ks_pool *pool, ks_error 
     ks_cell_points *cells = KS_NEW(pool, ks_cell_points, count);
     size_t *first_cell = KS_NEW(pool, size_t, 2);
     ks_lattice lattice = {&m->layout,
-                          m->layout.grid,
+                          grid,
                           cells,
                           first_cell,
                           KS_NEW(pool, ks_cell_position, count),

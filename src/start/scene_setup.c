@@ -21,18 +21,28 @@ ks_graph ks_graph_of(const ks_case *the_case) {
 }
 
 /* The most tension that a strand is expected to carry from outside. */
-static double expected_load(const ks_case *the_case) {
+static double load_on_yarn(const ks_case *the_case, const ks_yarn_settings *yarn) {
     const ks_settings *s = &the_case->settings;
     double loop = ks_longest_loop(&the_case->chart);
     double load = 0;
     if (s->support == KS_HANGING) {
-        load = KS_GRAVITY * s->yarn.linear_density * loop * the_case->chart.courses / 2;
+        load = KS_GRAVITY * yarn->linear_density * loop * the_case->chart.courses / 2;
     }
     /* A loop stiffens steeply as its yarn straightens. */
     ks_pitch rest = ks_plain_pitch(loop);
     double area = ks_max(1, s->pins.width / (rest.wale * the_case->chart.wales)) *
                   ks_max(1, s->pins.length / (rest.course * the_case->chart.courses));
-    return load + (pow(area, 6) - 1) * 100 * s->yarn.bending / (loop * loop);
+    return load + (pow(area, 6) - 1) * 100 * yarn->bending / (loop * loop);
+}
+
+static double expected_load(const ks_case *the_case) {
+    const ks_chart *chart = &the_case->chart;
+    double load = 0;
+    for (const ks_zone *zone = chart->zones; zone < chart->zones + chart->zone_count; zone++) {
+        load =
+            ks_max(load, load_on_yarn(the_case, ks_yarn_numbered(&the_case->settings, zone->yarn)));
+    }
+    return load;
 }
 
 static bool is_on_pinned_edge(const void *context, ks_place place) {
@@ -177,6 +187,9 @@ bool ks_scene_setup_create(ks_scene_setup *stage, const ks_case *the_case, ks_er
                                       .bed_gap = s->model.bed_gap,
                                       .take_down = s->model.take_down};
     plain.yarn.stretching = 0;
+    for (int i = 0; i < plain.further_yarn_count; i++) {
+        plain.further_yarns[i].yarn.stretching = 0;
+    }
     ks_material resting = ks_material_of(&plain, &the_case->chart, 0);
     if (!ks_survey_fabric(&stage->survey, &stage->plan.graph, &resting, &stage->pool, error)) {
         return false;

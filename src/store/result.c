@@ -67,11 +67,14 @@ static bool check_diameter(const ks_result *result, double diameter, ks_error *e
 
 static bool read_layers(ks_result *result, ks_error *error) {
     int64_t machine = 0;
+    int64_t moves = 0;
     int64_t surfaces = 1;
     bool ok = !ks_slab_has(result->file, "surfaces") ||
               (ks_slab_get_integer(result->file, "machine_knitted", &machine, error) &&
+               ks_slab_get_integer(result->file, "moves_loops", &moves, error) &&
                ks_slab_get_integer(result->file, "surfaces", &surfaces, error));
     result->machine_knitted = machine != 0;
+    result->moves_loops = moves != 0;
     result->surface_count = (int)surfaces;
     return ok && ks_result_require(result, surfaces >= 1 && surfaces <= KS_MAX_SURFACES,
                                    "it has too many surfaces", error);

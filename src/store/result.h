@@ -35,6 +35,7 @@ typedef struct ks_result {
     ks_relaxation relaxation;
     ks_condition condition; /* zeroed, if the file records none */
     double diameter, tex;   /* of the first yarn */
+    bool moves_loops;       /* to other wales, as lace and cables do */
     bool machine_knitted;   /* a place may hold several records, or none between a wale's loops */
     int surface_count, yarn_count, zone_count;
     ks_result_yarn yarns[KS_MAX_YARNS];

@@ -173,6 +173,7 @@ bool ks_result_write(const char *path, const ks_knitting *knitting, const ks_cha
         write_description(file, &layout->grid, settings);
         write_condition(file, condition);
         ks_slab_set_integer(file, "machine_knitted", chart->loops != NULL);
+        ks_slab_set_integer(file, "moves_loops", chart->loops != NULL && chart->loops->moves_loops);
         write_surfaces(file, knitting);
         write_zones(file, chart);
         write_yarns(file, settings);
