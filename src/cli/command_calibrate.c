@@ -57,8 +57,7 @@ const cli_command cli_command_calibrate = {
         "                                    where they differ from swatch to swatch\n"
         "By default it fits nesting and take_down, or the diameter of a hard yarn. If the case\n"
         "gives no stitch length, as a ball band does not, it finds that instead of nesting.\n"
-        "It can also vary fill, core_diameter, firmness, set, bending, bed_gap, gap\n"
-        "and transfer_stretch.\n"
+        "It can also vary fill, core_diameter, firmness, set, bending, bed_gap and gap.\n"
         "It prints the yarn, for any count and stitch length, and the residuals.",
     .options = {CLI_OUTPUT("DIR", "for yarn.yaml, a whole case, the residuals and the runs"),
                 {.name = "--fit",

@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "case/case.h"
 #include "cli/cli.h"
 
 static void print_json(const ks_gauge *gauge) {
@@ -21,14 +22,20 @@ static void print_text(const ks_gauge *gauge) {
 }
 
 static bool run(cli_call *call, ks_error *error) {
-    ks_case *the_case = NULL;
+    const char *overrides[CLI_MAX_ARGUMENTS + 1];
+    (void)cli_texts(call, "--set", overrides);
+    ks_team team = ks_team_alone();
+    ks_case repeat; /* by itself it need not be a fabric that can be knitted */
+    if (!ks_case_load_unknitted(&team, call->operands[0], overrides, &repeat, error)) {
+        return false;
+    }
+    cli_warn(repeat.warning);
     ks_gauge gauge;
-    bool ok =
-        cli_open_case(call, &the_case, error) && ks_find_gauge(the_case, &gauge, error) == KS_OK;
+    const bool ok = ks_find_gauge(&repeat, &gauge, error) == KS_OK;
     if (ok) {
         (cli_flag(call, "--json") ? print_json : print_text)(&gauge);
     }
-    ks_case_close(the_case);
+    ks_case_release(&repeat);
     return ok;
 }
 
@@ -36,7 +43,8 @@ const cli_command cli_command_gauge = {
     .name = "gauge",
     .operands = "CASE",
     .summary = "Relax the chart as an endless repeat, for its gauge, thickness and weight",
-    .description = "The repeat has no edges, and is free to find its own size.",
+    .description = "The repeat has no edges, and is free to find its own size. One with moves or\n"
+                   "several yarns is measured in the middle of a swatch instead.",
     .options = {CLI_JSON, CLI_SET},
     .run = run,
 };

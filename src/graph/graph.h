@@ -30,7 +30,7 @@ typedef struct ks_graph_source {
 
     /* Both are NULL if every loop starts in its own cell, in one layer. */
     ks_lay (*lay)(const ks_graph *graph, ks_loop_id id);
-    int (*layers_at)(const ks_graph *graph, ks_place place);
+    double (*layers_at)(const ks_graph *graph, ks_place place);
 } ks_graph_source;
 
 struct ks_graph {

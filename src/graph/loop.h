@@ -31,18 +31,22 @@ typedef enum ks_head {
     KS_FASTENED     /* the yarn's tail is drawn through it */
 } ks_head;
 
+/* 1x1 rib, by the needles that it takes. */
+typedef enum ks_fine_rib { KS_NO_FINE_RIB, KS_ALTERNATE_RIB, KS_ALL_NEEDLE_RIB } ks_fine_rib;
+
 typedef struct ks_loop {
     ks_loop_id id;
     ks_stitch_type type;
     int zone;
-    int number;          /* in the program; -1 for a float, or if no program made it */
-    int surface;         /* counted from the front, where the fabric has several layers */
-    ks_place knitted_at; /* on the machine, where its neighbours are near it */
-    bool wrapped;        /* a first loop on its needle, whose legs cross */
-    bool substituted;    /* knitted in place of the tuck or miss that its zone asks for */
-    int direction;       /* +1 if the yarn runs towards higher wales, else -1 */
-    int face;            /* its bed: +1 knit, -1 purl; for a tuck or a miss, that of its holder */
-    bool in_rib;         /* of one face up its wale, and beside the other */
+    int number;           /* in the program; -1 for a float, or if no program made it */
+    int surface;          /* counted from the front, where the fabric has several layers */
+    ks_place knitted_at;  /* on the machine, where its neighbours are near it */
+    bool wrapped;         /* a first loop on its needle, whose legs cross */
+    bool substituted;     /* knitted in place of the tuck or miss that its zone asks for */
+    int direction;        /* +1 if the yarn runs towards higher wales, else -1 */
+    int face;             /* its bed: +1 knit, -1 purl; for a tuck or a miss, that of its holder */
+    bool in_rib;          /* of one face up its wale, and beside the other */
+    ks_fine_rib fine_rib; /* the same on both sides, where a machine has knitted it */
 
     double stitch_length; /* that the machine was set to on its needle */
     double length;        /* of a plain loop knitted here; of the float, for a miss */
@@ -60,6 +64,7 @@ typedef struct ks_loop {
     int held; /* the one that came up its wale. Those before it are passed over from beside it */
 
     ks_head head;
+    bool split;         /* another loop was drawn through it before its holder */
     bool in_cable;      /* its legs cross those of another loop */
     bool loose;         /* it is passed over in a loose bind-off */
     ks_loop_id holder;  /* whose legs pass through its head; for a miss, the next loop above */

@@ -20,17 +20,26 @@ static bool is_joined_along_yarn(const ks_graph *graph, const ks_loop *loop) {
 static bool holds_its_parents(const ks_graph *graph, const ks_loop *loop) {
     for (int i = 0; i < loop->parent_count; i++) {
         ks_loop parent;
-        if (!find(graph, loop->parents[i], &parent) || !ks_has_holder(&parent) ||
-            parent.layer != i - loop->held ||
-            !ks_same_loop(parent.holder, ks_forms_loop(loop->type) ? loop->id : loop->holder)) {
+        if (!find(graph, loop->parents[i], &parent) || !ks_has_holder(&parent)) {
+            return false;
+        }
+        /* A split lets its old loops go on to another holder, and transfers reorder a tuck's. */
+        const bool is_its_stack =
+            ks_forms_loop(loop->type) ? !parent.split : graph->source->lay == NULL;
+        if (is_its_stack &&
+            (parent.layer != i - loop->held ||
+             !ks_same_loop(parent.holder, ks_forms_loop(loop->type) ? loop->id : loop->holder))) {
             return false;
         }
     }
-    return ks_forms_loop(loop->type) || loop->parent_count > 0;
+    return loop->type != KS_TUCK || loop->parent_count > 0;
 }
 
 static bool is_held(const ks_graph *graph, const ks_loop *loop) {
     ks_loop holder;
+    if (ks_is_loose_float(loop)) {
+        return ks_same_loop(loop->holder, loop->id);
+    }
     if (!find(graph, loop->holder, &holder) || !ks_forms_loop(holder.type) ||
         (loop->head == KS_NO_HEAD) != (loop->type == KS_MISS)) {
         return false;

@@ -451,7 +451,7 @@ bool ks_diagram_draw(ks_diagram *diagram, const ks_history *history, int needles
     bool ok = ks_pool_check(&diagram->pool, error) && ks_needles_create(&d.needles, &d.pool, error);
     if (ok) {
         replay(&d);
-        ks_list_cables(&d.racking, diagram);
+        ks_list_cables(&d.racking, history, diagram);
         order_stacks(&d);
         sort_visits(&d);
     }

@@ -46,7 +46,7 @@ void ks_history_write(const ks_history *history, FILE *stream);
 /* waste.c: settles each loop's fate, and joins those that are kept to each other alone. */
 bool ks_take_out_waste(ks_history *history, const bool is_waste[KS_MAX_CARRIERS], ks_error *error);
 
-/* tags.c: after that, takes out what is knitted on the last loop of a bind-off and dropped. */
+/* tags.c: after that, takes out what is knitted on the last loop of a bind-off. */
 void ks_take_out_tags(ks_history *history);
 
 /* courses.c: numbers the courses of the kept loops from 0, and returns their count. */

@@ -29,7 +29,7 @@ typedef struct ks_table_row {
     uint8_t via_count, surface, crossings;
     uint8_t moved; /* wales, against the rest of its course */
     int8_t direction, face, layer;
-    bool wrapped, in_cable;
+    bool wrapped, split, in_cable;
 } ks_table_row;
 
 typedef struct ks_table_via {

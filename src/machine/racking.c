@@ -50,7 +50,7 @@ static int compare_pairs(const void *first, const void *second) {
     return a->older != b->older ? sign_of(a->older - b->older) : sign_of(a->newer - b->newer);
 }
 
-void ks_list_cables(ks_racking *racking, ks_diagram *diagram) {
+void ks_list_cables(ks_racking *racking, const ks_history *history, ks_diagram *diagram) {
     ks_passing *passings = racking->passings.items;
     const size_t count = racking->passings.count;
     if (count > 0) {
@@ -63,8 +63,9 @@ void ks_list_cables(ks_racking *racking, ks_diagram *diagram) {
             shift += passings[end].shift;
             shift_in_front += passings[end].shift_in_front;
         }
-        if (shift >= 2 || shift <= -2) {
-            const ks_passing pair = passings[first];
+        const ks_passing pair = passings[first];
+        if (abs((int)shift) >= 2 && !ks_is_chained(history, pair.older) &&
+            !ks_is_chained(history, pair.newer)) {
             const ks_cable cable = shift * shift_in_front > 0 ? (ks_cable){pair.older, pair.newer}
                                                               : (ks_cable){pair.newer, pair.older};
             KS_APPEND(&diagram->pool, diagram->cables, cable);

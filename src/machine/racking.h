@@ -19,7 +19,7 @@ typedef struct ks_racking {
 
 void ks_rack_to(ks_racking *racking, const ks_needles *needles, int rack);
 
-/* Adds the pairs that have changed sides for good. */
-void ks_list_cables(ks_racking *racking, ks_diagram *diagram);
+/* Adds the pairs that have changed sides for good. A chain lies over the top of them all. */
+void ks_list_cables(ks_racking *racking, const ks_history *history, ks_diagram *diagram);
 
 #endif

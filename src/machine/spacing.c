@@ -69,5 +69,8 @@ bool ks_is_wrapped(const ks_history *history, int32_t loop) {
     const int before =
         own->previous != KS_NO_LOOP ? direction * (x - ks_made_x(history, own->previous)) : 0;
     const int after = own->next != KS_NO_LOOP ? direction * (ks_made_x(history, own->next) - x) : 0;
-    return before <= 0 && after <= 0 && before + after < 0;
+    const bool goes_on_wrapping = before < 0 &&
+                                  history->loops.items[own->previous].held_count == 0 &&
+                                  ks_making_of(history, own->previous)->direction == direction;
+    return goes_on_wrapping || (before <= 0 && after <= 0 && before + after < 0);
 }

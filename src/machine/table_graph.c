@@ -1,5 +1,10 @@
 /* A loop table as a loop graph. */
+#include <stdlib.h>
+
 #include "machine/table_draft.h"
+
+/* In thicknesses of the fabric: what the legs of a cable add to it. */
+static const double CROSSING_DEPTH = 0.5;
 
 static const ks_loop_table *table_of(const ks_graph *graph) {
     return ((const ks_chart *)graph->design)->loops;
@@ -53,6 +58,7 @@ static ks_loop loop_at(const ks_graph *graph, ks_loop_id id) {
                     .surface = row->surface,
                     .knitted_at = row->knitted_at,
                     .wrapped = row->wrapped,
+                    .split = row->split,
                     .in_cable = row->in_cable,
                     .direction = row->direction,
                     .face = row->face,
@@ -87,6 +93,11 @@ static ks_loop loop_at(const ks_graph *graph, ks_loop_id id) {
     }
     loop.in_rib = row->crossings > 0 &&
                   (ks_is_cast_on(&loop) ? holder : &rows[parents[row->held]])->type == row->type;
+    if (loop.in_rib && row->crossings == 2 && holder->face == row->face) {
+        const int wales =
+            abs(rows[row->next].knitted_at.wale - rows[row->previous].knitted_at.wale);
+        loop.fine_rib = wales < 2 ? KS_ALL_NEEDLE_RIB : KS_ALTERNATE_RIB;
+    }
     return loop;
 }
 
@@ -120,8 +131,7 @@ static ks_lay lay_of(const ks_graph *graph, ks_loop_id id) {
     return lay;
 }
 
-/* A cable's crossing is two loops deep. */
-static int layers_at(const ks_graph *graph, ks_place place) {
+static double layers_at(const ks_graph *graph, ks_place place) {
     int layers = 0;
     bool crosses = false;
     for (int index = count_at(graph, place) - 1; index >= 0; index--) {
@@ -129,7 +139,7 @@ static int layers_at(const ks_graph *graph, ks_place place) {
         layers += ks_forms_loop((ks_stitch_type)row->type);
         crosses = crosses || row->in_cable;
     }
-    return (layers > 0 ? layers : 1) * (graph->form == KS_TUBE ? 2 : 1) + crosses;
+    return (layers > 0 ? layers : 1) * (graph->form == KS_TUBE ? 2 : 1) + CROSSING_DEPTH * crosses;
 }
 
 static double narrowest_opening(const ks_graph *graph) {

@@ -171,6 +171,7 @@ static void draft_loop(ks_table_draft *d, int32_t loop) {
         .rise = 1,
         .direction = (int8_t)ks_way_of(history, loop),
         .face = (int8_t)ks_made_face(history, type == KS_TUCK ? own->holder : loop),
+        .split = own->splitter != KS_NO_LOOP,
         .wrapped = ks_is_wrapped(history, loop),
         .in_cable = d->arrangement->is_in_cable[loop] && head_of(history, loop) == KS_KNITTED};
     ks_pack(row->neck, neck_of(d, loop));

@@ -16,7 +16,9 @@ static const double LAYERS_APART = 1;
 /* In wales: yarn that is carried up an edge lies outside the turns there, each carrier's apart. */
 static const double OUTSIDE_TURNS = 0.4, CARRIERS_APART = 0.15;
 
-static const double STEEPEST_COURSE = 4; /* courses a wale */
+static const double STEEPEST_COURSE = 8; /* courses a wale */
+
+static const double LENGTH_FOR_SLOPE = 0.7; /* courses by which a sheared loop is drawn out */
 
 typedef struct waypoint {
     ks_vec3 at;
@@ -302,6 +304,8 @@ static void tilt_loop(ks_table_draft *d, int32_t loop) {
     const float after = slope_to(d, row, d->history->loops.items[loop].next, 1);
     row->tilt[row->direction < 0] = before;
     row->tilt[row->direction > 0] = after;
+    const double longer = floor(LENGTH_FOR_SLOPE * (fabsf(before) + fabsf(after)) / 2);
+    row->drawn_out = (uint8_t)ks_min(row->drawn_out + longer, KS_MOST_DRAWN_OUT);
 }
 
 void ks_draft_yarn(ks_table_draft *draft) {

@@ -33,9 +33,11 @@ static int32_t find_root(const ks_history *history, int32_t last) {
 void ks_take_out_tags(ks_history *history) {
     ks_made_loop *loops = history->loops.items;
     for (int32_t last = 0; last < (int32_t)history->loops.count; last++) {
-        const bool ends_yarn = loops[last].fate == KS_KEPT && loops[last].next == KS_NO_LOOP &&
-                               loops[last].dropped_by != KS_NEVER;
-        const int32_t root = ends_yarn ? find_root(history, last) : KS_NO_LOOP;
+        /* A tag ends in a row of live loops, and a bind-off in one. */
+        const bool ends_open = loops[last].fate == KS_KEPT && loops[last].next == KS_NO_LOOP &&
+                               loops[last].previous != KS_NO_LOOP &&
+                               loops[loops[last].previous].holder == KS_NO_LOOP;
+        const int32_t root = ends_open ? find_root(history, last) : KS_NO_LOOP;
         if (root == KS_NO_LOOP) {
             continue;
         }

@@ -43,6 +43,17 @@ static void count_in_line(survey *found, int line, int place, const ks_surface_c
     reach->last_zone = ks_max(reach->last_zone, kind);
 }
 
+/* A machine's zones also tell moves and carriers apart, which make no band of the fabric. */
+static int kind_of(const ks_result *result, int zone) {
+    const ks_result_zone *zones = result->zones;
+    int first = result->machine_knitted ? 0 : zone;
+    while (zones[first].type != zones[zone].type || zones[first].length < zones[zone].length ||
+           zones[first].length > zones[zone].length) {
+        first++;
+    }
+    return first;
+}
+
 static void survey_band(void *context, const ks_surface *band) {
     survey *found = context;
     ks_cell_range range = found->range;
@@ -55,10 +66,7 @@ static void survey_band(void *context, const ks_surface *band) {
             if (cell == NULL) {
                 continue;
             }
-            /* A machine's zones also tell moves and carriers apart, which make no band. */
-            const int kind = band->result->machine_knitted
-                                 ? (int)band->result->zones[cell->zones[0]].type
-                                 : cell->zones[0];
+            const int kind = kind_of(band->result, cell->zones[0]);
             count_in_line(found, first + row, wale, cell, kind, KS_ALONG_COURSE);
             count_in_line(found, first + range.rows + column, course, cell, kind, KS_ALONG_WALE);
             if (cell->below > 1 && cell->below <= row) {

@@ -110,8 +110,7 @@ static ring ring_of(const subject *s) {
     const ks_vec3 centre = s->lay.head;
     ring r = {centre, {0, 1, 0}, stitch->holder_face, centre.x};
     if (stitch->head == KS_PASSED_OVER) {
-        r.along = ks_unit((ks_vec3){centre.x, centre.y, 0});
-        r.shear = 0;
+        r = (ring){{centre.x, 0, centre.z}, {centre.x > 0 ? 1 : -1, 0, 0}, r.face, 0};
     }
     r.centre.z -= r.face * KS_LAYER * stitch->layer;
     return r;
@@ -273,6 +272,7 @@ static void tilt_loop(ks_route *route, const subject *of) {
         const double across = x - share * lay->head.x;
         route->lifts[i] =
             across * ((1 - share) * lay->tilts[0][across > 0] + share * lay->tilts[1][across > 0]);
+        route->lifts[i] += of->stitch->head == KS_PASSED_OVER ? share * lay->head.y : 0;
     }
 }
 

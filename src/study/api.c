@@ -52,9 +52,8 @@ ks_status ks_run(MPI_Comm comm, const ks_case *the_case, const ks_run_options *o
 
 ks_status ks_find_gauge(const ks_case *the_case, ks_gauge *gauge, ks_error *error) {
     *gauge = (ks_gauge){0};
-    bool ok = ks_case_require_fabric(the_case, error) &&
-              (!the_case->settings.has_program ||
+    bool ok = (!the_case->settings.has_program ||
                ks_case_require_chart(the_case, "`knitsim gauge`", error)) &&
-              ks_study_gauge(the_case, gauge, error);
+              ks_case_require_fabric(the_case, error) && ks_study_gauge(the_case, gauge, error);
     return ok ? KS_OK : error->status;
 }

@@ -21,7 +21,6 @@ typedef enum ks_parameter_id {
     KS_FIT_BENDING,
     KS_FIT_BED_GAP,
     KS_FIT_TAKE_DOWN,
-    KS_FIT_TRANSFER_STRETCH,
     KS_FIT_GAP,
     KS_FIT_STITCH_LENGTH,
     KS_PARAMETER_KINDS

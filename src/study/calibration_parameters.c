@@ -20,8 +20,6 @@ static const ks_parameter_kind KINDS[KS_PARAMETER_KINDS] = {
     {KS_FIT_BENDING, "bending", "yarn", AT(yarn.bending), KS_BENDING},
     {KS_FIT_BED_GAP, "bed_gap", "machine", AT(model.bed_gap), KS_LENGTH},
     {KS_FIT_TAKE_DOWN, "take_down", "machine", AT(model.take_down), KS_PURE_NUMBER},
-    {KS_FIT_TRANSFER_STRETCH, "transfer_stretch", "machine", AT(model.transfer_stretch),
-     KS_PURE_NUMBER},
     {KS_FIT_GAP, "gap", "model", AT(model.gap), KS_LENGTH},
     {KS_FIT_STITCH_LENGTH, "stitch_length", NULL, 0, KS_LENGTH},
 };
@@ -32,7 +30,6 @@ static const double SIZE_RANGE = 3, STIFFNESS_RANGE = 100;
 /* As a case limits them. */
 static const double MOST_SET = 0.8, LEAST_TAKE_DOWN = -0.5, MOST_TAKE_DOWN = 1;
 static const double LEAST_FILL = 0.05, MOST_FILL = 0.2, MOST_NESTING = 1;
-static const double MOST_TRANSFER_STRETCH = 0.5;
 
 static const double MOST_BED_GAP = 0.5; /* stitch lengths */
 static const double FIRST_GAP = 4;      /* diameters */
@@ -115,8 +112,6 @@ static void start_parameter(const ks_calibration *c, ks_parameter *p, double sti
         set_range(p, LEAST_FILL, MOST_FILL, 0);
     } else if (kind->id == KS_FIT_SET) {
         set_range(p, 0, MOST_SET, MOST_SET);
-    } else if (kind->id == KS_FIT_TRANSFER_STRETCH) {
-        set_range(p, 0, MOST_TRANSFER_STRETCH, MOST_TRANSFER_STRETCH);
     } else if (kind->id == KS_FIT_BED_GAP) {
         set_range(p, 0, MOST_BED_GAP * stitch_length, MOST_BED_GAP * stitch_length);
     } else if (kind->id == KS_FIT_TAKE_DOWN) {

@@ -17,6 +17,8 @@ typedef struct ks_lineage {
     int32_t course, holder_course, second_holder_course;
     int32_t first_wale, last_wale; /* of those three */
     uint8_t surface;
+    uint8_t rib; /* a ks_fine_rib, if its wale runs straight */
+    int8_t face;
     bool idles; /* it is held through short rows, or is a float that no loop holds */
 } ks_lineage;
 

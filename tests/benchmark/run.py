@@ -16,7 +16,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from benchmark import drape, projection, race, release, size
+from benchmark import drape, programs, projection, race, release, size
 from benchmark.bench import Bench, Row
 from support import BUILD
 
@@ -26,6 +26,7 @@ PARTS: dict[str, tuple[str, Callable[[Bench], list[Row]]]] = {
     "race": ("Time to a width", race.time_to_width),
     "kernels": ("One force evaluation", race.evaluation_cost),
     "ranks": ("Two ranks", size.speed_up),
+    "programs": ("Machine programs", programs.measure),
     "memory": ("Memory", size.memory),
     "industrial": ("Industrial sizes", size.industrial),
     "cluster": ("Many ranks", projection.many_ranks),

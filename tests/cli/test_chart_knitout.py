@@ -15,7 +15,6 @@ YARNS = {"second": {"diameter": "1.2 mm"}}
 STRANDED = {"yarns": YARNS, "chart": {"colourwork": "stranded"}}
 INTARSIA = {"yarns": YARNS, "chart": {"colourwork": "intarsia"}}
 HELD = {"machine": {"bind_off": "held"}}
-MISCOUNTED = pytest.mark.xfail(reason="the program is given a course too many", strict=True)
 
 
 def loops_of(knitsim, case):
@@ -196,9 +195,7 @@ def shaped(margins):
         pytest.param(["k" * 12] + ["k" * 12, "kkrkkkkklkkk"] * 6, {}, id="lace"),
         pytest.param(["kkyk" * 3, "kyky" * 3] * 6 + ["k" * 12], STRANDED, id="stranded"),
         pytest.param(["k" * 12, "kkrkkkkklkkk"] * 6, {}, id="eyelets-in-bind-off"),
-        pytest.param(
-            ["kkyk" * 3, "kyky" * 3] * 6, STRANDED, id="stranded-cast-on", marks=MISCOUNTED
-        ),
+        pytest.param(["kkyk" * 3, "kyky" * 3] * 6, STRANDED, id="stranded-cast-on"),
     ],
 )
 def test_a_chart_and_its_program_relax_to_one_size(knitsim, tmp_path, rows, sections):

@@ -3,7 +3,9 @@
 import h5py
 import numpy as np
 import pytest
+import yaml
 
+from support import ROOT
 from support.files import read_summary, write_case
 from support.geometry import distant_contacts
 from support.runs import METHODS, frames
@@ -69,3 +71,17 @@ def test_a_structure_across_a_restart_on_other_ranks(knitsim, name, method):
     case = write_case(knitsim.folder, rows, solver=solver, parallel={"block": 2}, **sections)
     hash_after(knitsim, case, "broken", 17, ranks=3)
     assert hash_after(knitsim, case, "broken", 40, ranks=2) == hash_after(knitsim, case, "one", 40)
+
+
+@pytest.mark.parametrize(
+    "example",
+    ["charts/lace", "charts/cable", "charts/fair-isle", "programs/tube", "programs/wedge"],
+)
+def test_what_a_machine_knits_on_any_ranks_and_across_a_restart(knitsim, example):
+    case = yaml.safe_load((ROOT / f"inputs/{example}.yaml").read_text())
+    section, key = ("chart", "image") if "chart" in case else ("program", "file")
+    case[section][key] = str((ROOT / "inputs" / example).parent / case[section][key])
+    path = knitsim.folder / "case.yaml"
+    path.write_text(yaml.safe_dump(case | {"parallel": {"block": 4}}))
+    hash_after(knitsim, path, "broken", 17, ranks=5)
+    assert hash_after(knitsim, path, "broken", 40, ranks=2) == hash_after(knitsim, path, "one", 40)

@@ -5,6 +5,7 @@
 #include "fuzz/mutator.h"
 #include "knitsim/program.h"
 #include "machine/loop_table.h"
+#include "start/scene_setup.h"
 #include "study/check.h"
 
 enum { CAPACITY = 16384, NEEDLES = 7 };
@@ -119,12 +120,6 @@ static void check_table(const mutator *m, const ks_loop_table *table) {
     for (int32_t i = 0; i < table->row_count; i++) {
         const ks_table_row *row = &rows[i];
         require(m,
-                (row->next == KS_NO_LOOP || rows[row->next].previous == i) &&
-                    (row->previous == KS_NO_LOOP || rows[row->previous].next == i),
-                "the yarn to be joined both ways");
-        require(m, row->holder == KS_NO_LOOP || ks_forms_loop(rows[row->holder].type),
-                "a holder to be a loop");
-        require(m,
                 row->place.wale >= 0 && row->place.wale < table->wales && row->place.course >= 0 &&
                     row->place.course < table->courses,
                 "a place in the lattice");
@@ -147,6 +142,9 @@ static bool knits(const mutator *m, const char *text, const char *override) {
         return false;
     }
     check_table(m, loaded.chart.loops);
+    const ks_graph graph = ks_graph_of(&loaded);
+    const ks_cell_range all = {0, 0, graph.wales, graph.courses};
+    require(m, ks_graph_validate(&graph, all, &error), error.message);
     ks_case_report report;
     if (!ks_study_check(&loaded, 2, &report, &error)) {
         require_refusal(m, &error);

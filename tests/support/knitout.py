@@ -32,6 +32,15 @@ def jersey(wales=6, count=6):
     return [*cast_on(needles), *courses(count, needles)]
 
 
+def interlock(wales, count):
+    """Two 1x1 ribs on opposite needles make each course."""
+    lines = ["in 1"]
+    for n in range(2 * count):
+        needles = sorted(range(wales), reverse=n % 2 == 0)
+        lines += [f"knit {'-+'[n % 2]} {'fb'[(needle + n) % 2]}{needle} 1" for needle in needles]
+    return lines
+
+
 def write_program(folder, lines, *, name="program", header=HEADER, program=None, **sections):
     """Writes NAME.k and NAME.yaml, and returns the latter. None in `program` removes a key."""
     (folder / f"{name}.k").write_text("\n".join([*header, *lines]) + "\n", encoding="utf-8")

@@ -32,7 +32,7 @@ static double narrowest_opening(const ks_graph *graph) {
 }
 
 static const ks_graph_source TWO_SHEETS = {count_twice, loop_of_either_sheet, type_of,
-                                           stitch_length, narrowest_opening};
+                                           stitch_length, .narrowest_opening = narrowest_opening};
 
 static ks_graph doubled(const ks_graph *sheet, const ks_graph_source *source) {
     ks_graph graph = *sheet;

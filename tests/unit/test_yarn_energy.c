@@ -146,6 +146,29 @@ static void test_published_model(void **state) {
     check_inner_terms(&s);
 }
 
+/* Two neighbouring points change places, so that the control polygon doubles back twice. */
+static void test_folded_spline(void **state) {
+    (void)state;
+    drawing d;
+    draw(&d, MIXED_ROWS);
+    const ks_settings settings = default_settings();
+    ks_yarn_plan plan = plan_of(&d, KS_PANEL, &settings);
+    const double stretching = plan.material.stretching;
+    plan.material = without_stiffness(plan.material);
+    plan.material.stretching = stretching;
+    ks_team team = ks_team_alone();
+    ks_yarn *yarn = knit(&team, &plan);
+    for (size_t i = 0; i < yarn->stitch_count; i++) {
+        ks_vec3 *p = yarn->position + yarn->stitches[i].first + 1;
+        const ks_vec3 first = p[0];
+        p[0] = p[1];
+        p[1] = first;
+    }
+    jitter(yarn, 100, 0.1);
+    expect_gradient("folds", yarn, 0);
+    ks_yarn_destroy(yarn);
+}
+
 static void test_set(void **state) {
     (void)state;
     drawing d;
@@ -318,6 +341,7 @@ int main(void) {
         cmocka_unit_test(test_yarn_that_fills_its_loops),
         cmocka_unit_test(test_two_yarns),
         cmocka_unit_test(test_published_model),
+        cmocka_unit_test(test_folded_spline),
         cmocka_unit_test(test_set),
         cmocka_unit_test(test_forces_from_outside),
         cmocka_unit_test(test_heading),

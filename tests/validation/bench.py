@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,22 +15,37 @@ class Bench:
     data: Path  # the measurements
     work: Path  # for cases and runs
     ranks: int = 1
+    jobs: int = 1  # runs at once, where an item has many
+    tolerance_scale: float = 1
 
-    def knitsim(self, *arguments, ranks=1) -> str:
-        """Runs a command in the working folder, and returns its output. It must succeed."""
-        return Knitsim(self.work)(*arguments, ranks=ranks, timeout=None).stdout
+    def knitsim(self, *arguments, ranks=1, expect=0) -> str:
+        """Runs a command in the working folder, and returns its output."""
+        return Knitsim(self.work)(*arguments, ranks=ranks, expect=expect, timeout=None).stdout
 
-    def json(self, *arguments, ranks=1):
-        return json.loads(self.knitsim(*arguments, "--json", ranks=ranks))
+    def json(self, *arguments, **options):
+        return json.loads(self.knitsim(*arguments, "--json", **options))
 
-    def relax(self, case: Path, name: str, *settings: str) -> Path:
-        """Runs a case with those KEY=VALUE settings, and returns the run's folder."""
+    def relax(self, case: Path, name: str, *settings: str, whole=True) -> Path:
+        """Runs a case with those KEY=VALUE settings, and returns the run's folder.
+
+        Unless it must be `whole`, the caller reads the status from the summary.
+        """
         print(f"  {name}", file=sys.stderr, flush=True)
-        flags = [
-            word for setting in (*settings, "output.every=never") for word in ("--set", setting)
-        ]
-        self.knitsim("run", case, "-o", name, "--overwrite", *flags, ranks=self.ranks)
+        settings = (
+            f"solver.tolerance_scale={self.tolerance_scale}",
+            "output.every=never",
+            *settings,
+        )
+        flags = [word for setting in settings for word in ("--set", setting)]
+        expect = 0 if whole else None
+        self.knitsim(
+            "run", case, "-o", name, "--overwrite", *flags, ranks=self.ranks, expect=expect
+        )
         return self.work / name
+
+    def each(self, function: Callable, items: Iterable) -> list:
+        with ThreadPoolExecutor(self.jobs) as pool:
+            return list(pool.map(function, items))
 
 
 def error_percent(simulated: float, measured: float) -> float:

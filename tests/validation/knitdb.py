@@ -105,15 +105,15 @@ def tables(result) -> str:
     return "\n\n".join(parts + ([swatch_table("Fitted", fitted)] if fitted else []))
 
 
-def plot(result, figure):
+def plot(result, figure, limits=LIMITS):
     figure.set_size_inches(8, 4.3)
     for axes, which in zip(figure.subplots(1, 2), SIZES, strict=True):
         sizes = [
             s[source][which] for s in result["swatches"] for source in ("measured", "simulated")
         ]
         ends = [min(sizes) - 4, max(sizes) + 4]
-        low, high = ([end * (1 + sign * LIMITS[which] / 100) for end in ends] for sign in (-1, 1))
-        axes.fill_between(ends, low, high, color="0.9", label=f"within {LIMITS[which]}%")
+        low, high = ([end * (1 + sign * limits[which] / 100) for end in ends] for sign in (-1, 1))
+        axes.fill_between(ends, low, high, color="0.9", label=f"within {limits[which]}%")
         axes.plot(ends, ends, color="0.5", linewidth=0.8)
         for fitted, marker, label in ((False, "o", "predicted"), (True, "s", "fitted")):
             swatches = group(result, fitted)

@@ -7,9 +7,12 @@ face) and grams_per_m2.
 import csv
 
 import numpy as np
+import yaml
 from PIL import Image
 
 from support import ROOT
+from support.files import read_summary
+from support.knitout import interlock, write_program
 from support.repeats import REPEATS
 from validation.bench import Bench, error_percent, markdown, mean_size
 
@@ -23,6 +26,7 @@ STRUCTURES = {
     "pique": (["pique", "lacoste"], 1, 10),
     "rib": (["rib-1x1"], 2, 20),
 }
+INTERLOCK_LIMIT, INTERLOCK_SIDE = 12, 40
 
 
 def read_settings(bench: Bench, structure: str) -> list[dict]:
@@ -53,6 +57,31 @@ def score(bench: Bench, structure: str, repeat: str) -> dict:
     pixels = [[COLOURS[letter] for letter in row] for row in REPEATS[repeat]]
     Image.fromarray(np.array(pixels, dtype=np.uint8)).save(bench.work / f"{repeat}.png")
     errors = [errors_at(bench, f"{repeat}.png", faces, s) for s in read_settings(bench, structure)]
+    return score_of(structure, repeat, errors, limit)
+
+
+def interlock_errors(bench: Bench, setting: dict) -> tuple[float, float]:
+    """No chart draws interlock, so a program knits a swatch, which is measured in its middle."""
+    case = {
+        key: value
+        for key, value in yaml.safe_load(CASE.read_text()).items()
+        if key not in ("chart", "stitches")
+    }
+    case["yarn"]["count"] = f"Ne {setting['count_ne']}"
+    length = {"length": f"{setting['stitch_length_mm']} mm"}
+    path = write_program(
+        bench.work, interlock(INTERLOCK_SIDE, INTERLOCK_SIDE), program=length, **case
+    )
+    folder = bench.relax(path, "interlock")
+    middle = f"{INTERLOCK_SIDE // 4 + 1}:{3 * INTERLOCK_SIDE // 4}"
+    size = bench.json("measure", folder, "--wales", middle, "--courses", middle)
+    return (
+        error_percent(50 * INTERLOCK_SIDE / size["width_mm"], float(setting["wales_per_10cm"])),
+        error_percent(read_summary(folder)["grams_per_m2"], float(setting["grams_per_m2"])),
+    )
+
+
+def score_of(structure: str, repeat: str, errors: list[tuple[float, float]], limit: float) -> dict:
     wales, weight = (mean_size(column) for column in zip(*errors, strict=True))
     return {"structure": structure, "repeat": repeat, "settings": len(errors), "limit": limit} | {
         "wales": wales,
@@ -65,8 +94,10 @@ def measure(bench: Bench) -> dict:
     scores = [
         score(bench, name, repeat) for name, entry in STRUCTURES.items() for repeat in entry[0]
     ]
+    errors = [interlock_errors(bench, setting) for setting in read_settings(bench, "interlock")]
+    scores.append(score_of("interlock", "a program", errors, INTERLOCK_LIMIT))
     met = {found["structure"] for found in scores if found["met"]}
-    return {"scores": scores, "met": met == set(STRUCTURES)}
+    return {"scores": scores, "met": met == {*STRUCTURES, "interlock"}}
 
 
 def tables(result) -> str:

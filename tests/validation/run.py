@@ -16,7 +16,17 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from matplotlib.figure import Figure
 
 from support import BUILD, ROOT
-from validation import densities, knitdb, knitdb_fit, mill, munden, tensile
+from validation import (
+    densities,
+    knitdb,
+    knitdb_fit,
+    knitdb_programs,
+    knitdb_programs_fit,
+    mill,
+    munden,
+    programs,
+    tensile,
+)
 from validation.bench import Bench
 
 # Each has measure(bench) and tables(result), and perhaps plot(result, figure).
@@ -26,12 +36,18 @@ ITEMS = {
     "densities": densities,
     "knitdb-fit": knitdb_fit,
     "knitdb": knitdb,
+    "knitdb-programs-fit": knitdb_programs_fit,
+    "knitdb-programs": knitdb_programs,
+    "programs": programs,
     "tensile": tensile,
 }
 DATA_FILES = {
     "mill": "mill/finished.csv",
     "knitdb-fit": "knitdb/measured.csv",
     "knitdb": "knitdb/measured.csv",
+    "knitdb-programs-fit": "knitdb/programs.csv",
+    "knitdb-programs": "knitdb/programs.csv",
+    "programs": "knitout/programs.csv",
     "tensile": "tensile/stress_strain_derived.csv",
 }
 DOCS = ROOT / "docs"
@@ -42,7 +58,10 @@ def measure(name: str, options) -> bool:
     print(name, file=sys.stderr, flush=True)
     work = options.out / name
     work.mkdir(parents=True, exist_ok=True)
-    result = ITEMS[name].measure(Bench(options.data.resolve(), work.resolve(), options.ranks))
+    bench = Bench(
+        options.data.resolve(), work.resolve(), options.ranks, options.jobs, options.tolerance_scale
+    )
+    result = ITEMS[name].measure(bench)
     (options.out / f"{name}.json").write_text(json.dumps(result, indent=1) + "\n")
     return result.get("met", True)
 
@@ -79,7 +98,7 @@ def report(name: str, options) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds mill/, knitdb/ and tensile/")
+    parser.add_argument("data", type=Path, help="the folder that holds the measurements")
     parser.add_argument(
         "--only",
         nargs="*",
@@ -90,6 +109,8 @@ def main() -> int:
     )
     parser.add_argument("--out", type=Path, default=BUILD / "validation", help="for the results")
     parser.add_argument("--ranks", type=int, default=1, help="for each run")
+    parser.add_argument("--jobs", type=int, default=1, help="programs to run at once")
+    parser.add_argument("--tolerance-scale", type=float, default=1, help="more is quicker")
     parser.add_argument("--update-docs", action="store_true", help="rewrite the tables and plots")
     options = parser.parse_args()
     for needed in (options.data / DATA_FILES[name] for name in options.only if name in DATA_FILES):

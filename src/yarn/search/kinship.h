@@ -22,6 +22,8 @@ static inline ks_lineage ks_lineage_of(const ks_graph *graph, const ks_loop *own
                         (int32_t)ks_min(wale, ks_min(above, beyond)),
                         (int32_t)ks_max(wale, ks_max(above, beyond)),
                         (uint8_t)own->surface,
+                        (uint8_t)(above == wale && beyond == wale ? own->fine_rib : KS_NO_FINE_RIB),
+                        (int8_t)own->face,
                         ks_is_loose_float(own) ||
                             (own->head == KS_KNITTED && courses > own->to_holder.course)};
 }
@@ -44,6 +46,21 @@ static inline ks_kinship ks_kinship_up_wale(const ks_lineage *a, const ks_lineag
                : KS_UNRELATED;
 }
 
+/* With both beds full, loops on neighbouring needles need not be neighbours in the yarn. The wales
+ * of a rib's face have a furrow between them, and interlock is two ribs that only lie together. */
+static inline ks_kinship ks_kinship_in_rib(const ks_lineage *a, const ks_lineage *b,
+                                           ks_kinship by_needles) {
+    if (a->rib == KS_NO_FINE_RIB || a->rib != b->rib) {
+        return by_needles;
+    }
+    const bool same_face = a->face == b->face;
+    const bool same_wale = a->first_wale == b->first_wale;
+    if (a->rib == KS_ALL_NEEDLE_RIB) {
+        return same_face && !same_wale ? KS_UNRELATED : by_needles;
+    }
+    return same_face != same_wale && by_needles == KS_INTERLOCKED ? KS_SIDE_BY_SIDE : by_needles;
+}
+
 static inline ks_kinship ks_kinship_of(const ks_patch *patch, const ks_span *first,
                                        const ks_span *second) {
     const ks_lineage *a = &first->lineage;
@@ -55,7 +72,8 @@ static inline ks_kinship ks_kinship_of(const ks_patch *patch, const ks_span *fir
     const int round = turns * patch->girth;
     const bool beside =
         b->first_wale - round <= a->last_wale + 1 && a->first_wale <= b->last_wale - round + 1;
-    const ks_kinship kinship = beside ? ks_kinship_up_wale(a, b, turns) : KS_UNRELATED;
+    const ks_kinship kinship =
+        beside ? ks_kinship_in_rib(a, b, ks_kinship_up_wale(a, b, turns)) : KS_UNRELATED;
     /* Layers slide over each other, and must meet alike wherever they do. */
     return kinship == KS_UNRELATED && a->surface != b->surface ? KS_SIDE_BY_SIDE : kinship;
 }
