@@ -27,7 +27,7 @@ static void ration_nodes(curve *c, double budget) {
     const ks_route *route = c->route;
     double longest = c->along[route->loop_end];
     memcpy(c->spent, c->along, sizeof c->spent);
-    while (route->is_laid && c->spent[route->loop_end] > budget && longest > WIDEST_SPACING) {
+    while (c->spent[route->loop_end] > budget && longest > WIDEST_SPACING) {
         longest *= 0.8;
         for (int i = 1; i < route->count; i++) {
             const double span = c->along[i] - c->along[i - 1];
@@ -77,7 +77,7 @@ void ks_loop_path_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds,
         route.points[i].y += route.lifts[i];
     }
 
-    ration_nodes(&c, stitch->type == KS_MISS
+    ration_nodes(&c, stitch->type == KS_MISS || beds != KS_AS_KNITTED
                          ? INFINITY
                          : WIDEST_SPACING * piece.loop_segments * 12 / graph->segments);
     double loop = c.spent[route.loop_end];

@@ -284,7 +284,7 @@ ks_route ks_route_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds)
     if (of.is_laid) {
         of.lay = graph->source->lay(graph, stitch->id);
     }
-    ks_route route = {.is_laid = of.is_laid, .shift = of.lay.shift};
+    ks_route route = {.shift = of.lay.shift};
     append(&route, end_of_loop(&of, beds, -1));
     if (stitch->type == KS_MISS) {
         append_float(&route, &of);

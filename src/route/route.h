@@ -9,7 +9,6 @@ enum { KS_MAX_WAYPOINTS = 48 };
 typedef struct ks_route {
     ks_vec3 points[KS_MAX_WAYPOINTS]; /* in the order that the yarn runs */
     double lifts[KS_MAX_WAYPOINTS];   /* to be added to their y, once the nodes are spaced */
-    bool is_laid;                     /* by a machine, which may have drawn it out to any length */
     int count;
     int loop_end;       /* the exit sinker; what follows is the turn or the tail */
     ks_landmarks marks; /* among `points` */
