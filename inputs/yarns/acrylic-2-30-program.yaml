@@ -3,14 +3,15 @@
 #
 #   knitsim run inputs/yarns/acrylic-2-30-program.yaml --set program.file=PROGRAM.k -o out
 program:
-  length: 6.528 mm
+  length: 6.699 mm
 yarn:
   preset: acrylic
   count: Nm 2/30
-  nesting: -0.1193
+  nesting: -0.05398
 relaxation: dry
 machine:
-  bed_gap: 1.664 mm
-  take_down: 0.5445
+  bed_gap: 1.49 mm
+  take_down: 0.5774
+  transfer_stretch: 0.08378
 model:
   gap: 3 mm  # not fitted: the swatches were pressed onto sandpaper

@@ -16,6 +16,8 @@ static const double LAYERS_APART = 1;
 /* In wales: yarn that is carried up an edge lies outside the turns there, each carrier's apart. */
 static const double OUTSIDE_TURNS = 0.4, CARRIERS_APART = 0.15;
 
+static const double CLEAR_OF_LOOP = 1.3; /* diameters from its neck */
+
 static const double STEEPEST_COURSE = 8; /* courses a wale */
 
 static const double LENGTH_FOR_SLOPE = 0.7; /* courses by which a sheared loop is drawn out */
@@ -106,6 +108,28 @@ static void add_legs(joiner *j, const run *r) {
     }
 }
 
+/* Yarn that comes past the place from which a loop was moved meets its leaning legs, though no
+ * needle holds it there. It stays on the side of them where its sinker will lie. */
+static void clear_moved_legs(joiner *j, const run *r, ks_vec3 from, ks_vec3 to) {
+    const ks_table_draft *d = j->draft;
+    const ks_table_row *b = &d->rows.items[r->to];
+    for (int i = 0; i < b->parent_count && b->type != KS_TUCK; i++) {
+        const ks_table_row *parent = &d->rows.items[d->parents.items[b->first_parent + i]];
+        const ks_vec3 foot = ks_unpack(parent->neck);
+        const bool leans = (b->neck[0] - foot.x) * b->direction > SHORTEST_FLOAT;
+        if (!leans || parent->head != KS_KNITTED || parent->in_cable ||
+            (foot.x - from.x) * b->direction <= 0 || (to.x - foot.x) * b->direction <= 0) {
+            continue;
+        }
+        ks_vec3 at = ks_lerp(from, to, (foot.x - from.x) / (to.x - from.x));
+        if (at.y > foot.y - KS_RING_HEIGHT) {
+            at.z = -b->face * ks_max(-b->face * at.z, -b->face * foot.z + CLEAR_OF_LOOP);
+            add_waypoint(j, at, KS_NO_LOOP);
+            return;
+        }
+    }
+}
+
 static void trace_way(joiner *j, const run *r) {
     const ks_table_draft *d = j->draft;
     const ks_diagram *diagram = d->arrangement->diagram;
@@ -133,6 +157,9 @@ static void trace_way(joiner *j, const run *r) {
             add_waypoint(j, (ks_vec3){last.x + aside * out, at.y - 0.4, at.z}, KS_NO_LOOP);
         } else if (j->way.count == 1 && (at.x - last.x) * out < -0.2) {
             add_waypoint(j, (ks_vec3){last.x + 0.14 * out, last.y + 0.6 * climb, at.z}, KS_NO_LOOP);
+        }
+        if (d->pool.refused_bytes == 0) {
+            clear_moved_legs(j, r, j->way.items[j->way.count - 1].at, at);
         }
         add_waypoint(j, at, ends ? KS_NO_LOOP : j->passed_at[visit->node] - 1);
         last = at;
