@@ -131,8 +131,8 @@ bool ks_chart_check(const ks_graph *graph, ks_error *error) {
     const ks_chart *chart = graph->design;
     if (graph->form == KS_ENDLESS && ks_chart_needs_machine(chart, KS_ENDLESS)) {
         return ks_fail(error, KS_BAD_INPUT,
-                       "an endless repeat has one yarn, and no `move`. Knit a swatch of it with "
-                       "`knitsim run`");
+                       "an endless repeat has one yarn, and no `move`. Use `knitsim gauge` or "
+                       "`knitsim run`, which knit a swatch of it");
     }
     if (graph->form != KS_ENDLESS && chart->loops != NULL) {
         return true; /* it has been knitted */
