@@ -1,5 +1,7 @@
 /* Knots in the ends of the yarn. Nothing in the geometry keeps a cut end from unthreading, so
  * springs hold it where it is drawn. grip.c has their forces. */
+#include <stdlib.h>
+
 #include "yarn/patch_builder.h"
 
 /* The least length of a tie, in diameters between the core's and the shell's. */
@@ -151,6 +153,32 @@ static ks_landmarks marks_of(ks_patch_builder *b, ks_loop_id id) {
     return ks_locate_piece(b, &loop).marks;
 }
 
+/* Whether fewer than `loops` lie between it and that end of its course. */
+static bool is_near_end(const ks_graph *graph, ks_loop loop, int sense, int loops) {
+    for (; loops > 0; loops--) {
+        if ((sense < 0 ? loop.entry : loop.exit) != KS_SINKER) {
+            return true;
+        }
+        loop = ks_graph_loop(graph, sense < 0 ? loop.previous : loop.next);
+    }
+    return false;
+}
+
+/* With both beds full, each has a loop at the end of the course, and its neighbour is two back. */
+static void tie_on_own_bed(ks_patch_builder *b, const ks_loop *stitch, int32_t apex, double head) {
+    const ks_graph *graph = &b->yarn->graph;
+    if (is_near_end(graph, *stitch, -1, 2)) {
+        return;
+    }
+    const ks_loop between = ks_graph_loop(graph, stitch->previous);
+    const ks_loop other = ks_graph_loop(graph, between.previous);
+    if (other.head == KS_LIVE && other.face == stitch->face && between.face != stitch->face &&
+        abs(other.knitted_at.wale - stitch->knitted_at.wale) == 1 &&
+        (is_near_end(graph, other, -1, 2) || is_near_end(graph, *stitch, 1, 2))) {
+        tie(b, marks_of(b, other.id).apex, apex, head, FIRM);
+    }
+}
+
 /* Waste yarn would hold a live loop's head open, keep it from drawing back out of its parent, and
  * keep the loop at each end of the course from falling outwards. */
 static void tie_live(ks_patch_builder *b, const ks_loop *stitch) {
@@ -168,6 +196,7 @@ static void tie_live(ks_patch_builder *b, const ks_loop *stitch) {
          ks_graph_loop(&b->yarn->graph, stitch->previous).entry != KS_SINKER)) {
         tie(b, marks_of(b, stitch->previous).apex, own.marks.apex, head, FIRM);
     }
+    tie_on_own_bed(b, stitch, own.marks.apex, head);
 }
 
 void ks_knot_stitch(ks_patch_builder *b, const ks_loop *stitch) {
