@@ -13,6 +13,9 @@ static const double SHEAR_MODULUS = 0.5;
 /* A region with no stitches still has to follow its neighbours. */
 static const double LEAST_STIFFNESS = 0.002;
 
+/* Of its area: a region that is squeezed or turned beyond this resists. */
+static const double LEAST_OPEN = 0.4;
+
 enum { MAX_ITERATIONS = 300 };
 
 typedef struct membrane {
@@ -22,27 +25,76 @@ typedef struct membrane {
     double scale; /* a region's size */
 } membrane;
 
-/* One corner of a region, with the edges that meet there. Returns the energy. */
-static double add_corner(const ks_vec3 *position, ks_vec3 *force, const int along[2],
-                         const int up[2], ks_pitch size, double weight) {
-    ks_vec3 a = ks_scale(ks_sub(position[along[1]], position[along[0]]), 1 / size.wale);
-    ks_vec3 b = ks_scale(ks_sub(position[up[1]], position[up[0]]), 1 / size.course);
+/* A region's two edges at a corner, each over its rest length; or the energy's slopes by them. */
+typedef struct edges {
+    ks_vec3 across, up;
+} edges;
+
+static double stretch(edges at, ks_grain grain, ks_pitch pitch, edges *slopes) {
+    const double aspect = pitch.course / pitch.wale;
+    const double shares[2][2] = {{grain.along.x, grain.along.y * aspect},
+                                 {grain.up.x / aspect, grain.up.y}};
+    ks_vec3 a = ks_add_scaled(ks_scale(at.across, shares[0][0]), at.up, shares[0][1]);
+    ks_vec3 b = ks_add_scaled(ks_scale(at.across, shares[1][0]), at.up, shares[1][1]);
     double a_length = ks_norm(a);
     double b_length = ks_norm(b);
-    ks_vec3 strain = {a_length - 1, b_length - 1, ks_dot(a, b)};
-    ks_vec3 stress =
-        ks_scale((ks_vec3){strain.x + COUPLING * strain.y,
-                           WALE_MODULUS * strain.y + COUPLING * strain.x, SHEAR_MODULUS * strain.z},
-                 weight);
+    ks_vec3 strain = {a_length - 1, b_length - 1, ks_dot(a, b) / (a_length * b_length)};
+    ks_vec3 stress = {strain.x + COUPLING * strain.y, WALE_MODULUS * strain.y + COUPLING * strain.x,
+                      SHEAR_MODULUS * strain.z};
+    const double shear = stress.z / (a_length * b_length);
     ks_vec3 on_a =
-        ks_scale(ks_add_scaled(ks_scale(a, stress.x / a_length), b, stress.z), 1 / size.wale);
+        ks_add_scaled(ks_scale(a, (stress.x - stress.z * strain.z / a_length) / a_length), b, shear);
     ks_vec3 on_b =
-        ks_scale(ks_add_scaled(ks_scale(b, stress.y / b_length), a, stress.z), 1 / size.course);
-    force[along[0]] = ks_add(force[along[0]], on_a);
-    force[along[1]] = ks_sub(force[along[1]], on_a);
-    force[up[0]] = ks_add(force[up[0]], on_b);
-    force[up[1]] = ks_sub(force[up[1]], on_b);
+        ks_add_scaled(ks_scale(b, (stress.y - stress.z * strain.z / b_length) / b_length), a, shear);
+    *slopes = (edges){ks_add_scaled(ks_scale(on_a, shares[0][0]), on_b, shares[1][0]),
+                      ks_add_scaled(ks_scale(on_a, shares[0][1]), on_b, shares[1][1])};
     return ks_dot(strain, stress) / 2;
+}
+
+/* While no line anywhere has turned by a right angle, no two points of the sheet can meet. The
+ * determinant of the symmetric part of its gradient falls to zero there. All regions must take
+ * angles in one plane, that of the `common` pitch. */
+static double resist_folding(edges at, ks_pitch pitch, ks_pitch common, edges *slopes) {
+    const double aspect = sqrt(pitch.wale * common.course / (pitch.course * common.wale));
+    const double shear = (aspect * at.across.y + at.up.x / aspect) / 2;
+    const double open = at.across.x * at.up.y - shear * shear;
+    if (open <= 0 || at.across.x <= 0) {
+        return INFINITY;
+    }
+    const double excess = ks_max(LEAST_OPEN / open - 1, 0);
+    const double slope = -excess * LEAST_OPEN / (open * open);
+    *slopes = (edges){{slope * at.up.y, -slope * shear * aspect, 0},
+                      {-slope * shear / aspect, slope * at.across.x, 0}};
+    return excess * excess / 2;
+}
+
+/* One corner of a region, with the edges that meet there. Returns the energy. */
+static double add_corner(const ks_pitch_map *map, int region, int corner, const ks_vec3 *position,
+                         ks_vec3 *force) {
+    const int row = region / map->columns;
+    const int stride = map->columns + 1;
+    const int left = region + row + corner / 2 * stride;
+    const int bottom = region + row + corner % 2;
+    const ks_pitch pitch = map->pitches[region];
+    const double width = pitch.wale * ks_region_extent(map, map->wales, region % map->columns);
+    const double height = pitch.course * ks_region_extent(map, map->courses, row);
+    const double area = width * height / 4;
+    const double stiffness = ks_max(map->stiffness[region], LEAST_STIFFNESS);
+    const edges at = {ks_scale(ks_sub(position[left + 1], position[left]), 1 / width),
+                      ks_scale(ks_sub(position[bottom + stride], position[bottom]), 1 / height)};
+    edges elastic;
+    edges folding = {.up = {0}};
+    double energy = stiffness * stretch(at, map->grains != NULL ? map->grains[region] : KS_UPRIGHT,
+                                        pitch, &elastic);
+    energy += map->grains != NULL ? resist_folding(at, pitch, map->pitches[0], &folding) : 0;
+    const ks_vec3 across =
+        ks_scale(ks_add_scaled(folding.across, elastic.across, stiffness), area / width);
+    const ks_vec3 up = ks_scale(ks_add_scaled(folding.up, elastic.up, stiffness), area / height);
+    force[left] = ks_add(force[left], across);
+    force[left + 1] = ks_sub(force[left + 1], across);
+    force[bottom] = ks_add(force[bottom], up);
+    force[bottom + stride] = ks_sub(force[bottom + stride], up);
+    return area * energy;
 }
 
 static bool membrane_forces(void *model, double time, const ks_vec3 *position,
@@ -51,22 +103,12 @@ static bool membrane_forces(void *model, double time, const ks_vec3 *position,
     (void)time, (void)velocity, (void)error;
     const membrane *m = model;
     const ks_pitch_map *map = m->map;
-    const int stride = map->columns + 1;
     const ks_index count = m->layout.point_count;
     memset(force, 0, (size_t)count * sizeof *force);
     double energy = 0;
     for (int region = 0; region < map->columns * map->rows; region++) {
-        int row = region / map->columns;
-        ks_pitch size = {map->pitches[region].wale *
-                             ks_region_extent(map, map->wales, region % map->columns),
-                         map->pitches[region].course * ks_region_extent(map, map->courses, row)};
-        double weight =
-            size.wale * size.course * ks_max(map->stiffness[region], LEAST_STIFFNESS) / 4;
         for (int corner = 0; corner < 4; corner++) {
-            int left = region + row + corner / 2 * stride;
-            int bottom = region + row + corner % 2;
-            energy += add_corner(position, force, (int[]){left, left + 1},
-                                 (int[]){bottom, bottom + stride}, size, weight);
+            energy += add_corner(map, region, corner, position, force);
         }
     }
     double squares = 0;
@@ -179,8 +221,8 @@ static ks_vec3 coarse_point(const void *context, double wale, double course, dou
     const ks_pitch_map *map = sheet->map;
     double across;
     double up;
-    int column = ks_region_at(map, map->wales, wale, &across);
-    int row = ks_region_at(map, map->courses, course, &up);
+    int column = ks_region_at(map, map->wales, wale - map->origin.x, &across);
+    int row = ks_region_at(map, map->courses, course - map->origin.y, &up);
     const ks_vec3 *below = &sheet->corners[row * (map->columns + 1) + column];
     const ks_vec3 *above = below + map->columns + 1;
     ks_vec3 p =

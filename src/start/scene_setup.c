@@ -1,7 +1,7 @@
 #include "start/scene_setup.h"
 
-#include "machine/loop_table.h"
 #include "repeat/periodic_cell.h"
+#include "start/grain.h"
 
 /* The plates stand this far apart, in thicknesses of the relaxed structure. */
 static const double ROOM_BETWEEN_PLATES = 1.1;
@@ -76,18 +76,6 @@ static void stretch_to_pins(ks_pitch_map *map, const ks_pin_settings *pins) {
     }
 }
 
-static ks_pitch mean_pitch(const ks_pitch_map *map) {
-    ks_pitch total = {0, 0};
-    double count = 0;
-    for (int region = 0; region < map->columns * map->rows; region++) {
-        const bool knitted = map->stiffness[region] > 0;
-        total.wale += knitted * map->pitches[region].wale;
-        total.course += knitted * map->pitches[region].course;
-        count += knitted;
-    }
-    return (ks_pitch){total.wale / count, total.course / count};
-}
-
 static bool choose_surfaces(ks_scene_setup *stage, const ks_loop_table *laid, double fold_radius,
                             ks_error *error) {
     const ks_settings *s = stage->settings;
@@ -100,20 +88,18 @@ static bool choose_surfaces(ks_scene_setup *stage, const ks_loop_table *laid, do
                                         (int)ks_max(map->wales, map->courses),
                                         1,
                                         1,
-                                        &stage->uniform_pitch,
-                                        NULL};
+                                        .pitches = &stage->uniform_pitch};
     if (s->solver.start == KS_START_UNIFORM) {
         ks_pitch_map_fill(map, stage->uniform_pitch);
     }
     open_out(map, graph);
     stretch_to_pins(map, &s->pins);
     if (laid != NULL && (graph->form == KS_TUBE || laid->furthest_stray > FURTHEST_STRAY)) {
-        stage->mean_pitch = mean_pitch(map);
-        stage->undeformed = ks_uniform_surface(&stage->uniform_pitch);
-        stage->plan.scene.start = ks_uniform_surface(&stage->mean_pitch);
-        return true;
-    }
-    if (graph->form == KS_TUBE) {
+        map = &stage->plane;
+        if (!ks_map_grain(map, &stage->survey.map, laid, &stage->pool, error)) {
+            return false;
+        }
+    } else if (graph->form == KS_TUBE) {
         stage->undeformed = ks_tube_surface(&stage->uniform_tube);
         stage->plan.scene.start = ks_tube_surface(&stage->tube);
         return ks_tube_create(&stage->uniform_tube, &stage->uniform_map, fold_radius, &stage->pool,

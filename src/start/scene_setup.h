@@ -13,8 +13,8 @@ typedef struct ks_scene_setup {
 
     const ks_settings *settings;
     ks_survey survey;
-    ks_pitch uniform_pitch, mean_pitch;
-    ks_pitch_map uniform_map;
+    ks_pitch uniform_pitch;
+    ks_pitch_map uniform_map, plane;
     ks_coarse_sheet sheet;
     ks_tube tube, uniform_tube;
     ks_obstacle table;

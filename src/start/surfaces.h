@@ -5,6 +5,13 @@
 #include "base/pool.h"
 #include "yarn/scene.h"
 
+/* The steps in the map that make one wale, and one course. */
+typedef struct ks_grain {
+    ks_vec3 along, up;
+} ks_grain;
+
+#define KS_UPRIGHT ((ks_grain){{1, 0, 0}, {0, 1, 0}})
+
 /* A fabric in coarse square regions, each with the pitch at which it would rest. */
 typedef struct ks_pitch_map {
     int wales, courses;
@@ -12,6 +19,8 @@ typedef struct ks_pitch_map {
     int columns, rows;
     ks_pitch *pitches; /* by row, then column */
     double *stiffness; /* of each region, at most 1; 0 if it holds no stitch */
+    ks_grain *grains;  /* of each region; NULL if the map's axes are the wales and courses */
+    ks_vec3 origin;    /* of the first region */
 } ks_pitch_map;
 
 /* The regions' corners, where an elastic sheet of them comes to rest. */
