@@ -13,5 +13,3 @@ machine:
   bed_gap: 1.49 mm
   take_down: 0.5774
   transfer_stretch: 0.08378
-model:
-  gap: 3 mm  # not fitted: the swatches were pressed onto sandpaper

@@ -66,6 +66,7 @@ typedef struct ks_loop {
     ks_head head;
     bool split;         /* another loop was drawn through it before its holder */
     bool in_cable;      /* its legs cross those of another loop */
+    bool slants;        /* the same, since it was moved out of line with the rest of its course */
     bool loose;         /* it is passed over in a loose bind-off */
     ks_loop_id holder;  /* whose legs pass through its head; for a miss, the next loop above */
     ks_place to_holder; /* as the loop is set: up its wale, or across in a chain */

@@ -3,8 +3,9 @@
 
 #include "machine/table_draft.h"
 
-/* In thicknesses of the fabric: what the legs of a cable add to it. */
-static const double CROSSING_DEPTH = 0.5;
+/* In thicknesses of the fabric: what is added to it by legs that cross, and by a cable's, which
+ * also squeeze the wales round them into a rope. */
+static const double CROSSING_DEPTH = 0.5, CABLE_DEPTH = 2;
 
 static const ks_loop_table *table_of(const ks_graph *graph) {
     return ((const ks_chart *)graph->design)->loops;
@@ -44,6 +45,10 @@ static double stitch_length(const ks_graph *graph, ks_loop_id id) {
     return row_of(graph, id)->stitch_length;
 }
 
+static bool slants(const ks_table_row *row) {
+    return row->in_cable && row->moved > 0;
+}
+
 static ks_loop loop_at(const ks_graph *graph, ks_loop_id id) {
     const ks_loop_table *table = table_of(graph);
     const ks_table_row *rows = ks_table_rows(table);
@@ -60,6 +65,7 @@ static ks_loop loop_at(const ks_graph *graph, ks_loop_id id) {
                     .wrapped = row->wrapped,
                     .split = row->split,
                     .in_cable = row->in_cable,
+                    .slants = slants(row),
                     .direction = row->direction,
                     .face = row->face,
                     .stitch_length = row->stitch_length,
@@ -133,13 +139,13 @@ static ks_lay lay_of(const ks_graph *graph, ks_loop_id id) {
 
 static double layers_at(const ks_graph *graph, ks_place place) {
     int layers = 0;
-    bool crosses = false;
+    double added = 0;
     for (int index = count_at(graph, place) - 1; index >= 0; index--) {
         const ks_table_row *row = row_of(graph, (ks_loop_id){place.wale, place.course, index});
         layers += ks_forms_loop((ks_stitch_type)row->type);
-        crosses = crosses || row->in_cable;
+        added = ks_max(added, slants(row) ? CABLE_DEPTH : CROSSING_DEPTH * row->in_cable);
     }
-    return (layers > 0 ? layers : 1) * (graph->form == KS_TUBE ? 2 : 1) + CROSSING_DEPTH * crosses;
+    return (layers > 0 ? layers : 1) * (graph->form == KS_TUBE ? 2 : 1) + added;
 }
 
 static double narrowest_opening(const ks_graph *graph) {

@@ -42,10 +42,10 @@ static double stretch(edges at, ks_grain grain, ks_pitch pitch, edges *slopes) {
     ks_vec3 stress = {strain.x + COUPLING * strain.y, WALE_MODULUS * strain.y + COUPLING * strain.x,
                       SHEAR_MODULUS * strain.z};
     const double shear = stress.z / (a_length * b_length);
-    ks_vec3 on_a =
-        ks_add_scaled(ks_scale(a, (stress.x - stress.z * strain.z / a_length) / a_length), b, shear);
-    ks_vec3 on_b =
-        ks_add_scaled(ks_scale(b, (stress.y - stress.z * strain.z / b_length) / b_length), a, shear);
+    ks_vec3 on_a = ks_add_scaled(
+        ks_scale(a, (stress.x - stress.z * strain.z / a_length) / a_length), b, shear);
+    ks_vec3 on_b = ks_add_scaled(
+        ks_scale(b, (stress.y - stress.z * strain.z / b_length) / b_length), a, shear);
     *slopes = (edges){ks_add_scaled(ks_scale(on_a, shares[0][0]), on_b, shares[1][0]),
                       ks_add_scaled(ks_scale(on_a, shares[0][1]), on_b, shares[1][1])};
     return ks_dot(strain, stress) / 2;

@@ -53,8 +53,9 @@ static ks_pitch add_loops(ks_pitch_map *plane, const ks_pitch_map *lattice,
     for (const ks_table_row *own = rows; own < rows + table->row_count; own++) {
         const ks_vec3 at = ks_sub(neck_of(own), plane->origin);
         const int region = (int)at.y / plane->side * plane->columns + (int)at.x / plane->side;
-        const ks_pitch pitch = lattice->pitches[own->place.course / lattice->side * lattice->columns +
-                                                own->place.wale / lattice->side];
+        const ks_pitch pitch =
+            lattice->pitches[own->place.course / lattice->side * lattice->columns +
+                             own->place.wale / lattice->side];
         add_pitch(&mean, pitch, 1.0 / table->row_count);
         if (own->type != KS_MISS) {
             const ks_grain grain = grain_of(rows, own);

@@ -1,5 +1,5 @@
-/* A machine's loops are laid with every wale upright and no course turned, which shears a piece that
- * is knitted at an angle. A map of that plane tells the coarse sheet how to put it right. */
+/* A machine's loops are laid with every wale upright and no course turned, which shears a piece
+ * that is knitted at an angle. A map of that plane tells the coarse sheet how to put it right. */
 #ifndef KS_START_GRAIN_H
 #define KS_START_GRAIN_H
 

@@ -59,7 +59,8 @@ void ks_fasten_stitch(ks_patch_builder *b, const ks_loop *stitch) {
     for (int i = 0; ks_forms_loop(stitch->type) && i < stitch->parent_count; i++) {
         grip(b, stitch, &own, stitch->parents[i]);
     }
-    if (stitch->head == KS_KNITTED || stitch->head == KS_LIVE) {
+    /* A cable's loops are wrenched sideways on the needles, and never stand upright. */
+    if ((stitch->head == KS_KNITTED || stitch->head == KS_LIVE) && !stitch->slants) {
         set_posture(b, stitch, &own);
     }
     ks_knot_stitch(b, stitch);

@@ -19,7 +19,7 @@ PARAMETERS = {
     "machine.transfer_stretch": (0.1, 0.06, ""),
 }
 STEPS = 2
-TOLERANCE = "solver.tolerance_scale=10"
+TOLERANCE = "solver.tolerance_scale=4"
 
 # In percent: errors beyond the scatter of repeated swatches count by their size, not its square.
 SCATTER = 2.5
