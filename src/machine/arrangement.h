@@ -17,11 +17,16 @@ typedef struct ks_arrangement {
 } ks_arrangement;
 
 /* Release its pool even after a failure. */
-bool ks_arrange(ks_arrangement *arrangement, const ks_history *history, const ks_diagram *diagram,
+bool ks_arrange(ks_arrangement *a, const ks_history *history, const ks_diagram *diagram,
                 ks_error *error);
 
-/* depths.c: needs x and y. */
-bool ks_arrange_depths(ks_arrangement *arrangement, ks_error *error);
+/* widths.c, heights.c and depths.c: each needs the axes before it. */
+bool ks_arrange_widths(ks_arrangement *a, ks_error *error);
+bool ks_arrange_heights(ks_arrangement *a, ks_error *error);
+bool ks_arrange_depths(ks_arrangement *a, ks_error *error);
+
+/* Against a loop's stiffness: a turn or a carried yarn does little to place what it joins. */
+#define KS_SLACK 0.05F
 
 /* The share of its rest height to which a course may be squeezed. */
 #define KS_LOWEST_COURSE 0.85F

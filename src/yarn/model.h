@@ -127,4 +127,7 @@ void ks_yarn_precondition(void *model, float *vector);
 double ks_yarn_relative_motion(void *model, const float *direction, double enough);
 double ks_yarn_closing_share(void *model, const float *direction); /* straight after that */
 
+/* start_lattice.c: collective. Gives the lattice the cells in which a machine's loops start. */
+bool ks_lay_lattice(ks_yarn *yarn, ks_lattice *lattice, ks_error *error);
+
 #endif

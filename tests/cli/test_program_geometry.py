@@ -4,7 +4,7 @@ import h5py
 import numpy as np
 import pytest
 
-from support.files import read_summary, write_case
+from support.files import read_columns, read_summary, write_case
 from support.knitout import course, courses, interlock, jersey, list_loops, write_program
 
 NEEDLES = range(1, 11)
@@ -125,6 +125,19 @@ def test_sheets_that_are_apart_lie_side_by_side(knitsim):
     at = sheet_centres(knitsim, two_sheets([NEEDLES, range(15, 25)]))
     assert at["2", 15][0] - at["1", 10][0] > 3
     assert abs(at["2", 20][2] - at["1", 5][2]) < 0.3
+
+
+def fan(wedges):
+    """Short rows that are longest at the right, so that the fabric turns to the left."""
+    needles = range(1, 17)
+    wedge = [line for first in (4, 7, 10, 13) for line in courses(2, needles[first:])]
+    return [*jersey(len(needles), 4), *wedges * [*wedge, *courses(2, needles)]]
+
+
+def test_short_rows_start_turned_as_they_will_lie(knitsim):
+    history = read_columns(relax(knitsim, fan(5)) / "history.csv")
+    for spread in ("width_mm", "length_mm"):
+        assert history[spread][0] == pytest.approx(history[spread][-1], rel=0.08)
 
 
 def test_a_rib_is_one_fabric_on_all_needles_or_on_alternate_ones(knitsim):
