@@ -3,13 +3,13 @@
 #
 #   knitsim run inputs/yarns/acrylic-2-30-program.yaml --set program.file=PROGRAM.k -o out
 program:
-  length: 6.699 mm
+  length: 6.636 mm
 yarn:
   preset: acrylic
   count: Nm 2/30
-  nesting: -0.05398
+  nesting: 0.05674
 relaxation: dry
 machine:
-  bed_gap: 1.49 mm
-  take_down: 0.5774
-  transfer_stretch: 0.08378
+  bed_gap: 1.595 mm
+  take_down: 0.6678
+  transfer_stretch: 0.1659

@@ -43,7 +43,7 @@ struct ks_graph {
     int segments;                       /* of a plain loop */
     ks_bind_off bind_off;
     double bed_gap;          /* the extra yarn where a course crosses between knit and purl */
-    double transfer_stretch; /* stitch lengths that a loop gains for each wale that it is moved */
+    double transfer_stretch; /* stitch lengths that a loop gains when it is moved */
 };
 
 static inline int ks_graph_count_at(const ks_graph *graph, ks_place place) {

@@ -27,7 +27,7 @@ typedef struct ks_table_row {
     float robbed;       /* in mm */
     uint8_t type, zone, entry, exit_join, head, parent_count, held, rise, drawn_out;
     uint8_t via_count, surface, crossings;
-    uint8_t moved; /* wales, against the rest of its course */
+    bool moved; /* against the rest of its course */
     int8_t direction, face, layer;
     bool wrapped, split, in_cable;
 } ks_table_row;

@@ -46,7 +46,7 @@ static double stitch_length(const ks_graph *graph, ks_loop_id id) {
 }
 
 static bool slants(const ks_table_row *row) {
-    return row->in_cable && row->moved > 0;
+    return row->in_cable && row->moved;
 }
 
 static ks_loop loop_at(const ks_graph *graph, ks_loop_id id) {

@@ -11,7 +11,7 @@ static const double HALF_WIDTH = 0.25, BULGE = 0.3;
  * them. */
 static const double STEEP = 1;
 
-enum { DRAWN_OUT_IN_CABLE = 2, FURTHEST_STRETCHED = 4 /* wales */ };
+enum { DRAWN_OUT_IN_CABLE = 2 };
 
 static ks_vec3 neck_of(const ks_table_draft *d, int32_t loop) {
     return ks_node_point(d->arrangement, d->arrangement->diagram->neck[loop], KS_BETWEEN);
@@ -222,8 +222,7 @@ static void find_moves(ks_table_draft *d, int32_t first, int32_t end) {
     }
     for (int32_t loop = first; loop < end; loop++) {
         if (is_knitted(&d->rows.items[loop])) {
-            const double moved = fabs(move_of(d, loop) - ks_clamp(0, lowest, highest));
-            d->rows.items[loop].moved = (uint8_t)ks_min(moved, FURTHEST_STRETCHED);
+            d->rows.items[loop].moved = move_of(d, loop) != (int)ks_clamp(0, lowest, highest);
         }
     }
 }

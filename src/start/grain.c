@@ -10,7 +10,7 @@ static ks_vec3 neck_of(const ks_table_row *row) {
 /* A loop that is held, crossed or moved out of line needs the room that it has been given. */
 static ks_grain grain_of(const ks_table_row *rows, const ks_table_row *own) {
     ks_grain grain = KS_UPRIGHT;
-    if (own->head == KS_KNITTED && own->rise == 1 && own->via_count == 0 && own->moved == 0) {
+    if (own->head == KS_KNITTED && own->rise == 1 && own->via_count == 0 && !own->moved) {
         grain.up = ks_sub(neck_of(&rows[own->holder]), neck_of(own));
     }
     if (own->entry == KS_SINKER && own->exit_join == KS_SINKER) {

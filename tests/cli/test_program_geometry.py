@@ -192,7 +192,7 @@ def test_a_transfer_stretches_only_loops_that_move_against_their_course(knitsim)
         ]
         return yarn[1] - yarn[0]
 
-    assert gain((4, 6), (6, 4)) == pytest.approx(2 * 2 * 0.1 * 7)
+    assert gain((4, 6), (6, 4)) == pytest.approx(2 * 0.1 * 7)
     assert gain(*((needle, needle + 1) for needle in NEEDLES), needles=range(2, 12)) == 0
 
 

@@ -90,7 +90,7 @@ typedef struct ks_model_settings {
     double gap_scale;         /* multiplies the gap; default 1 */
     double bed_gap;           /* machine.bed_gap: yarn between a knit and a purl; default 0 */
     double take_down;         /* machine.take_down: the strain at which yarn is set; default 0 */
-    double transfer_stretch;  /* machine.transfer_stretch: stitch lengths a wale moved; default 0 */
+    double transfer_stretch;  /* machine.transfer_stretch: in stitch lengths; default 0 */
     ks_bind_off bind_off;     /* machine.bind_off */
 } ks_model_settings;
 
