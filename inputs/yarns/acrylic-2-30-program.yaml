@@ -3,13 +3,13 @@
 #
 #   knitsim run inputs/yarns/acrylic-2-30-program.yaml --set program.file=PROGRAM.k -o out
 program:
-  length: 6.636 mm
+  length: 6.644 mm
 yarn:
   preset: acrylic
   count: Nm 2/30
-  nesting: 0.05674
+  nesting: 0.04698
 relaxation: dry
 machine:
-  bed_gap: 1.595 mm
-  take_down: 0.6678
-  transfer_stretch: 0.1659
+  bed_gap: 1.585 mm
+  take_down: 0.6559
+  transfer_stretch: 0.2

@@ -41,6 +41,7 @@ struct ks_graph {
     int wales, courses;
     double shortest_loop, longest_loop; /* stitch lengths */
     int segments;                       /* of a plain loop */
+    bool is_layered;                    /* it has several surfaces, as a flat tube does */
     ks_bind_off bind_off;
     double bed_gap;          /* the extra yarn where a course crosses between knit and purl */
     double transfer_stretch; /* stitch lengths that a loop gains when it is moved */

@@ -158,6 +158,7 @@ ks_graph ks_table_graph(const ks_graph *of_chart) {
     ks_graph graph = *of_chart;
     const ks_loop_table *table = table_of(&graph);
     graph.source = &source;
+    graph.is_layered = table->surface_count > 1;
     if (graph.form == KS_PANEL) {
         graph.directions = (const void *)((const char *)table + table->directions);
     }

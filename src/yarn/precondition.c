@@ -24,7 +24,8 @@ bool ks_prepare_preconditioner(ks_yarn *yarn, ks_error *error) {
         return false;
     }
     for (int level = 0; level < KS_MAX_LEVELS; level++) {
-        double hat = HAT_COMPLIANCE * compliance_unit(yarn);
+        /* One hat moves both layers of a flat tube. */
+        double hat = HAT_COMPLIANCE * compliance_unit(yarn) / (yarn->graph.is_layered ? 2 : 1);
         /* A wider hat presses on more of the plates. */
         lattice.compliance[level] =
             (ks_vec3){hat, hat, yarn->scene.gap > 0 ? ldexp(hat, -level) : hat};
