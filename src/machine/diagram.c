@@ -136,7 +136,9 @@ static void order_stacks(draughtsman *d) {
         }
         for (int i = 1; any && i < count; i++) {
             const ks_cable pair = {held[i - 1], held[i]};
-            KS_APPEND(&d->diagram->pool, d->diagram->cables, pair);
+            if (!ks_is_chained(history, pair.front) && !ks_is_chained(history, pair.back)) {
+                KS_APPEND(&d->diagram->pool, d->diagram->cables, pair);
+            }
         }
     }
 }

@@ -65,7 +65,7 @@ bool ks_is_wrapped(const ks_history *history, int32_t loop) {
         return false;
     }
     const int x = ks_made_x(history, loop);
-    const int direction = ks_making_of(history, loop)->direction;
+    const int direction = (int)ks_making_of(history, loop)->direction;
     const int before =
         own->previous != KS_NO_LOOP ? direction * (x - ks_made_x(history, own->previous)) : 0;
     const int after = own->next != KS_NO_LOOP ? direction * (ks_made_x(history, own->next) - x) : 0;

@@ -60,7 +60,7 @@ static void clear_moved_legs(joiner *j, const run *r, ks_vec3 from, ks_vec3 to) 
 void ks_trace_way(joiner *j, const run *r) {
     const ks_table_draft *d = j->draft;
     const ks_diagram *diagram = d->arrangement->diagram;
-    const int out = d->rows.items[r->from].direction;
+    const int out = (int)d->rows.items[r->from].direction;
     const int rail = d->history->names.feeds[ks_making_of(d->history, r->from)->feed].carriers[0];
     const double aside = OUTSIDE_TURNS + CARRIERS_APART * (rail % 4);
     j->way.count = 0;

@@ -77,7 +77,7 @@ void ks_loop_path_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds,
         route.points[i].y += route.lifts[i];
     }
 
-    ration_nodes(&c, stitch->type == KS_MISS || beds != KS_AS_KNITTED
+    ration_nodes(&c, stitch->type == KS_MISS || !route.may_be_long
                          ? INFINITY
                          : WIDEST_SPACING * piece.loop_segments * 12 / graph->segments);
     double loop = c.spent[route.loop_end];

@@ -10,6 +10,9 @@ static const double RING_WIDTH = 0.37, RING_LEAN = 1.75;
 /* Between two necks, legs bulge this far towards the face, and clear the heads at this height. */
 static const double BULGE = 0.62, CLEAR_OF_HEADS = 0.37;
 
+/* In wales. A chain has forms of nearly one energy, so a program's must start as a chart's does. */
+static const double LONGEST_PLAIN_LINK = 1.1;
+
 typedef struct side {
     ks_vec3 points[KS_MAX_WAYPOINTS / 2]; /* from the sinker up to the apex, without either */
     int count, neck, shoulder;
@@ -284,7 +287,9 @@ ks_route ks_route_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds)
     if (of.is_laid) {
         of.lay = graph->source->lay(graph, stitch->id);
     }
-    ks_route route = {.shift = of.lay.shift};
+    const bool is_plain_link = stitch->head == KS_PASSED_OVER && of.lay.via_count == 0 &&
+                               ks_span_in_wales(of.lay.head) < LONGEST_PLAIN_LINK;
+    ks_route route = {.may_be_long = of.is_laid && !is_plain_link, .shift = of.lay.shift};
     append(&route, end_of_loop(&of, beds, -1));
     if (stitch->type == KS_MISS) {
         append_float(&route, &of);

@@ -12,6 +12,7 @@ typedef struct ks_route {
     int count;
     int loop_end;       /* the exit sinker; what follows is the turn or the tail */
     ks_landmarks marks; /* among `points` */
+    bool may_be_long;   /* a machine has laid it, and may have drawn it out to any length */
     ks_vec3 shift;      /* to be added to them all */
 } ks_route;
 

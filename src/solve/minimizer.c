@@ -175,7 +175,7 @@ static step_bound bound_step(minimizer *m, const float *direction) {
     const double harmless = (room + clearance) / 2;
     double most[2] = {ks_max(harmless, system->relative_motion(system->model, direction, harmless)),
                       SAFE_SHARE};
-    if (clearance < room) {
+    if (system->closing_share != NULL && clearance < room) {
         most[1] = ks_max(most[1], system->closing_share(system->model, direction));
     }
     ks_team_reduce(system->layout->team, NULL, 0, most, 2);

@@ -199,7 +199,21 @@ static void tie_live(ks_patch_builder *b, const ks_loop *stitch) {
     tie_on_own_bed(b, stitch, own.marks.apex, head);
 }
 
+/* At a selvedge, the first leg of a loop is its parent's own yarn. A rib's edge loops lie on their
+ * sides, where only the yarn's resistance to twist keeps that leg from rolling out of the ring. */
+static void steady_selvedge(ks_patch_builder *b, const ks_loop *stitch) {
+    drawn own;
+    drawn parent;
+    draw(b, stitch->id, &own);
+    draw(b, stitch->previous, &parent);
+    pin(b, &own, own.at.first, &parent, GENTLE);
+}
+
 void ks_knot_stitch(ks_patch_builder *b, const ks_loop *stitch) {
+    if (stitch->in_rib && stitch->entry == KS_TURN && stitch->parent_count == 1 &&
+        ks_same_loop(stitch->parents[0], stitch->previous)) {
+        steady_selvedge(b, stitch);
+    }
     if (stitch->head == KS_LIVE) {
         tie_live(b, stitch);
     }

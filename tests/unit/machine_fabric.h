@@ -22,6 +22,7 @@ typedef struct machine_fabric {
     int wales, courses;
     int (*at)(int wale, int course, made_piece *pieces); /* returns how many */
     ks_support support;
+    bool moves_loops;
     bool tube;
 } machine_fabric;
 
@@ -91,6 +92,7 @@ static inline void write_machine_fabric(ks_team *team, machine_fabric fabric, co
         ks_pool_alloc(&layout.pool, 1, sizeof *table + count * sizeof(ks_table_row));
     assert_true(ks_pool_check(&layout.pool, &error));
     table->rows = sizeof *table;
+    table->moves_loops = fabric.moves_loops;
     for (int i = 0; i < layout.owned_count; i++) {
         list_pieces(&fabric, &layout, layout.owned[i], records, table);
     }

@@ -198,10 +198,10 @@ static int cable(int wale, int course, made_piece *pieces) {
 
 static void a_cable_adds_no_width(void **state) {
     (void)state;
-    measure((machine_fabric){30, 20, .at = cable});
+    measure((machine_fabric){30, 20, cable, .moves_loops = true});
     assert_near(found.size.width, 30 * WALE_PITCH, EXACT);
     assert_near(found.size.length, 20 * COURSE_PITCH, 0.02 * 20 * COURSE_PITCH);
-    measure((machine_fabric){30, 20, cable, .support = KS_FREE});
+    measure((machine_fabric){30, 20, cable, .support = KS_FREE, .moves_loops = true});
     assert_near(found.size.width, 30 * WALE_PITCH, EXACT);
 }
 
