@@ -15,6 +15,9 @@ enum { PAIRS = KS_MINIMIZER_PAIRS, SLOTS = PAIRS + 1, MAX_TRIALS = 12 };
 static const double SAFE_SHARE = 0.9;
 static const double SUFFICIENT_DECREASE = 1e-4;
 
+/* Trust in the history grows by this after a whole step, and never falls below the least. */
+static const double TRUST_GROWTH = 2, LEAST_TRUST = 1e-3;
+
 /* The kernels round to floats, so a rise by this share of the energy may be no rise at all. */
 static const double ENERGY_NOISE = 3e-7;
 
@@ -23,8 +26,9 @@ typedef struct state {
     double force_pull[SLOTS][SLOTS];      /* f_i . h_j */
     double direction_force[SLOTS][SLOTS]; /* d_i . f_j, for j >= i */
     double step[SLOTS];
-    double scale; /* of the preconditioner, from the newest pair */
-    double pairs; /* that are remembered */
+    double scale;   /* of the preconditioner, from the newest pair */
+    double pairs;   /* that are remembered */
+    double caution; /* the share of steepest descent in the direction */
     double iterations, evaluations;
     ks_evaluation evaluation;
     ks_settling settling;
@@ -138,12 +142,23 @@ static void choose_weights(minimizer *m, double weights[2 * SLOTS]) {
     }
 }
 
+/* Powell's dogleg. Far from rest the history asks for far more than a step may take, and if all is
+ * cut short alike, the present forces count for nothing: a strand coasts on against them. So only
+ * the history's part is cut. */
+static void lean_to_steepest_descent(const state *s, double weights[2 * SLOTS]) {
+    for (int i = 0; i < 2 * SLOTS; i++) {
+        weights[i] *= 1 - s->caution;
+    }
+    weights[0] += s->caution * s->scale;
+}
+
 /* Returns the rate at which the energy falls along the new direction. */
 static double choose_direction(minimizer *m) {
     state *s = &m->state;
     int now = slot_of(m, 0);
     double weights[2 * SLOTS] = {0};
     choose_weights(m, weights);
+    lean_to_steepest_descent(s, weights);
     double descent = weights[0] * s->force_pull[now][now];
     for (int age = 1; age <= (int)s->pairs; age++) {
         int then = slot_of(m, age);
@@ -249,6 +264,8 @@ static bool take_step(void *self, ks_error *error) {
     if (!search_line(m, choose_direction(m), &moved, error)) {
         return false;
     }
+    s->caution =
+        1 - ks_clamp((1 - s->caution) * s->step[slot_of(m, 0)] * TRUST_GROWTH, LEAST_TRUST, 1);
     s->iterations++;
     /* Without a history, the next direction is that of steepest descent. */
     s->pairs = moved ? ks_min(s->pairs + 1, PAIRS) : 0;
@@ -289,6 +306,7 @@ static int list_fields(void *self, ks_field fields[KS_MAX_FIELDS]) {
         KS_REALS("minimizer.step", s->step),
         KS_REAL("minimizer.scale", s->scale),
         KS_REAL("minimizer.pairs", s->pairs),
+        KS_REAL("minimizer.caution", s->caution),
         KS_REAL("minimizer.iterations", s->iterations),
         KS_REAL("minimizer.evaluations", s->evaluations),
     };

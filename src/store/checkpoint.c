@@ -157,7 +157,8 @@ static bool check_numbering(const ks_checkpoint *checkpoint, const ks_point_tabl
 
 /* Fields that older checkpoints lack, and whose owners can start from zero at any iteration. */
 static bool may_be_absent(const ks_field *field) {
-    return strncmp(field->name, "stall.", strlen("stall.")) == 0;
+    return strncmp(field->name, "stall.", strlen("stall.")) == 0 ||
+           strcmp(field->name, "minimizer.caution") == 0;
 }
 
 static bool read_field(const ks_checkpoint *checkpoint, const ks_layout *layout,

@@ -198,6 +198,26 @@ static bool energy_lost_in_rounding(void *model, double time, const ks_vec3 *pos
     return ok;
 }
 
+/* As in yarn that has yielded: all points slide down a very long slope in x, and a level force
+ * draws each to a groove of its own in z. */
+static bool slope_forces(void *model, double time, const ks_vec3 *position, const ks_vec3 *velocity,
+                         ks_vec3 *force, ks_evaluation *evaluation, ks_error *error) {
+    (void)time, (void)velocity, (void)error;
+    lattice *l = model;
+    ks_sum energy = {0};
+    for (ks_index i = 0; i < l->layout.point_count; i++) {
+        const double x = position[i].x;
+        const double off = position[i].z - bottom_of_valley(&l->layout, i).z;
+        const double height = hypot(off, VALLEY_SCALE);
+        force[i] = (ks_vec3){1 - 1e-4 * x, 0, -off / height};
+        ks_sum_add(&energy, height - x + 0.5e-4 * x * x);
+    }
+    ks_team_reduce(&l->team, &energy, 1, NULL, 0);
+    *evaluation = (ks_evaluation){
+        .total_energy = ks_sum_value(&energy), .residual = 1, .clearance = VALLEY_SCALE / 4};
+    return true;
+}
+
 typedef bool force_law(void *, double, const ks_vec3 *, const ks_vec3 *, ks_vec3 *, ks_evaluation *,
                        ks_error *);
 
@@ -249,6 +269,18 @@ static void test_it_gives_up_when_nothing_falls(void **state) {
     ks_progress end = solver.progress(solver.self);
     assert_int_equal(end.stall, KS_NO_GAIN);
     assert_in_range(end.iterations, 100, 1000);
+    solver.destroy(solver.self);
+    release_lattice(&l);
+}
+
+static void test_points_heed_their_own_forces_while_all_have_far_to_go(void **state) {
+    (void)state;
+    lattice l;
+    ks_solver solver = solver_of(&l, ks_team_of(MPI_COMM_WORLD), slope_forces);
+    assert_true(ks_solve(&solver, 100, &(ks_error){0}));
+    for (ks_index i = 0; i < l.layout.point_count; i++) {
+        expect_near("z", solver.position[i].z, bottom_of_valley(&l.layout, i).z, VALLEY_SCALE / 4);
+    }
     solver.destroy(solver.self);
     release_lattice(&l);
 }
@@ -359,6 +391,7 @@ int main(void) {
         cmocka_unit_test(test_it_goes_down_to_the_known_minimum_in_short_steps),
         cmocka_unit_test(test_it_takes_no_uphill_step_and_soon_gives_up),
         cmocka_unit_test(test_it_gives_up_when_nothing_falls),
+        cmocka_unit_test(test_points_heed_their_own_forces_while_all_have_far_to_go),
         cmocka_unit_test(test_slow_gains_are_no_stall),
         cmocka_unit_test(test_restored_fields_give_the_bits_of_an_unbroken_run),
         cmocka_unit_test(test_an_energy_that_is_no_number_is_a_failure),
