@@ -197,6 +197,26 @@ static bool fill_draft(ks_table_draft *d, ks_error *error) {
     return ok && ks_pool_check(&d->pool, error);
 }
 
+/* A route has room for one split on the way to a loop's holder. */
+static bool check_splits(const ks_history *history, ks_error *error) {
+    const ks_made_loop *loops = history->loops.items;
+    for (int32_t loop = 0; loop < (int32_t)history->loops.count; loop++) {
+        const ks_operation *op = ks_making_of(history, loop);
+        const bool splits = loops[loop].fate == KS_KEPT && op->action == KS_DO_SPLIT;
+        for (int i = 0; splits && i < loops[loop].held_count; i++) {
+            const ks_made_loop *held = &loops[ks_held_under(history, loop)[i]];
+            if (held->holder != loop && held->splitter != loop) {
+                return ks_fail(
+                    error, KS_BAD_INPUT,
+                    "%s:%d: this splits a loop that line %d has split already, which "
+                    "knitsim cannot lay out. Knit that loop first, and split the new one",
+                    history->file, ks_making_of(history, held->splitter)->line, op->line);
+            }
+        }
+    }
+    return true;
+}
+
 bool ks_loop_table_build(ks_loop_table **table, const ks_table_order *order, ks_pool *pool,
                          ks_error *error) {
     packer p = {.draft = {.order = order, .history = order->history},
@@ -209,8 +229,8 @@ bool ks_loop_table_build(ks_loop_table **table, const ks_table_order *order, ks_
                        "pieces from separate programs",
                        order->history->file, order->wales, order->courses);
     }
-    const bool ok =
-        fill_draft(&p.draft, error) && sort_rows(&p, error) && pack(&p, table, pool, error);
+    const bool ok = check_splits(order->history, error) && fill_draft(&p.draft, error) &&
+                    sort_rows(&p, error) && pack(&p, table, pool, error);
     ks_pool_release(&p.draft.pool);
     return ok;
 }

@@ -73,6 +73,10 @@ static bool is_kept(const ks_history *history, int32_t loop) {
     return loop != KS_NO_LOOP && history->loops.items[loop].fate == KS_KEPT;
 }
 
+static bool splits(const ks_history *history, int32_t loop) {
+    return is_kept(history, loop) && ks_making_of(history, loop)->action == KS_DO_SPLIT;
+}
+
 static void unravel(ks_history *history, const dropping *drops) {
     ks_made_loop *loops = history->loops.items;
     for (int32_t loop = (int32_t)history->loops.count - 1; loop >= 0; loop--) {
@@ -85,6 +89,10 @@ static void unravel(ks_history *history, const dropping *drops) {
             own->splitter = KS_NO_LOOP;
         } else if (free && own->fate == KS_KEPT) {
             own->fate = KS_UNRAVELLED;
+        }
+        for (int i = 0; splits(history, loop) && i < own->held_count; i++) {
+            int32_t *splitter = &loops[ks_held_under(history, loop)[i]].splitter;
+            *splitter = is_kept(history, *splitter) ? *splitter : loop;
         }
     }
 }
@@ -147,6 +155,9 @@ static void forget_the_rest(ks_history *history) {
         for (int i = 0; i < own->held_count; i++) {
             held[count] = held[i];
             count += is_kept(history, held[i]);
+            ks_made_loop *below = &history->loops.items[held[i]];
+            below->splitter =
+                splits(history, loop) && below->holder != loop ? loop : below->splitter;
         }
         own->held_count = (uint8_t)count;
         own->holder = is_kept(history, own->holder) ? own->holder : KS_NO_LOOP;

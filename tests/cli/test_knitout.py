@@ -206,6 +206,14 @@ def test_an_error_names_its_line_its_source_and_the_remedy(knitsim, tmp_path, op
         assert remedy in done.stderr and done.stdout == ""
 
 
+def test_a_loop_that_is_split_twice_is_listed_but_not_laid_out(knitsim, tmp_path):
+    first = [*jersey(), "split - f6 b6 1", "xfer f6 bs6", "rack 1", "xfer bs6 f7", "rack 0"]
+    case = write_program(tmp_path, [*first, "split - b6 f6 1", "knit - f6 1"])
+    assert knitsim("loops", case).stdout.count("split") == 2
+    told = knitsim("check", case, expect=2).stderr
+    assert f"program.k:{len(HEADER) + len(first) + 1}: " in told and "Knit that loop first" in told
+
+
 @pytest.mark.parametrize(
     ("content", "told"),
     [(b"", "makes no loop"), (PLAIN.encode("utf-16"), "as UTF-8"), (b"\x89PNG\r\n", "an image")],
