@@ -130,11 +130,18 @@ def test_without_grip_nothing_unravels(knitsim, support):
 
 
 def curl(folder):
-    """In degrees towards the face: the left and right halves, then the bottom and top."""
+    """In degrees towards the face: the left and right halves, then the bottom and top.
+
+    Each is the median over the middle half of the lines, since any one may lie in a wrinkle.
+    """
+
+    def halves(lines, axis):
+        middle = lines[len(lines) // 4 : -(len(lines) // 4)]
+        turns = [[turn_towards_face(h, axis) for h in np.array_split(line, 2)] for line in middle]
+        return np.median(turns, axis=0)
+
     grid = centres(folder)
-    course, wale = grid[len(grid) // 2], grid[1:-1, grid.shape[1] // 2]
-    sides = [turn_towards_face(half, 0) for half in np.array_split(course, 2)]
-    ends = [turn_towards_face(half, 1) for half in np.array_split(wale, 2)]
+    sides, ends = halves(grid, 0), halves(grid[1:-1].swapaxes(0, 1), 1)
     print(f"degrees towards the face: sides {np.round(sides)}, ends {np.round(ends)}")
     assert read_summary(folder)["links_broken"] == 0
     return sides, ends

@@ -93,15 +93,15 @@ def test_a_thicker_yarn_takes_more_room(knitsim):
 def test_a_stiffer_yarn_gives_less_to_a_pull(knitsim):
     pins = {"edges": ["bottom", "top"], "length": "85 mm"}
     alike = knit(knitsim, "alike", YARN, pins=pins)
-    stiff = knit(knitsim, "stiff", {**YARN, "bending": "0.2 N mm^2"}, pins=pins)
+    stiff = knit(knitsim, "stiff", {**YARN, "bending": "1 N mm^2"}, pins=pins)
     assert band_length(knitsim, stiff, "10:15") < 0.95 * band_length(knitsim, alike, "10:15")
     assert band_length(knitsim, stiff, "2:7") > 1.03 * band_length(knitsim, alike, "2:7")
 
 
 def test_a_heavier_yarn_draws_out_the_band_that_it_hangs_from(knitsim):
-    heavy = {**YARN, "count": "3000 tex", "bending": "0.045 N mm^2"}
-    alike = knit(knitsim, "alike", YARN, support="hanging")
-    loaded = knit(knitsim, "loaded", YARN, support="hanging", yarn=heavy)
+    limp = {**YARN, "bending": "0.045 N mm^2"}
+    alike = knit(knitsim, "alike", limp, support="hanging", yarn=limp)
+    loaded = knit(knitsim, "loaded", limp, support="hanging", yarn={**limp, "count": "3000 tex"})
     assert band_length(knitsim, loaded, "10:15") > 1.05 * band_length(knitsim, alike, "10:15")
 
 

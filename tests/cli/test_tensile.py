@@ -67,7 +67,8 @@ def test_a_trace_of_friction_changes_little(knitsim):
 
 
 def test_friction_stiffens_the_loading_and_opens_a_loop(knitsim):
-    curves = [pull(knitsim, "--unload", friction=mu) for mu in (0, 0.15, 0.4)]
+    yarn = {"bending": "0.045 N mm^2"}  # limp enough for this load to make contacts slide
+    curves = [pull(knitsim, "--unload", friction=mu, yarn=yarn) for mu in (0, 0.15, 0.4)]
     smooth, some, much = (curve["strain"] for curve in curves)
     assert (much[1:5] < some[1:5]).all()
     assert (some[1:5] < smooth[1:5]).all()

@@ -121,7 +121,9 @@ static void derive_defaults(const ks_section *section, bool fills) {
     yarn->linear_density = yarn->count * yarn->ends;
     double scale = yarn->linear_density / reference;
     derive(section, "diameter", &yarn->diameter, tidy(preset->diameter * sqrt(scale)));
-    derive(section, "bending", &yarn->bending, tidy(preset->bending * scale));
+    const bool refitted = fills && preset->compressible_bending > 0;
+    derive(section, "bending", &yarn->bending,
+           tidy((refitted ? preset->compressible_bending : preset->bending) * scale));
     derive(section, "friction", &yarn->friction, preset->friction);
     derive(section, "fill", &yarn->fill, fills ? FILL : 0);
     derive(section, "core_diameter", &yarn->core_diameter,

@@ -7,6 +7,8 @@ static const ks_yarn_defaults PRESETS[] = {
         {
             .diameter = 1.2,  /* the yarn of the five measured jersey densities */
             .bending = 0.045, /* as Singal et al. (2024) use for their acrylic */
+            /* The fit to their tensile data. A narrow shell leaves loops more room to give. */
+            .compressible_bending = 0.234,
             .fixed_shell_firmness = 1,
         },
     [KS_ACRYLIC] =

@@ -10,6 +10,7 @@
  * fibres of a spun yarn keep their packing, and each bends by itself. */
 typedef struct ks_yarn_defaults {
     double diameter, bending, friction;
+    double compressible_bending; /* in place of `bending` for such a yarn; or 0 */
     double fixed_shell_firmness; /* for a case that gives its own core, and no `fill` */
 } ks_yarn_defaults;
 
