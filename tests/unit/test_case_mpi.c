@@ -68,8 +68,18 @@ static void a_yarn_follows_from_its_count_or_its_diameter(void **state) {
     ks_case *counted = open_with("yarn={count: 75 tex, ends: 2}");
     ks_case *measured = open_with("yarn={diameter: 1.2 mm}");
     assert_true(counted->settings.yarn.diameter == 0.6);
-    assert_true(counted->settings.yarn.bending == 0.01125);
+    assert_true(counted->settings.yarn.bending == 0.0585);
     assert_true(measured->settings.yarn.linear_density == 6e-10);
+    assert_true(measured->settings.yarn.bending == 0.234);
+    ks_case_close(counted);
+    ks_case_close(measured);
+}
+
+static void a_hard_yarn_keeps_the_modulus_of_the_first_release(void **state) {
+    (void)state;
+    ks_case *counted = open_with("yarn={count: 75 tex, ends: 2, fill: 0}");
+    ks_case *measured = open_with("yarn={diameter: 1.2 mm, core_diameter: 1.2 mm}");
+    assert_true(counted->settings.yarn.bending == 0.01125);
     assert_true(measured->settings.yarn.bending == 0.045);
     ks_case_close(counted);
     ks_case_close(measured);
@@ -155,6 +165,7 @@ int main(void) {
         cmocka_unit_test(every_rank_gets_the_tiled_chart_and_the_zones_it_uses),
         cmocka_unit_test(every_rank_gets_the_error_that_rank_0_met),
         cmocka_unit_test(a_yarn_follows_from_its_count_or_its_diameter),
+        cmocka_unit_test(a_hard_yarn_keeps_the_modulus_of_the_first_release),
         cmocka_unit_test(defaults_follow_other_keys),
         cmocka_unit_test(a_saved_case_is_the_same_case),
         cmocka_unit_test(a_change_of_physics_is_named_and_a_limit_is_none),
