@@ -102,6 +102,11 @@ static inline bool ks_is_drawn_through(const ks_history *history, int32_t loop) 
            ks_making_of(history, loop)->action != KS_DO_TUCK;
 }
 
+static inline bool ks_is_kept_split(const ks_history *history, int32_t loop) {
+    return history->loops.items[loop].fate == KS_KEPT &&
+           ks_making_of(history, loop)->action == KS_DO_SPLIT;
+}
+
 /* Of what a loop's needle held, the one that came up its wale; or KS_NO_LOOP. */
 static inline int32_t ks_oldest_under(const ks_history *history, int32_t loop) {
     int32_t oldest = KS_NO_LOOP;

@@ -201,16 +201,15 @@ static bool fill_draft(ks_table_draft *d, ks_error *error) {
 static bool check_splits(const ks_history *history, ks_error *error) {
     const ks_made_loop *loops = history->loops.items;
     for (int32_t loop = 0; loop < (int32_t)history->loops.count; loop++) {
-        const ks_operation *op = ks_making_of(history, loop);
-        const bool splits = loops[loop].fate == KS_KEPT && op->action == KS_DO_SPLIT;
-        for (int i = 0; splits && i < loops[loop].held_count; i++) {
+        for (int i = 0; ks_is_kept_split(history, loop) && i < loops[loop].held_count; i++) {
             const ks_made_loop *held = &loops[ks_held_under(history, loop)[i]];
             if (held->holder != loop && held->splitter != loop) {
                 return ks_fail(
                     error, KS_BAD_INPUT,
                     "%s:%d: this splits a loop that line %d has split already, which "
                     "knitsim cannot lay out. Knit that loop first, and split the new one",
-                    history->file, ks_making_of(history, held->splitter)->line, op->line);
+                    history->file, ks_making_of(history, held->splitter)->line,
+                    ks_making_of(history, loop)->line);
             }
         }
     }

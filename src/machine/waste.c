@@ -73,10 +73,6 @@ static bool is_kept(const ks_history *history, int32_t loop) {
     return loop != KS_NO_LOOP && history->loops.items[loop].fate == KS_KEPT;
 }
 
-static bool splits(const ks_history *history, int32_t loop) {
-    return is_kept(history, loop) && ks_making_of(history, loop)->action == KS_DO_SPLIT;
-}
-
 static void unravel(ks_history *history, const dropping *drops) {
     ks_made_loop *loops = history->loops.items;
     for (int32_t loop = (int32_t)history->loops.count - 1; loop >= 0; loop--) {
@@ -90,7 +86,7 @@ static void unravel(ks_history *history, const dropping *drops) {
         } else if (free && own->fate == KS_KEPT) {
             own->fate = KS_UNRAVELLED;
         }
-        for (int i = 0; splits(history, loop) && i < own->held_count; i++) {
+        for (int i = 0; ks_is_kept_split(history, loop) && i < own->held_count; i++) {
             int32_t *splitter = &loops[ks_held_under(history, loop)[i]].splitter;
             *splitter = is_kept(history, *splitter) ? *splitter : loop;
         }
@@ -155,14 +151,22 @@ static void forget_the_rest(ks_history *history) {
         for (int i = 0; i < own->held_count; i++) {
             held[count] = held[i];
             count += is_kept(history, held[i]);
-            ks_made_loop *below = &history->loops.items[held[i]];
-            below->splitter =
-                splits(history, loop) && below->holder != loop ? loop : below->splitter;
         }
         own->held_count = (uint8_t)count;
         own->holder = is_kept(history, own->holder) ? own->holder : KS_NO_LOOP;
         if (own->holder == KS_NO_LOOP && !ks_is_drawn_through(history, loop)) {
             own->fate = KS_UNRAVELLED;
+        }
+    }
+}
+
+/* Where a loop's last split has become its holder, the split before that is its splitter. */
+static void settle_splitters(ks_history *history) {
+    ks_made_loop *loops = history->loops.items;
+    for (int32_t loop = 0; loop < (int32_t)history->loops.count; loop++) {
+        for (int i = 0; ks_is_kept_split(history, loop) && i < loops[loop].held_count; i++) {
+            ks_made_loop *held = &loops[ks_held_under(history, loop)[i]];
+            held->splitter = held->holder != loop ? loop : held->splitter;
         }
     }
 }
@@ -238,6 +242,7 @@ bool ks_take_out_waste(ks_history *history, const bool is_waste[KS_MAX_CARRIERS]
         unravel(history, drops);
         find_scraps(history, pieces, pieces + count);
         forget_the_rest(history);
+        settle_splitters(history);
         rejoin_yarn(history, drops);
     }
     for (int32_t loop = 0; ok && loop < count; loop++) {
