@@ -1,9 +1,37 @@
 #include "export/canvas.h"
 
-#include <stddef.h>
+#include "export/lanes.h"
 
 /* In samples. Thinner yarn would slip between them. */
 static const double THINNEST = 0.7;
+
+void ks_canvas_make_room(ks_canvas *canvas, int most_rows, int reach, ks_pool *pool) {
+    canvas->margin = (reach / KS_LANES + 2) * KS_LANES;
+    canvas->stride = (canvas->columns / KS_LANES + 1) * KS_LANES + 2 * canvas->margin;
+    /* A load waits for any store that is a whole number of pages from it, so the planes are not. */
+    enum { PAGE = 4096 / sizeof(float), STAGGER = 16 };
+    const size_t plane = ((size_t)most_rows * (size_t)canvas->stride / PAGE + 1) * PAGE + STAGGER;
+    float *room = KS_NEW(pool, float, 4 * plane);
+    if (room != NULL) {
+        canvas->samples =
+            (ks_samples){room, room + plane, room + 2 * plane, (uint32_t *)(room + 3 * plane)};
+    }
+}
+
+void ks_canvas_clear(ks_canvas *canvas, int first_row, int end_row) {
+    canvas->first_row = first_row;
+    canvas->end_row = end_row;
+    float *depth = canvas->samples.depth;
+    for (size_t i = 0, end = (size_t)(end_row - first_row) * (size_t)canvas->stride; i < end; i++) {
+        depth[i] = -INFINITY;
+    }
+}
+
+bool ks_canvas_misses(const ks_canvas *canvas, double top, double bottom) {
+    return !ks_canvas_is_surveyed(canvas) &&
+           ((top - canvas->origin.y) * canvas->scale > canvas->end_row + 1 ||
+            (bottom - canvas->origin.y) * canvas->scale < canvas->first_row - 2);
+}
 
 static ks_vec3 turned(const ks_canvas *canvas, ks_vec3 v) {
     return (ks_vec3){ks_dot(v, canvas->right), ks_dot(v, canvas->down),
@@ -28,8 +56,8 @@ typedef struct patch {
 } patch;
 
 /* The samples to visit for a solid within `box`: none on the first pass. */
-static patch patch_under(ks_canvas *canvas, ks_box box) {
-    if (canvas->samples == NULL) {
+static inline patch patch_under(ks_canvas *canvas, ks_box box) {
+    if (ks_canvas_is_surveyed(canvas)) {
         canvas->extent = ks_box_include(ks_box_include(canvas->extent, box.low), box.high);
         return (patch){0, -1, 0, -1};
     }
@@ -39,51 +67,104 @@ static patch patch_under(ks_canvas *canvas, ks_box box) {
                    (int)ks_clamp(floor(box.high.y), canvas->first_row - 1, canvas->end_row - 1)};
 }
 
-static ks_sample *row_of(const ks_canvas *canvas, int row) {
-    return canvas->samples + (size_t)(row - canvas->first_row) * (size_t)canvas->columns;
+/* In samples, from its first end. */
+typedef struct capsule {
+    float axis[3];
+    float along[2];   /* the axis as it is seen, as a unit vector */
+    float per_length; /* one over its length as it is seen */
+    float rise;       /* the sine of its angle to the picture */
+    float radius, per_radius, depth;
+    uint32_t colour;
+} capsule;
+
+/* Where eight lines of sight meet a capsule. They miss where `bulge` is not above zero. */
+typedef struct meeting {
+    ks_wide right, down, bulge, depth;
+} meeting;
+
+KS_KERNEL meeting meet(const capsule *c, ks_wide x, ks_wide y) {
+    const ks_wide zero = ks_splat(0);
+    const ks_wide square = ks_splat(c->radius * c->radius);
+    const ks_wide aside = ks_fma(x, ks_splat(c->along[1]), y * -c->along[0]);
+    const ks_wide room = ks_wide_max(ks_fma(-aside, aside, square), zero);
+    /* Of the spheres along the axis, the one that is met first. */
+    ks_wide share =
+        ks_fma(x, ks_splat(c->along[0] * c->per_length), y * (c->along[1] * c->per_length));
+    share = ks_fma(ks_wide_sqrt(room), ks_splat(c->rise * c->per_length), share);
+    share = ks_wide_min(ks_wide_max(share, zero), ks_splat(1));
+    meeting m = {.right = ks_fma(share, ks_splat(-c->axis[0]), x),
+                 .down = ks_fma(share, ks_splat(-c->axis[1]), y)};
+    m.bulge = ks_fma(-m.right, m.right, ks_fma(-m.down, m.down, square));
+    m.depth = ks_fma(share, ks_splat(c->axis[2]), ks_splat(c->depth)) +
+              ks_wide_sqrt(ks_wide_max(m.bulge, zero));
+    return m;
+}
+
+/* Only the first `count` of the eight are wanted. */
+KS_KERNEL void paint(const capsule *c, meeting m, int count, ks_samples to, ptrdiff_t at) {
+    const ks_wide_bits shows = (m.bulge > ks_splat(0)) & (m.depth > ks_load(to.depth + at)) &
+                               (ks_splat((float)count) > KS_LANE_NUMBERS);
+    ks_store_where(to.depth + at, shows, m.depth);
+    ks_store_where(to.right + at, shows, m.right * c->per_radius);
+    ks_store_where(to.down + at, shows, m.down * c->per_radius);
+    ks_store_where(to.colour + at, shows, (ks_wide)((ks_wide_bits){0} + (int)c->colour));
+}
+
+static capsule capsule_between(const ks_vec3 ends[2], double radius, uint32_t colour) {
+    const ks_vec3 axis = ks_sub(ends[1], ends[0]);
+    const float seen = sqrtf((float)(axis.x * axis.x + axis.y * axis.y));
+    const float length = sqrtf((float)ks_dot(axis, axis));
+    const float least = 1e-6F;
+    const float per_length = 1 / (seen > least ? seen : least);
+    return (capsule){
+        .axis = {(float)axis.x, (float)axis.y, (float)axis.z},
+        .along = {seen > least ? (float)axis.x * per_length : 1,
+                  seen > least ? (float)axis.y * per_length : 0},
+        .per_length = per_length,
+        .rise = (float)axis.z / (length > least ? length : least),
+        .radius = (float)radius,
+        .per_radius = 1 / (float)radius,
+        .depth = (float)ends[0].z,
+        .colour = colour,
+    };
 }
 
 void ks_canvas_capsule(ks_canvas *canvas, ks_vec3 a, ks_vec3 b, double radius, uint32_t colour) {
-    ks_vec3 ends[2] = {projected(canvas, a), projected(canvas, b)};
-    radius = canvas->samples == NULL ? radius : ks_max(radius * canvas->scale, THINNEST);
-    ks_box box = box_around(ends, 2, radius);
-    patch area = patch_under(canvas, box);
-    if (area.top > area.bottom) {
+    const ks_vec3 ends[2] = {projected(canvas, a), projected(canvas, b)};
+    radius = ks_canvas_is_surveyed(canvas) ? radius : ks_max(radius * canvas->scale, THINNEST);
+    const patch area = patch_under(canvas, box_around(ends, 2, radius));
+    if (area.top > area.bottom || area.left > area.right) {
         return;
     }
-    ks_vec3 axis = ks_sub(ends[1], ends[0]);
-    double seen_length = sqrt(axis.x * axis.x + axis.y * axis.y);
-    double inverse = 1 / ks_max(seen_length, 1e-9);
-    ks_vec3 along = seen_length > 1e-9 ? ks_scale(axis, inverse) : (ks_vec3){1, 0, 0};
-    double rise = axis.z / ks_max(ks_norm(axis), 1e-9);
-    bool level = fabs(along.y) < 1e-3;
-    double run = level ? 0 : along.x / along.y;
-    double half_width = level ? INFINITY : radius / fabs(along.y) + 1;
-    for (int row = area.top; row <= area.bottom; row++) {
-        ks_sample *samples = row_of(canvas, row);
-        double y = row - ends[0].y;
-        /* Only the columns within a radius of the axis. */
-        double middle = ends[0].x + y * run;
-        int last = (int)ks_clamp(middle + half_width, -1, area.right);
-        for (int column = (int)ks_max(ks_min(middle - half_width, last + 1), area.left);
-             column <= last; column++) {
-            double x = column - ends[0].x;
-            double aside = y * along.x - x * along.y;
-            double room = radius * radius - aside * aside;
-            if (room <= 0 || samples[column].depth >= box.high.z) {
-                continue;
-            }
-            /* Of the spheres along the axis, the one that this line of sight meets first. */
-            double share =
-                ks_clamp((x * along.x + y * along.y + sqrt(room) * rise) * inverse, 0, 1);
-            double right = x - share * axis.x;
-            double down = y - share * axis.y;
-            double bulge = radius * radius - right * right - down * down;
-            double depth = ends[0].z + share * axis.z + sqrt(ks_max(bulge, 0));
-            if (bulge > 0 && depth > samples[column].depth) {
-                samples[column] = (ks_sample){(float)depth, (float)(right / radius),
-                                              (float)(down / radius), colour};
-            }
+    const capsule c = capsule_between(ends, radius, colour);
+    const ks_samples samples = canvas->samples;
+    const ptrdiff_t origin = ks_sample_at(canvas, 0, 0);
+    const ptrdiff_t stride = canvas->stride;
+    /* Only the columns within a radius of the axis: as many in each row, to spare the branches. */
+    const double steepness = ks_max(fabsf(c.along[1]), 1e-9);
+    const double half_width = radius / steepness;
+    const double run = c.along[0] / copysign(steepness, c.along[1]);
+    const int width = (int)ks_min(2 * half_width + 1.01, area.right - area.left + 1);
+    const double latest = area.right + 1 - width;
+    /* Two rows at once, since each waits on its square roots. An odd last row is drawn twice. */
+    for (int top = area.top; top <= area.bottom; top += 2) {
+        const int rows[2] = {top, top + (top < area.bottom)};
+        int first[2];
+        ptrdiff_t at[2];
+        ks_wide x[2];
+        ks_wide y[2];
+        for (int i = 0; i < 2; i++) {
+            const double down = rows[i] - ends[0].y;
+            first[i] = (int)ks_clamp(ends[0].x - half_width + 1 + down * run, area.left, latest);
+            at[i] = origin + rows[i] * stride + first[i];
+            x[i] = (float)(first[i] - ends[0].x) + KS_LANE_NUMBERS;
+            y[i] = ks_splat((float)down);
+        }
+        for (int done = 0; done < width; done += KS_LANES) {
+            const meeting upper = meet(&c, x[0] + (float)done, y[0]);
+            const meeting lower = meet(&c, x[1] + (float)done, y[1]);
+            paint(&c, upper, width - done, samples, at[0] + done);
+            paint(&c, lower, width - done, samples, at[1] + done);
         }
     }
 }
@@ -105,8 +186,8 @@ void ks_canvas_triangle(ks_canvas *canvas, const ks_vec3 corners[3], const ks_ve
     ks_vec3 plane = ks_cross(ks_sub(p[1], p[0]), ks_sub(p[2], p[0]));
     bool face = ks_dot(plane, ks_add(ks_add(n[0], n[1]), n[2])) * plane.z >= 0;
     for (int row = area.top; plane.z != 0 && row <= area.bottom; row++) {
-        ks_sample *samples = row_of(canvas, row);
         for (int column = area.left; column <= area.right; column++) {
+            const ptrdiff_t at = ks_sample_at(canvas, column, row);
             double depth = 0;
             ks_vec3 normal = {0, 0, 0};
             bool inside = true;
@@ -116,10 +197,12 @@ void ks_canvas_triangle(ks_canvas *canvas, const ks_vec3 corners[3], const ks_ve
                 depth += weight * p[i].z;
                 normal = ks_add_scaled(normal, n[i], face ? weight : -weight);
             }
-            if (inside && depth > samples[column].depth) {
+            if (inside && depth > canvas->samples.depth[at]) {
                 normal = ks_unit(normal);
-                samples[column] = (ks_sample){(float)depth, (float)normal.x, (float)normal.y,
-                                              face ? face_colour : back_colour};
+                canvas->samples.depth[at] = (float)depth;
+                canvas->samples.right[at] = (float)normal.x;
+                canvas->samples.down[at] = (float)normal.y;
+                canvas->samples.colour[at] = face ? face_colour : back_colour;
             }
         }
     }

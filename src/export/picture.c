@@ -1,9 +1,7 @@
 #include "export/picture.h"
 
-#include <png.h>
-
-#include "base/atomic_file.h"
 #include "base/pool.h"
+#include "export/png_file.h"
 #include "export/shading.h"
 #include "parallel/overlay.h"
 
@@ -95,32 +93,23 @@ static void frame(picture *image, ks_box extent, int pixels) {
 static bool draw_strip(picture *image, int first_pixel_row, ks_error *error) {
     ks_canvas *canvas = &image->canvas;
     int end_pixel_row = (int)ks_min(first_pixel_row + STRIP_PIXELS, image->height);
-    canvas->first_row = KS_SAMPLES_ACROSS_PIXEL * first_pixel_row - image->shade_reach;
-    canvas->end_row = KS_SAMPLES_ACROSS_PIXEL * end_pixel_row + image->shade_reach;
-    size_t count = (size_t)(canvas->end_row - canvas->first_row) * (size_t)canvas->columns;
-    for (size_t i = 0; i < count; i++) {
-        canvas->samples[i] = (ks_sample){.depth = -INFINITY};
-    }
-    double top = canvas->origin.y + (canvas->first_row - 1) / canvas->scale;
-    double bottom = canvas->origin.y + canvas->end_row / canvas->scale;
+    ks_canvas_clear(canvas, KS_SAMPLES_ACROSS_PIXEL * first_pixel_row - image->shade_reach,
+                    KS_SAMPLES_ACROSS_PIXEL * end_pixel_row + image->shade_reach);
     for (int part = 0; part < image->scene->part_count; part++) {
-        bool shows = -image->parts[part].top <= bottom && image->parts[part].bottom >= top;
-        if (shows && !image->scene->draw(image->scene->context, part, canvas, error)) {
+        if (!ks_canvas_misses(canvas, -image->parts[part].top, image->parts[part].bottom) &&
+            !image->scene->draw(image->scene->context, part, canvas, error)) {
             return false;
         }
     }
-    for (int row = first_pixel_row; row < end_pixel_row; row++) {
-        ks_shade_row(canvas, row, image->shade_reach,
-                     image->pixels + 3 * (size_t)row * (size_t)image->width);
-    }
+    ks_shade_rows(canvas, first_pixel_row, end_pixel_row, image->shade_reach, image->pixels);
     return true;
 }
 
 static bool draw_strips(picture *image, ks_team *team, ks_error *error) {
     size_t bytes = 3 * (size_t)image->width * (size_t)image->height;
-    size_t rows = KS_SAMPLES_ACROSS_PIXEL * STRIP_PIXELS + 2 * (size_t)image->shade_reach;
+    int rows = KS_SAMPLES_ACROSS_PIXEL * STRIP_PIXELS + 2 * image->shade_reach;
     image->pixels = KS_NEW(&image->pool, uint8_t, bytes);
-    image->canvas.samples = KS_NEW(&image->pool, ks_sample, rows * (size_t)image->canvas.columns);
+    ks_canvas_make_room(&image->canvas, rows, image->shade_reach, &image->pool);
     bool ok = ks_pool_check(&image->pool, error);
     for (int strip = team->rank; ok && strip * STRIP_PIXELS < image->height; strip += team->size) {
         ok = draw_strip(image, strip * STRIP_PIXELS, error);
@@ -130,24 +119,6 @@ static bool draw_strips(picture *image, ks_team *team, ks_error *error) {
     }
     ks_team_overlay(team, image->pixels, bytes);
     return true;
-}
-
-static bool write_png(const picture *image, const char *path, ks_error *error) {
-    ks_atomic_file file;
-    if (!ks_atomic_open(&file, path, error)) {
-        return false;
-    }
-    png_image png = {.version = PNG_IMAGE_VERSION,
-                     .width = (png_uint_32)image->width,
-                     .height = (png_uint_32)image->height,
-                     .format = PNG_FORMAT_RGB,
-                     .flags = PNG_IMAGE_FLAG_FAST};
-    bool encoded = png_image_write_to_stdio(&png, file.stream, 0, image->pixels, 0, NULL) != 0;
-    if (!encoded && !ferror(file.stream)) { /* the commit explains a stream's failure better */
-        ks_atomic_discard(&file);
-        return ks_fail(error, KS_IO_FAILURE, "cannot write %s: %s", path, png.message);
-    }
-    return ks_atomic_commit(&file, error);
 }
 
 bool ks_picture_write(ks_team *team, const ks_view_scene *scene, ks_camera camera, const char *path,
@@ -163,7 +134,10 @@ bool ks_picture_write(ks_team *team, const ks_view_scene *scene, ks_camera camer
     if (ok) {
         frame(&image, extent, camera.pixels);
         ok = draw_strips(&image, team, error) &&
-             ks_team_agree(team, team->rank != 0 || write_png(&image, path, error), error);
+             ks_team_agree(team,
+                           team->rank != 0 ||
+                               ks_png_write(path, image.pixels, image.width, image.height, error),
+                           error);
     }
     ks_pool_release(&image.pool);
     return ok;

@@ -21,7 +21,8 @@ typedef struct yarn_scene {
 
 static void draw_segment(ks_canvas *canvas, const ks_vec3 nodes[4], double radius,
                          uint32_t colour) {
-    double samples = canvas->samples ? ks_distance(nodes[1], nodes[2]) * canvas->scale : 0;
+    double samples =
+        ks_canvas_is_surveyed(canvas) ? 0 : ks_distance(nodes[1], nodes[2]) * canvas->scale;
     int pieces = (int)ks_min(1 + samples / PIECE_SAMPLES, MOST_PIECES);
     ks_vec3 from = nodes[1];
     if (pieces > 1) {
@@ -39,6 +40,13 @@ static const ks_vec3 *nodes_of(const ks_result_part *part, const ks_stitch_recor
     return part->nodes + (stitch->first_node - part->first_node);
 }
 
+/* Or NULL, if it is in another part. */
+static const ks_stitch_record *next_of(const ks_result_part *part, const ks_stitch_record *stitch) {
+    const bool follows = stitch + 1 < part->stitches + part->stitch_count &&
+                         stitch[1].first_node == stitch->next_node;
+    return follows ? stitch + 1 : ks_stitch_from(part, stitch->next_node);
+}
+
 /* Yarn that comes from another part is taken to come straight, which does not show. */
 static void find_lead_ins(yarn_scene *scene) {
     const ks_result_part *part = &scene->part;
@@ -48,7 +56,7 @@ static void find_lead_ins(yarn_scene *scene) {
     }
     for (size_t i = 0; i < part->stitch_count; i++) {
         const ks_stitch_record *stitch = &part->stitches[i];
-        const ks_stitch_record *next = ks_stitch_from(part, stitch->next_node);
+        const ks_stitch_record *next = next_of(part, stitch);
         if (next != NULL) {
             scene->lead_in[next - part->stitches] = nodes_of(part, stitch)[stitch->node_count - 1];
         }
@@ -58,7 +66,7 @@ static void find_lead_ins(yarn_scene *scene) {
 /* Yarn finer than the samples would beat against them in moire. Moving each stitch by a random
  * fraction of a sample leaves a fine grain instead. */
 static ks_vec3 dither(const ks_canvas *canvas, const ks_stitch_record *stitch, double diameter) {
-    if (canvas->samples == NULL || diameter * canvas->scale > 3) {
+    if (ks_canvas_is_surveyed(canvas) || diameter * canvas->scale > 3) {
         return (ks_vec3){0, 0, 0};
     }
     uint64_t bits = ks_hash_piece(0, &stitch->first_node, sizeof stitch->first_node);
@@ -67,13 +75,29 @@ static ks_vec3 dither(const ks_canvas *canvas, const ks_stitch_record *stitch, d
     return ks_scale(shift, 1 / canvas->scale);
 }
 
+/* A curve strays from its chord by less than the chord's length. */
+static bool misses_strip(const ks_canvas *canvas, const ks_vec3 *nodes, int count, ks_vec3 onward,
+                         double radius) {
+    double top = ks_dot(onward, canvas->down);
+    double bottom = top;
+    double longest = 0;
+    for (int i = 0; i < count; i++) {
+        const ks_vec3 chord = ks_sub(i + 1 < count ? nodes[i + 1] : onward, nodes[i]);
+        top = ks_min(top, ks_dot(nodes[i], canvas->down));
+        bottom = ks_max(bottom, ks_dot(nodes[i], canvas->down));
+        longest = ks_max(longest, ks_dot(chord, chord));
+    }
+    const double margin = radius + sqrt(longest);
+    return ks_canvas_misses(canvas, top - margin, bottom + margin);
+}
+
 /* From the stitch's first node to the first of the next. */
 static bool draw_stitch(const yarn_scene *scene, size_t number, ks_canvas *canvas,
                         ks_error *error) {
     const ks_result_part *part = &scene->part;
     const ks_stitch_record *stitch = &part->stitches[number];
     const ks_vec3 *nodes = nodes_of(part, stitch);
-    const ks_stitch_record *next = ks_stitch_from(part, stitch->next_node);
+    const ks_stitch_record *next = next_of(part, stitch);
     int count = stitch->node_count;
     ks_vec3 onward[2] = {nodes[count - 1], nodes[count - 1]};
     if (next != NULL) {
@@ -86,6 +110,9 @@ static bool draw_stitch(const yarn_scene *scene, size_t number, ks_canvas *canva
         onward[1] = ks_curve_beyond(onward[0], nodes[count - 1]);
     }
     ks_yarn_look look = ks_look_of(scene->result, stitch);
+    if (misses_strip(canvas, nodes, count, onward[0], look.radius)) {
+        return true;
+    }
     ks_vec3 shift = dither(canvas, stitch, 2 * look.radius);
     for (int i = 0; i < count; i++) {
         ks_vec3 around[4] = {i > 0 ? nodes[i - 1] : scene->lead_in[number], nodes[i],

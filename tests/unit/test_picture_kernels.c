@@ -1,0 +1,143 @@
+#include <png.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "export/canvas.h"
+#include "export/deflate.h"
+#include "export/png_file.h"
+#include "scratch_layout.h"
+#include "team_test.h"
+
+static char folder[KS_PATH_SIZE];
+static ks_error error;
+
+enum { NOISE, ZEROS, STEEP, RUNS, TEXTURES };
+
+/* STEEP halves the odds from each byte to the next, so its best code would be too long. */
+static void fill(uint8_t *bytes, size_t size, int texture, uint64_t seed) {
+    for (size_t i = 0; i < size; i++) {
+        const double chance = next_random(&seed);
+        bytes[i] = texture == NOISE   ? (uint8_t)(256 * chance)
+                   : texture == STEEP ? (uint8_t)(1 - log2(1 - chance))
+                   : texture == RUNS  ? chance < 0.01
+                                      : 0;
+    }
+}
+
+static void zlib_reads_back_blocks_of_any_size_and_texture(void **state) {
+    (void)state;
+    enum { MOST = 300000 };
+    static uint8_t data[TEXTURES * MOST];
+    static uint8_t packed[2 * sizeof data + 2048];
+    static uint8_t unpacked[sizeof data];
+    const size_t sizes[] = {0, 1, 7, 8, 9, 16, 263, 264, 265, 5001, MOST};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        ks_deflater deflater = {0};
+        size_t length = 0;
+        for (int texture = 0; texture < TEXTURES; texture++) {
+            uint8_t *block = data + (size_t)texture * sizes[i];
+            fill(block, sizes[i], texture, i);
+            const size_t added =
+                ks_deflate(&deflater, block, sizes[i], texture == TEXTURES - 1, packed + length);
+            assert_true(added + sizeof(uint64_t) <= ks_deflate_room(sizes[i]));
+            assert_true(texture != ZEROS || added < 160 + sizes[i] / 200);
+            length += added;
+        }
+        z_stream stream = {.next_in = packed,
+                           .avail_in = (uInt)length,
+                           .next_out = unpacked,
+                           .avail_out = sizeof unpacked};
+        assert_int_equal(inflateInit2(&stream, -MAX_WBITS), Z_OK);
+        assert_int_equal(inflate(&stream, Z_FINISH), Z_STREAM_END);
+        assert_int_equal(stream.avail_in, 0);
+        assert_int_equal(stream.total_out, TEXTURES * sizes[i]);
+        assert_int_equal(memcmp(unpacked, data, stream.total_out), 0);
+        inflateEnd(&stream);
+    }
+}
+
+static void libpng_reads_back_every_pixel(void **state) {
+    (void)state;
+    static uint8_t pixels[3 * 50000 * 3];
+    static uint8_t found[sizeof pixels];
+    const int shapes[][2] = {{1, 1}, {1, 40000}, {50000, 3}, {333, 401}};
+    char path[KS_PATH_SIZE];
+    assert_true(ks_path_join(path, folder, "picture.png", &error));
+    for (int i = 0; i < 4 * TEXTURES; i++) {
+        const int *shape = shapes[i / TEXTURES];
+        const size_t size = 3 * (size_t)shape[0] * (size_t)shape[1];
+        fill(pixels, size, i % TEXTURES, 1);
+        assert_true(ks_png_write(path, pixels, shape[0], shape[1], &error));
+        png_image png = {.version = PNG_IMAGE_VERSION};
+        assert_true(png_image_begin_read_from_file(&png, path));
+        assert_true((int)png.width == shape[0] && (int)png.height == shape[1]);
+        assert_true(png_image_finish_read(&png, NULL, found, 0, NULL));
+        assert_int_equal(png.warning_or_error, 0);
+        assert_memory_equal(found, pixels, size);
+    }
+}
+
+/* The top of a row of spheres from a to b; -INFINITY beside them. */
+static double depth_of_spheres(ks_vec3 a, ks_vec3 b, double radius, int column, int row) {
+    double depth = -INFINITY;
+    for (int i = 0; i <= 400; i++) {
+        const ks_vec3 centre = ks_lerp(a, b, i / 400.0);
+        const double room = radius * radius - pow(column - centre.x, 2) - pow(row - centre.y, 2);
+        depth = room > 0 ? ks_max(depth, centre.z + sqrt(room)) : depth;
+    }
+    return depth;
+}
+
+static void check_capsule(ks_canvas *canvas, ks_vec3 a, ks_vec3 b, double radius) {
+    const double slack = 0.01;
+    ks_canvas_clear(canvas, 5, 26);
+    ks_canvas_capsule(canvas, a, b, radius, 0x123456);
+    for (int row = canvas->first_row; row < canvas->end_row; row++) {
+        for (int column = -canvas->margin; column < canvas->stride - canvas->margin; column++) {
+            const double depth = canvas->samples.depth[ks_sample_at(canvas, column, row)];
+            if (column < 0 || column >= canvas->columns) {
+                assert_true(depth == -INFINITY);
+            } else {
+                assert_true(depth >= depth_of_spheres(a, b, radius - slack, column, row));
+                assert_true(depth <= depth_of_spheres(a, b, radius + slack, column, row));
+            }
+        }
+    }
+}
+
+static void a_capsule_is_its_row_of_spheres_cut_off_at_the_edges(void **state) {
+    (void)state;
+    ks_pool pool = {0};
+    ks_canvas canvas = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, .scale = 1, .columns = 30};
+    ks_canvas_make_room(&canvas, 21, 1, &pool);
+    assert_true(ks_pool_check(&pool, &error));
+    uint64_t seed = 7;
+    for (int i = 0; i < 160; i++) {
+        ks_vec3 ends[2];
+        for (int end = 0; end < 2; end++) {
+            ends[end].x = 40 * next_random(&seed) - 5;
+            ends[end].y = 30 * next_random(&seed);
+            ends[end].z = 10 * next_random(&seed);
+        }
+        /* Some are upright, some level, some seen end on and some are balls. */
+        ends[1].x = i & 1 ? ends[0].x : ends[1].x;
+        ends[1].y = i & 2 ? ends[0].y : ends[1].y;
+        ends[1].z = i & 4 ? ends[0].z : ends[1].z;
+        check_capsule(&canvas, ends[0], ends[1], 0.8 + 7 * next_random(&seed));
+    }
+    ks_pool_release(&pool);
+}
+
+int main(void) {
+    start_team_test();
+    ks_team team = ks_team_of(MPI_COMM_WORLD);
+    create_scratch_folder(&team, folder);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(zlib_reads_back_blocks_of_any_size_and_texture),
+        cmocka_unit_test(libpng_reads_back_every_pixel),
+        cmocka_unit_test(a_capsule_is_its_row_of_spheres_cut_off_at_the_edges),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    remove_scratch_folder(&team, folder);
+    return finish_team_test(failures);
+}
