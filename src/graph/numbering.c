@@ -2,6 +2,8 @@
 
 #include "base/vec3.h"
 
+enum { SPARE_SLOTS = 16 };
+
 /* Larger blocks share fewer points with their neighbours; smaller ones let more ranks take part. */
 static int side_for(const ks_graph *graph) {
     double stitches = (double)graph->wales * graph->courses;
@@ -44,12 +46,15 @@ static size_t cells_in_block(const ks_grid *grid) {
 
 bool ks_numbering_create(ks_numbering *numbering, const ks_graph *graph, const ks_layout *layout,
                          ks_pool *pool, ks_error *error) {
-    *numbering = (ks_numbering){.graph = graph, .layout = layout};
-    for (int i = 0; i < KS_REMEMBERED_BLOCKS; i++) {
-        numbering->block[i] = -1;
-    }
-    numbering->offsets =
-        KS_NEW(pool, int32_t, KS_REMEMBERED_BLOCKS * cells_in_block(&layout->grid));
+    const int slots = (int)ks_min(2.0 * layout->owned_count + SPARE_SLOTS, layout->block_count);
+    *numbering = (ks_numbering){
+        .graph = graph,
+        .layout = layout,
+        .slot_count = slots,
+        .slot_of = KS_NEW(pool, int, layout->block_count),
+        .block_in = KS_NEW(pool, int, slots),
+        .offsets = KS_NEW(pool, int32_t, (size_t)slots * cells_in_block(&layout->grid)),
+    };
     return ks_pool_check(pool, error);
 }
 
@@ -60,14 +65,17 @@ static size_t cell_number(ks_cell_range cells, ks_loop_id place) {
 
 static const int32_t *offsets_of(ks_numbering *numbering, int block, ks_cell_range cells) {
     size_t stride = cells_in_block(&numbering->layout->grid);
-    for (size_t i = 0; i < KS_REMEMBERED_BLOCKS; i++) {
-        if (numbering->block[i] == block) {
-            return numbering->offsets + i * stride;
-        }
+    if (numbering->slot_of[block] > 0) {
+        return numbering->offsets + (size_t)(numbering->slot_of[block] - 1) * stride;
     }
-    int32_t *offsets = numbering->offsets + (size_t)numbering->oldest * stride;
-    numbering->block[numbering->oldest] = block;
-    numbering->oldest = (numbering->oldest + 1) % KS_REMEMBERED_BLOCKS;
+    const int slot = numbering->oldest;
+    numbering->oldest = (slot + 1) % numbering->slot_count;
+    if (numbering->block_in[slot] > 0) {
+        numbering->slot_of[numbering->block_in[slot] - 1] = 0;
+    }
+    numbering->block_in[slot] = block + 1;
+    numbering->slot_of[block] = slot + 1;
+    int32_t *offsets = numbering->offsets + (size_t)slot * stride;
     int32_t count = 0;
     for (ks_walk walk = ks_walk_over(numbering->graph, cells); ks_walk_on(&walk);) {
         if (walk.id.index == 0) {

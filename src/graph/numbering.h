@@ -12,15 +12,14 @@ ks_grid ks_graph_grid(const ks_graph *graph, int side);
 /* A ks_block_point_counter whose context is the graph. */
 int64_t ks_graph_count_points(const void *graph, ks_cell_range cells);
 
-enum { KS_REMEMBERED_BLOCKS = 16 };
-
-/* Finds ids by counting through a block, and remembers the last few blocks. */
+/* Finds ids by counting through a block. It remembers a rank's blocks, and as many again. */
 typedef struct ks_numbering {
     const ks_graph *graph;
     const ks_layout *layout;
-    int block[KS_REMEMBERED_BLOCKS];
-    int32_t *offsets; /* of the first loop at each place of each remembered block */
-    int oldest;
+    int slot_count, oldest;
+    int *slot_of;     /* for each block: its slot plus one, or 0 */
+    int *block_in;    /* for each slot: its block plus one, or 0 */
+    int32_t *offsets; /* for each slot: of the first loop at each place */
 } ks_numbering;
 
 bool ks_numbering_create(ks_numbering *numbering, const ks_graph *graph, const ks_layout *layout,

@@ -7,12 +7,20 @@
 #include "store/hdf5_slab.h"
 #include "store/seal.h"
 
+/* Opening a dataset costs more than reading a block of it, so the last few are kept open. */
+enum { KEPT_OPEN = 16 };
+
+typedef struct dataset {
+    hid_t id;
+    char name[128];
+    int64_t rows, width;
+} dataset;
+
 struct ks_slab_reader {
     char path[KS_PATH_SIZE];
     hid_t file;
-    hid_t dataset; /* the one last used, kept open */
-    char name[128];
-    int64_t rows, width;
+    dataset datasets[KEPT_OPEN];
+    size_t opened; /* ever */
     ks_pool pool;
 };
 
@@ -55,7 +63,6 @@ bool ks_slab_open(ks_slab_reader **opened, ks_team *team, const char *path, cons
         hid_t access = ks_hdf5_access();
         reader->pool = pool;
         reader->file = H5Fopen(path, H5F_ACC_RDONLY, access);
-        reader->dataset = H5I_INVALID_HID;
         (void)H5Pclose(access);
         (void)snprintf(reader->path, sizeof reader->path, "%s", path);
         ok = check_format(reader, kind, newest_version, error);
@@ -70,7 +77,9 @@ bool ks_slab_open(ks_slab_reader **opened, ks_team *team, const char *path, cons
 
 void ks_slab_close(ks_slab_reader *reader) {
     if (reader != NULL) {
-        (void)H5Dclose(reader->dataset);
+        for (size_t i = 0; i < reader->opened && i < KEPT_OPEN; i++) {
+            (void)H5Dclose(reader->datasets[i].id);
+        }
         (void)H5Fclose(reader->file);
         ks_pool_release(&reader->pool);
     }
@@ -113,30 +122,37 @@ bool ks_slab_get_text(ks_slab_reader *reader, const char *name, const char **tex
     return ok || unreadable(reader, name, error);
 }
 
-static void open_dataset(ks_slab_reader *reader, const char *name) {
-    (void)H5Dclose(reader->dataset);
-    (void)snprintf(reader->name, sizeof reader->name, "%s", name);
-    reader->dataset = H5Dopen2(reader->file, name, H5P_DEFAULT);
+static const dataset *open_dataset(ks_slab_reader *reader, const char *name) {
+    for (size_t i = 0; i < reader->opened && i < KEPT_OPEN; i++) {
+        if (strcmp(name, reader->datasets[i].name) == 0) {
+            return &reader->datasets[i];
+        }
+    }
+    dataset *set = &reader->datasets[reader->opened % KEPT_OPEN];
+    if (reader->opened++ >= KEPT_OPEN) {
+        (void)H5Dclose(set->id);
+    }
+    (void)snprintf(set->name, sizeof set->name, "%s", name);
+    set->id = H5Dopen2(reader->file, name, H5P_DEFAULT);
     hsize_t shape[H5S_MAX_RANK] = {0};
-    hid_t space = H5Dget_space(reader->dataset);
+    hid_t space = H5Dget_space(set->id);
     int dimensions = H5Sget_simple_extent_dims(space, shape, NULL);
     (void)H5Sclose(space);
-    reader->rows = (int64_t)shape[0];
-    reader->width = -1;
+    set->rows = (int64_t)shape[0];
+    set->width = -1;
     if (dimensions == 1) {
-        reader->width = 1;
+        set->width = 1;
     } else if (dimensions == 2 && shape[1] != 1) {
-        reader->width = (int64_t)shape[1];
+        set->width = (int64_t)shape[1];
     }
+    return set;
 }
 
 bool ks_slab_count_rows(ks_slab_reader *reader, const char *name, int width, int64_t *rows,
                         ks_error *error) {
-    if (strcmp(name, reader->name) != 0) {
-        open_dataset(reader, name);
-    }
-    *rows = reader->rows;
-    return (reader->width == width && reader->rows >= 0) || unreadable(reader, name, error);
+    const dataset *set = open_dataset(reader, name);
+    *rows = set->rows;
+    return (set->width == width && set->rows >= 0) || unreadable(reader, name, error);
 }
 
 bool ks_slab_read(ks_slab_reader *reader, const char *name, ks_number_type type, int width,
@@ -147,9 +163,9 @@ bool ks_slab_read(ks_slab_reader *reader, const char *name, ks_number_type type,
     }
     bool ok = first_row >= 0 && rows >= 0 && rows <= all_rows - first_row;
     if (ok && rows > 0 && width > 0) {
-        ks_hdf5_slab slab = ks_hdf5_slab_select(reader->dataset, first_row, rows, width);
-        ok = H5Dread(reader->dataset, ks_hdf5_type(type), slab.in_memory, slab.in_file, H5P_DEFAULT,
-                     data) >= 0;
+        const hid_t id = open_dataset(reader, name)->id;
+        ks_hdf5_slab slab = ks_hdf5_slab_select(id, first_row, rows, width);
+        ok = H5Dread(id, ks_hdf5_type(type), slab.in_memory, slab.in_file, H5P_DEFAULT, data) >= 0;
         ks_hdf5_slab_release(slab);
     }
     return ok || unreadable(reader, name, error);
