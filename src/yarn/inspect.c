@@ -3,6 +3,7 @@
 #include "yarn/lanes.h"
 #include "yarn/model.h"
 #include "yarn/search/nearness.h"
+#include "yarn/search/pair_list.h"
 
 enum { STRAIN, OVERLAP, HIGHEST, NEGATED_LOWEST, MAXIMA };
 
@@ -117,7 +118,7 @@ static void inspect_block(inspection *in, int owned, const ks_vec3 *position) {
     }
 }
 
-static bool prepare(inspection *in, const ks_vec3 *position, ks_error *error) {
+static bool prepare(inspection *in, ks_error *error) {
     ks_yarn *yarn = in->yarn;
     const ks_material *m = &yarn->material;
     ks_pool *pool = &yarn->inspection_pool;
@@ -135,9 +136,36 @@ static bool prepare(inspection *in, const ks_vec3 *position, ks_error *error) {
         in->velocity[i] =
             ks_basis_weights(m->model.basis, (double)i / (m->quadrature_count - 1), 1);
     }
-    /* An evaluation updates the ghosts and the lists; the nodes' room takes its forces. */
-    return ks_team_agree(yarn->layout.team, ks_pool_check(pool, error), error) &&
-           ks_yarn_forces(yarn, 0, position, NULL, in->nodes, NULL, error);
+    return ks_team_agree(yarn->layout.team, ks_pool_check(pool, error), error);
+}
+
+/* Collective. Sums the contacts in the nodes' room. Returns false if the lists are not good for
+ * this position, unless an evaluation has just made them so. */
+static bool find_contact_forces(inspection *in, const ks_vec3 *position, bool evaluated) {
+    ks_yarn *yarn = in->yarn;
+    const ks_layout *layout = &yarn->layout;
+    in->pressure = in->nodes;
+    in->maxima[OVERLAP] = 0;
+    ks_halo_fetch_begin(yarn->halo, (const double *)position, (double *)yarn->ghost_position, 3);
+    memset(in->pressure, 0, (size_t)layout->point_count * sizeof(ks_vec3));
+    memset(yarn->ghost_force, 0, (size_t)ks_halo_ghost_count(yarn->halo) * sizeof(ks_vec3));
+    ks_halo_fetch_end(yarn->halo);
+    double stale = yarn->fringes_stale;
+    for (int owned = 0; stale == 0 && owned < layout->owned_count; owned++) {
+        ks_patch *patch = &yarn->patches[owned];
+        ks_gather_patch(yarn, patch, position);
+        stale = !evaluated && !ks_refresh_pairs(&yarn->material, patch, &yarn->work);
+        if (stale == 0) {
+            inspect_contacts(in, patch);
+        }
+    }
+    ks_halo_return_begin(yarn->halo, (const double *)yarn->ghost_force, 3);
+    ks_halo_return_end(yarn->halo, (double *)in->pressure);
+    for (ks_index i = 0; i < layout->point_count; i++) {
+        in->contact_force[i] = (float)ks_norm(in->pressure[i]);
+    }
+    ks_team_reduce(layout->team, NULL, 0, &stale, 1);
+    return stale == 0;
 }
 
 void ks_yarn_lend_room(ks_yarn *yarn, ks_vec3 *room) {
@@ -148,21 +176,14 @@ bool ks_yarn_inspect(ks_yarn *yarn, const ks_vec3 *position, ks_knitting *knitti
                      ks_yarn_checks *checks, ks_error *error) {
     const ks_layout *layout = &yarn->layout;
     inspection in = {.yarn = yarn, .maxima = {0, 0, -INFINITY, -INFINITY}};
-    if (!prepare(&in, position, error)) {
+    if (!prepare(&in, error)) {
         return false;
     }
-    /* Contacts go first, so that their sums can use the nodes' room too. */
-    in.pressure = in.nodes;
-    memset(in.pressure, 0, (size_t)layout->point_count * sizeof(ks_vec3));
-    memset(yarn->ghost_force, 0, (size_t)ks_halo_ghost_count(yarn->halo) * sizeof(ks_vec3));
-    for (int owned = 0; owned < layout->owned_count; owned++) {
-        ks_gather_patch(yarn, &yarn->patches[owned], position);
-        inspect_contacts(&in, &yarn->patches[owned]);
-    }
-    ks_halo_return_begin(yarn->halo, (const double *)yarn->ghost_force, 3);
-    ks_halo_return_end(yarn->halo, (double *)in.pressure);
-    for (ks_index i = 0; i < layout->point_count; i++) {
-        in.contact_force[i] = (float)ks_norm(in.pressure[i]);
+    if (!find_contact_forces(&in, position, false)) {
+        if (!ks_yarn_forces(yarn, 0, position, NULL, in.nodes, NULL, error)) {
+            return false;
+        }
+        (void)find_contact_forces(&in, position, true);
     }
     for (int owned = 0; owned < layout->owned_count; owned++) {
         inspect_block(&in, owned, position);

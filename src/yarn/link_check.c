@@ -149,12 +149,11 @@ static bool keeps_its_tail(const ks_trace *own) {
     return !have_crossed(tail, ring);
 }
 
-static bool is_linked(const ks_tracer *tracer, const ks_loop *loop, ks_trace traces[2]) {
-    ks_trace *own = &traces[0];
-    ks_trace *other = &traces[1];
-    ks_trace_loop(tracer, loop->id, own);
+static bool is_linked(ks_tracer *tracer, ks_loop_id id) {
+    const ks_trace *own = ks_trace_loop(tracer, id, NULL);
+    const ks_loop *loop = &own->loop;
     if (ks_has_holder(loop)) {
-        ks_trace_loop(tracer, loop->holder, other);
+        const ks_trace *other = ks_trace_loop(tracer, loop->holder, own);
         const bool twisted =
             tracer->yarn->scene.started_by_first_release && loop->head == KS_PASSED_OVER;
         if (!(twisted ? is_held_either_way(own, other)
@@ -163,8 +162,7 @@ static bool is_linked(const ks_tracer *tracer, const ks_loop *loop, ks_trace tra
         }
     }
     if (!ks_forms_loop(loop->type) && !ks_is_loose_float(loop)) {
-        ks_trace_loop(tracer, loop->parents[loop->held], other);
-        return lies_behind(own, other);
+        return lies_behind(own, ks_trace_loop(tracer, loop->parents[loop->held], own));
     }
     return loop->head != KS_FASTENED || keeps_its_tail(own);
 }
@@ -201,18 +199,17 @@ static void list_places(const ks_yarn *yarn, const bool *broken, ks_damage *dama
 
 bool ks_yarn_find_damage(ks_yarn *yarn, const ks_vec3 *position, ks_damage *damage,
                          ks_error *error) {
-    ks_tracer tracer = {.yarn = yarn};
+    ks_tracer tracer;
+    bool ok = ks_tracer_create(&tracer, yarn, error);
     bool *broken = KS_NEW(&tracer.pool, bool, yarn->stitch_count);
-    ks_trace *traces = KS_NEW(&tracer.pool, ks_trace, 2);
-    for (size_t i = 0; i < yarn->stitch_count; i++) {
-        ks_loop stitch = ks_graph_loop(&yarn->graph, ks_own_loop(yarn, i));
+    for (size_t i = 0; ok && yarn->layout.team->size > 1 && i < yarn->stitch_count; i++) {
+        const ks_loop stitch = *ks_tracer_loop(&tracer, ks_own_loop(yarn, i));
         want_strands(&tracer, &stitch);
     }
-    bool ok = ks_tracer_fetch(&tracer, position, error);
+    ok = ok && ks_tracer_fetch(&tracer, position, error);
     *damage = (ks_damage){0};
     for (size_t i = 0; ok && i < yarn->stitch_count; i++) {
-        ks_loop stitch = ks_graph_loop(&yarn->graph, ks_own_loop(yarn, i));
-        broken[i] = !is_linked(&tracer, &stitch, traces);
+        broken[i] = !is_linked(&tracer, ks_own_loop(yarn, i));
         damage->links_broken += broken[i];
     }
     ks_team_add_integers(yarn->layout.team, &damage->links_broken, 1);

@@ -11,36 +11,74 @@ typedef struct itinerary {
 
 enum { OWN = KS_MOST_PASSED + 1 };
 
+/* A loop is asked for by its neighbours and by what it holds, in its own course and the next. */
+enum { TRACED_WALES = 16, TRACES = 2 * TRACED_WALES, KNOWN_WALES = 32, KNOWN_COURSES = 4 };
+
+typedef struct known_loop {
+    bool is_set;
+    ks_loop_id id;
+    ks_loop loop;
+    ks_piece piece;
+} known_loop;
+
+struct ks_trace_memory {
+    known_loop loops[KNOWN_COURSES][KNOWN_WALES];
+    bool is_traced[TRACES + 1];
+    ks_trace traces[TRACES + 1]; /* the last stands in for one that is being kept */
+};
+
+bool ks_tracer_create(ks_tracer *tracer, ks_yarn *yarn, ks_error *error) {
+    *tracer = (ks_tracer){.yarn = yarn};
+    tracer->memory = KS_NEW(&tracer->pool, ks_trace_memory, 1);
+    return ks_team_agree(yarn->layout.team, ks_pool_check(&tracer->pool, error), error);
+}
+
+static const known_loop *look_up(ks_tracer *tracer, ks_loop_id id) {
+    known_loop *known =
+        &tracer->memory
+             ->loops[(unsigned)id.course % KNOWN_COURSES][(unsigned)id.wale % KNOWN_WALES];
+    if (!known->is_set || !ks_same_loop(known->id, id)) {
+        known->is_set = true;
+        known->id = id;
+        known->loop = ks_graph_loop(&tracer->yarn->graph, id);
+        known->piece = ks_piece_of(&tracer->yarn->graph, &known->loop);
+    }
+    return known;
+}
+
+const ks_loop *ks_tracer_loop(ks_tracer *tracer, ks_loop_id id) {
+    return &look_up(tracer, id)->loop;
+}
+
 /* Returns the furthest piece in that sense. */
-static int go_along(const ks_graph *graph, ks_loop loop, int sense, itinerary *way) {
+static int go_along(ks_tracer *tracer, ks_loop_id id, int sense, itinerary *way) {
+    const ks_loop *loop = ks_tracer_loop(tracer, id);
     int at = OWN;
-    while ((sense < 0 ? loop.entry : loop.exit) != KS_TIED_END && at > 0 && at < MOST_PIECES - 1) {
-        loop = ks_graph_loop(graph, sense < 0 ? loop.previous : loop.next);
+    while ((sense < 0 ? loop->entry : loop->exit) != KS_TIED_END && at > 0 &&
+           at < MOST_PIECES - 1) {
+        const known_loop *known = look_up(tracer, sense < 0 ? loop->previous : loop->next);
+        loop = &known->loop;
         at += sense;
-        way->ids[at] = loop.id;
-        way->pieces[at] = ks_piece_of(graph, &loop);
-        if (ks_forms_loop(loop.type)) {
+        way->ids[at] = loop->id;
+        way->pieces[at] = known->piece;
+        if (ks_forms_loop(loop->type)) {
             break;
         }
     }
     return at;
 }
 
-static void plan(const ks_graph *graph, const ks_loop *loop, itinerary *way) {
-    way->ids[OWN] = loop->id;
-    way->pieces[OWN] = ks_piece_of(graph, loop);
-    way->first = go_along(graph, *loop, -1, way);
-    way->last = go_along(graph, *loop, 1, way);
+static void plan(ks_tracer *tracer, ks_loop_id id, itinerary *way) {
+    way->ids[OWN] = id;
+    way->pieces[OWN] = look_up(tracer, id)->piece;
+    way->first = go_along(tracer, id, -1, way);
+    way->last = go_along(tracer, id, 1, way);
 }
 
 void ks_tracer_want(ks_tracer *tracer, ks_loop_id id) {
     ks_yarn *yarn = tracer->yarn;
-    if (yarn->layout.team->size == 1) {
-        return;
-    }
-    ks_loop loop = ks_graph_loop(&yarn->graph, id);
     itinerary way;
-    plan(&yarn->graph, &loop, &way);
+    plan(tracer, id, &way);
     for (int n = way.first; n <= way.last; n++) {
         ks_id first = ks_numbering_first_point(&yarn->numbering, way.ids[n]);
         int points = ks_layout_index_of(&yarn->layout, first) < 0 ? way.pieces[n].point_count : 0;
@@ -96,12 +134,12 @@ static void move_onto_curve(const ks_material *material, ks_vec3 *points, const 
     }
 }
 
-void ks_trace_loop(const ks_tracer *tracer, ks_loop_id id, ks_trace *trace) {
+static void follow(ks_tracer *tracer, ks_loop_id id, ks_trace *trace) {
     ks_yarn *yarn = tracer->yarn;
     itinerary way;
-    trace->loop = ks_graph_loop(&yarn->graph, id);
+    trace->loop = *ks_tracer_loop(tracer, id);
     trace->segments = yarn->graph.segments;
-    plan(&yarn->graph, &trace->loop, &way);
+    plan(tracer, id, &way);
     int count = 0;
     for (int n = way.first; n <= way.last; n++) {
         const ks_piece *piece = &way.pieces[n];
@@ -133,6 +171,17 @@ void ks_trace_loop(const ks_tracer *tracer, ks_loop_id id, ks_trace *trace) {
     for (int state = 0; state < KS_TRACED_STATES; state++) {
         move_onto_curve(&yarn->material, trace->nodes[state], trace->ends);
     }
+}
+
+const ks_trace *ks_trace_loop(ks_tracer *tracer, ks_loop_id id, const ks_trace *kept) {
+    ks_trace_memory *memory = tracer->memory;
+    unsigned slot = (unsigned)id.course % 2 * TRACED_WALES + (unsigned)id.wale % TRACED_WALES;
+    slot = &memory->traces[slot] == kept ? TRACES : slot;
+    if (!memory->is_traced[slot] || !ks_same_loop(memory->traces[slot].loop.id, id)) {
+        memory->is_traced[slot] = true;
+        follow(tracer, id, &memory->traces[slot]);
+    }
+    return &memory->traces[slot];
 }
 
 void ks_tracer_release(ks_tracer *tracer) {

@@ -22,8 +22,11 @@ typedef struct ks_trace {
     int entered[2];        /* the nodes at which it leaves the one and enters the other */
 } ks_trace;
 
+typedef struct ks_trace_memory ks_trace_memory;
+
 typedef struct ks_tracer {
     ks_yarn *yarn;
+    ks_trace_memory *memory; /* of the loops and traces last asked for */
     const ks_vec3 *positions[KS_TRACED_STATES];
     ks_vec3 *ghosts[KS_TRACED_STATES];
     ks_halo *halo;
@@ -32,11 +35,19 @@ typedef struct ks_tracer {
     ks_pool pool;
 } ks_tracer;
 
-/* Name each loop that will be traced, then fetch them, which is collective. */
+/* Collective. Release the tracer whether or not it succeeds. */
+bool ks_tracer_create(ks_tracer *tracer, ks_yarn *yarn, ks_error *error);
+
+/* The graph's loop, which lasts until the tracer is next used. */
+const ks_loop *ks_tracer_loop(ks_tracer *tracer, ks_loop_id id);
+
+/* Name each loop that will be traced, unless the rank is alone. Then fetch, which is collective. */
 void ks_tracer_want(ks_tracer *tracer, ks_loop_id id);
 bool ks_tracer_fetch(ks_tracer *tracer, const ks_vec3 *position, ks_error *error);
 
-void ks_trace_loop(const ks_tracer *tracer, ks_loop_id id, ks_trace *trace);
+/* A trace lasts until the next call, and through any that name it as `kept`, which may be NULL. */
+const ks_trace *ks_trace_loop(ks_tracer *tracer, ks_loop_id id, const ks_trace *kept);
+
 void ks_tracer_release(ks_tracer *tracer);
 
 #endif
