@@ -2,8 +2,6 @@
  * fixed margin would do: it is three courses deep in jersey, and may be most of a short rib. */
 #include "measure/body.h"
 
-#include <stdbool.h>
-
 #include "base/vec3.h"
 
 enum { EDGE_COURSES = 2, PATTERN_COURSES = 4, LEAST_REACH = 4 };
@@ -58,13 +56,29 @@ static int deepest_foot(end from) {
     return from.count - EDGE_COURSES - 1;
 }
 
+/* The depth to which an end is rolled up. Its own edge may stand out straight. */
+static int roll_depth(end from, int deepest) {
+    int depth = 0;
+    for (int next = 1; next <= deepest && 2 * next < from.count && next <= depth + PATTERN_COURSES;
+         next++) {
+        depth = course_at(from, next)->rolled ? next : depth;
+    }
+    return depth;
+}
+
+/* A roll that is bent, as round a tube, stretches the courses on its outside. So its flare falls
+ * from the widest of them, and may rise again at each turn. */
 static flare find_flare(end from) {
-    int deepest = deepest_foot(from);
-    int reach = (int)ks_max(LEAST_REACH, REACH * from.outermost->stitches);
+    const int deepest = deepest_foot(from);
+    const int roll = roll_depth(from, deepest);
+    const int reach = (int)ks_max(LEAST_REACH, REACH * from.outermost->stitches);
     int foot = 1;
-    for (int depth = foot + 1; depth <= deepest && depth <= foot + reach; depth++) {
+    for (int depth = foot + 1; depth <= roll; depth++) {
+        foot = pitch_at(from, depth) > pitch_at(from, foot) ? depth : foot;
+    }
+    for (int depth = foot + 1; depth <= deepest && depth <= ks_max(foot, roll) + reach; depth++) {
         double change = pitch_at(from, depth) / pitch_at(from, foot) - 1;
-        if (change > MOST_RISE && depth >= PATTERN_COURSES) {
+        if (change > MOST_RISE && depth >= PATTERN_COURSES && depth > roll) {
             break;
         }
         foot = change < -LEAST_FALL ? depth : foot;

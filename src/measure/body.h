@@ -1,10 +1,13 @@
-/* The width of a piece clear of the flare at its cast-on and bind-off. */
+/* The width of a piece clear of the flare or roll at its cast-on and bind-off. */
 #ifndef KS_MEASURE_BODY_H
 #define KS_MEASURE_BODY_H
+
+#include <stdbool.h>
 
 typedef struct ks_body_course {
     double stitches, width;
     int make_up; /* equal for courses of the same zones */
+    bool rolled; /* its wales curl, on the whole */
 } ks_body_course;
 
 /* Takes the courses that hold stitches, from the cast-on. */

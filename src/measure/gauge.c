@@ -15,6 +15,12 @@ static bool has_zone(const ks_surface_cell *cell, int zone) {
     return found;
 }
 
+/* A tube's courses turn all the way round it, and that is no roll. */
+static bool is_in_roll(const ks_surface *band, const ks_surface_cell *cell) {
+    return ks_curl_of(band, cell, KS_ALONG_WALE) > KS_ROLLED_TURN ||
+           (!band->result->grid.wraps && ks_curl_of(band, cell, KS_ALONG_COURSE) > KS_ROLLED_TURN);
+}
+
 static int grade_of(const ks_surface *band, int wale, int course, int zone) {
     bool one_zone = true;
     for (int distance = 1; distance <= KS_GAUGE_MARGIN; distance++) {
@@ -29,7 +35,8 @@ static int grade_of(const ks_surface *band, int wale, int course, int zone) {
             }
         }
     }
-    return one_zone ? KS_GAUGE_MARGIN + 1 : KS_GAUGE_MARGIN;
+    return KS_GAUGE_MARGIN + one_zone +
+           (one_zone && !is_in_roll(band, ks_surface_at(band, wale, course)));
 }
 
 void ks_gauge_count(ks_gauge_tally *tallies, const ks_surface *band, int wale, int course) {

@@ -11,9 +11,10 @@ typedef struct ks_zone_gauge {
     double cell_yarn; /* in one of the cells counted, weighed as the first yarn */
 } ks_zone_gauge;
 
-/* Stitches are graded by their distance from the fabric's edge, up to the margin. The top grade is
- * for those that are also that far from every other zone. */
-enum { KS_GAUGE_MARGIN = 4, KS_GAUGE_GRADES = KS_GAUGE_MARGIN + 2 };
+/* Stitches are graded by their distance from the fabric's edge, up to the margin. The next grade is
+ * for those that are also that far from every other zone, and the top for those in no roll either.
+ */
+enum { KS_GAUGE_MARGIN = 4, KS_GAUGE_GRADES = KS_GAUGE_MARGIN + 3 };
 
 /* One zone's. Zeroed, it is empty. */
 typedef struct ks_gauge_tally {

@@ -110,6 +110,7 @@ static ks_extent span_of(const ks_line_stitch *run, int count, int stitch) {
             ((first ? before->pitch : before->advance) + (last ? after->pitch : after->advance)) /
             2,
         .pitch = (before->pitch + after->pitch) / 2,
+        .turn = ks_distance(before->heading, after->heading),
     };
 }
 
@@ -158,7 +159,7 @@ void ks_line_divide(ks_line_stitch *line, int count, ks_vec3 lone_cell, ks_smoot
             ks_vec3 centre = line[first].centre;
             line[first].span = (ks_extent){ks_add_scaled(centre, lone_cell, -0.5),
                                            ks_add_scaled(centre, lone_cell, 0.5),
-                                           ks_norm(lone_cell), ks_norm(lone_cell)};
+                                           ks_norm(lone_cell), ks_norm(lone_cell), 0};
         } else if (length > 1) {
             divide_run(line + first, length, smoothing);
         }

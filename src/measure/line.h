@@ -21,7 +21,11 @@ typedef struct ks_extent {
     ks_vec3 start, end;
     double size;
     double pitch; /* the mean size over the repeat */
+    double turn;  /* of the line's heading across the cell: about its angle, in radians */
 } ks_extent;
+
+/* A line that turns by more than this at a stitch is in a roll or a fold. */
+static const double KS_ROLLED_TURN = 0.1;
 
 typedef struct ks_line_stitch {
     bool present;

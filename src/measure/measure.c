@@ -5,6 +5,7 @@
 /* What is added up along a course or a wale. */
 typedef struct line_sums {
     ks_sum stitches, size, size_across;
+    ks_sum curl; /* of the wales that cross a course */
     ks_sum held; /* empty places that its loops span */
 } line_sums;
 
@@ -69,6 +70,7 @@ static void survey_band(void *context, const ks_surface *band) {
             const int kind = kind_of(band->result, cell->zones[0]);
             count_in_line(found, first + row, wale, cell, kind, KS_ALONG_COURSE);
             count_in_line(found, first + range.rows + column, course, cell, kind, KS_ALONG_WALE);
+            ks_sum_add(&found->sums[first + row].curl, ks_curl_of(band, cell, KS_ALONG_WALE));
             if (cell->below > 1 && cell->below <= row) {
                 ks_sum_add(&found->sums[first + range.rows + column].held, cell->below - 1);
             }
@@ -181,9 +183,10 @@ static double body_width_of(const survey *found, bool may_have_tags, ks_body_cou
         line_size size = size_of_line(found, course);
         const line_reach *reach = &found->reach[size.line];
         if (size.stitches > 0) {
-            room[count++] =
-                (ks_body_course){size.stitches, size.size,
-                                 (int)(reach->last_zone * KS_MAX_ZONES - reach->first_zone)};
+            const double curl = ks_sum_value(&found->sums[size.line].curl) / size.stitches;
+            room[count++] = (ks_body_course){
+                size.stitches, size.size,
+                (int)(reach->last_zone * KS_MAX_ZONES - reach->first_zone), curl > KS_ROLLED_TURN};
         }
     }
     count -= may_have_tags ? ks_tag_courses(room, count, -1) : 0;

@@ -48,6 +48,12 @@ bool ks_surface_visit(const ks_team *team, const ks_result *result, ks_band_visi
 /* NULL where there is no stitch. A tube's wales wrap. */
 const ks_surface_cell *ks_surface_at(const ks_surface *band, int wale, int course);
 
+/* How far the fabric curls at a cell in that direction. Between plates it cannot. */
+static inline double ks_curl_of(const ks_surface *band, const ks_surface_cell *cell,
+                                ks_direction direction) {
+    return band->result->flat ? 0 : cell->along[direction].turn;
+}
+
 /* corners.c: anticlockwise from the bottom left, for a cell of the band. Neighbours agree to the
  * bit. */
 void ks_surface_corners(const ks_surface *band, int wale, int course, ks_vec3 corners[4]);

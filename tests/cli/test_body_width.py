@@ -45,3 +45,15 @@ def test_the_closing_line_repeats_the_last_progress_line(knitsim):
     assert heading.endswith("x spread, mm  y spread, mm")
     x, y = lines[-1].split()[-2:]
     assert f"its spread {x} x {y} mm" in done.stdout
+
+
+def test_a_free_tube_has_the_girth_of_its_gauge_though_its_end_rolls(knitsim):
+    yarn = {"count": "Nm 2", "preset": "wool", "diameter": "1.25 mm"}
+    plain = {"yarn": yarn, "zones": {"k": {"length": "22 mm"}}}
+    gauge = knitsim.json("gauge", write_case(knitsim.folder, name="plain", **plain))
+    case = write_case(knitsim.folder, ["k" * 72] * 48, chart={"tube": True}, **plain, **QUICK)
+    summary = read_summary(knitsim.relax(case))
+    girth = 72 * 100 / gauge["wales_per_10cm"]
+    assert summary["body_width_mm"] == pytest.approx(girth, rel=0.03)
+    counted = summary["zones"][0]["wales_per_10cm"]
+    assert counted == pytest.approx(gauge["wales_per_10cm"], rel=0.03)

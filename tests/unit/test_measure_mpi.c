@@ -128,6 +128,44 @@ static void a_tube_measures_its_circumference(void **state) {
     assert_near(found.size.width, 240, 0.7); /* through the centres it is 301 */
 }
 
+/* Forty wales on a tube whose top rolls outwards from course 30, sixteen courses to the turn. */
+static const double GIRTH = 40 * WALE_PITCH;
+
+static ks_vec3 brimmed(double wale, double course) {
+    const double roll = 16 * COURSE_PITCH / (2 * KS_PI);
+    const double angle = ks_max(course - 30, 0) * COURSE_PITCH / roll;
+    const double radius = GIRTH / (2 * KS_PI) + roll * (1 - cos(angle));
+    return (ks_vec3){radius * sin(wale * KS_PI / 20),
+                     COURSE_PITCH * ks_min(course, 30) + roll * sin(angle),
+                     radius * cos(wale * KS_PI / 20)};
+}
+
+static void a_rolled_brim_is_no_part_of_the_body_or_the_gauge(void **state) {
+    (void)state;
+    for (int count = 40; count <= 48; count += 4) {
+        measure((made_up_fabric){40, count, brimmed, .support = KS_FREE, .tube = true});
+        assert_near(found.size.width, GIRTH + 2 * 16 * COURSE_PITCH, 0.01);
+        assert_near(found.size.length, count * COURSE_PITCH, 0.1);
+        assert_near(found.body_width, GIRTH, 0.01);
+        assert_near(found.zones[WHITE_KNIT].wales_per_10cm, 20, 0.01);
+    }
+}
+
+/* Sixteen wales wound outwards in a plane, as in the top of a crown. */
+static ks_vec3 wound(double wale, double course) {
+    const double radius = RADIUS + COURSE_PITCH * (course + (wale - 7.5) / 16);
+    return (ks_vec3){radius * sin(wale * KS_PI / 8), 0, radius * cos(wale * KS_PI / 8)};
+}
+
+static void a_spiral_closes_whichever_way_its_wales_run(void **state) {
+    (void)state;
+    measure((made_up_fabric){16, 5, wound, .support = KS_FREE, .tube = true});
+    for (int course = 0; course < 3; course++) {
+        const double girth = 2 * KS_PI * (RADIUS + COURSE_PITCH * course);
+        assert_near(courses[course].width, hypot(girth, COURSE_PITCH), 0.003 * girth);
+    }
+}
+
 static ks_vec3 corrugated(double wale, double course) {
     ks_vec3 point = on_plane(wale, course);
     point.z = 3 * sin(KS_PI * (wale + 0.5) / rib_width);
@@ -274,6 +312,8 @@ int main(void) {
         cmocka_unit_test(a_tilt_shortens_only_the_projection),
         cmocka_unit_test(a_roll_keeps_its_width_and_is_outlined_as_seen),
         cmocka_unit_test(a_tube_measures_its_circumference),
+        cmocka_unit_test(a_rolled_brim_is_no_part_of_the_body_or_the_gauge),
+        cmocka_unit_test(a_spiral_closes_whichever_way_its_wales_run),
         cmocka_unit_test(rib_measures_its_lying_width),
         cmocka_unit_test(ridges_add_no_length),
         cmocka_unit_test(displaced_loops_do_not_count),
