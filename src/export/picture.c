@@ -1,5 +1,7 @@
 #include "export/picture.h"
 
+#include <string.h>
+
 #include "base/pool.h"
 #include "export/png_file.h"
 #include "export/shading.h"
@@ -9,7 +11,7 @@ enum {
     PIXELS_A_GRAIN = 7,
     SMALLEST_DEFAULT = 480, /* pixels */
     LARGEST_DEFAULT = 1600,
-    STRIP_PIXELS = 64,
+    THINNEST_STRIP = 32,
     LONGEST_SHADE = 48, /* samples */
 };
 
@@ -39,7 +41,7 @@ typedef struct picture {
     part_extent *parts;
     int width, height; /* pixels */
     int shade_reach;
-    uint8_t *pixels;
+    int strip_height; /* pixels */
     ks_pool pool;
 } picture;
 
@@ -88,11 +90,12 @@ static void frame(picture *image, ks_box extent, int pixels) {
     ks_vec3 half = {(canvas->columns - 1) / 2.0, (across * image->height - 1) / 2.0, 0};
     canvas->origin = ks_add_scaled(ks_lerp(extent.low, extent.high, 0.5), half, -1 / canvas->scale);
     image->shade_reach = (int)ks_clamp(1.2 * grain * canvas->scale, 1, LONGEST_SHADE);
+    image->strip_height = THINNEST_STRIP + 2 * image->shade_reach;
 }
 
-static bool draw_strip(picture *image, int first_pixel_row, ks_error *error) {
+static bool draw_strip(picture *image, int first_pixel_row, uint8_t *pixels, ks_error *error) {
     ks_canvas *canvas = &image->canvas;
-    int end_pixel_row = (int)ks_min(first_pixel_row + STRIP_PIXELS, image->height);
+    int end_pixel_row = (int)ks_min(first_pixel_row + image->strip_height, image->height);
     ks_canvas_clear(canvas, KS_SAMPLES_ACROSS_PIXEL * first_pixel_row - image->shade_reach,
                     KS_SAMPLES_ACROSS_PIXEL * end_pixel_row + image->shade_reach);
     for (int part = 0; part < image->scene->part_count; part++) {
@@ -101,24 +104,44 @@ static bool draw_strip(picture *image, int first_pixel_row, ks_error *error) {
             return false;
         }
     }
-    ks_shade_rows(canvas, first_pixel_row, end_pixel_row, image->shade_reach, image->pixels);
+    ks_shade_rows(canvas, first_pixel_row, end_pixel_row, image->shade_reach, pixels);
     return true;
 }
 
-static bool draw_strips(picture *image, ks_team *team, ks_error *error) {
-    size_t bytes = 3 * (size_t)image->width * (size_t)image->height;
-    int rows = KS_SAMPLES_ACROSS_PIXEL * STRIP_PIXELS + 2 * image->shade_reach;
-    image->pixels = KS_NEW(&image->pool, uint8_t, bytes);
-    ks_canvas_make_room(&image->canvas, rows, image->shade_reach, &image->pool);
-    bool ok = ks_pool_check(&image->pool, error);
-    for (int strip = team->rank; ok && strip * STRIP_PIXELS < image->height; strip += team->size) {
-        ok = draw_strip(image, strip * STRIP_PIXELS, error);
+/* In each round the ranks draw a strip each, and rank 0 adds them to the file. */
+static bool draw_strips(picture *image, ks_team *team, ks_png_file *png, ks_error *error) {
+    const size_t row_size = 3 * (size_t)image->width;
+    const int own = team->rank * image->strip_height;
+    const int round_height = (int)ks_min(team->size * image->strip_height, image->height);
+    uint8_t *pixels = KS_NEW(&image->pool, uint8_t, row_size * (size_t)round_height);
+    ks_canvas_make_room(&image->canvas,
+                        KS_SAMPLES_ACROSS_PIXEL * image->strip_height + 2 * image->shade_reach,
+                        image->shade_reach, &image->pool);
+    bool ok = ks_team_agree(team, ks_pool_check(&image->pool, error), error);
+    for (int top = 0; ok && top < image->height; top += round_height) {
+        const int rows = (int)ks_min(round_height, image->height - top);
+        memset(pixels, 0, row_size * (size_t)rows);
+        ok = own >= rows || draw_strip(image, top + own, pixels + row_size * (size_t)own, error);
+        ok = ks_team_agree(team, ok, error);
+        ks_team_overlay(team, pixels, row_size * (size_t)rows);
+        if (team->rank == 0) {
+            ks_png_add_rows(png, pixels, rows);
+        }
     }
+    return ok;
+}
+
+static bool draw_to_file(picture *image, ks_team *team, const char *path, ks_error *error) {
+    ks_png_file png;
+    bool ok = team->rank != 0 || ks_png_open(&png, path, image->width, image->height, error);
     if (!ks_team_agree(team, ok, error)) {
         return false;
     }
-    ks_team_overlay(team, image->pixels, bytes);
-    return true;
+    ok = draw_strips(image, team, &png, error);
+    if (team->rank == 0 && !ok) {
+        ks_png_discard(&png);
+    }
+    return ok && ks_team_agree(team, team->rank != 0 || ks_png_commit(&png, error), error);
 }
 
 bool ks_picture_write(ks_team *team, const ks_view_scene *scene, ks_camera camera, const char *path,
@@ -133,11 +156,7 @@ bool ks_picture_write(ks_team *team, const ks_view_scene *scene, ks_camera camer
     bool ok = survey(&image, team, &extent, error);
     if (ok) {
         frame(&image, extent, camera.pixels);
-        ok = draw_strips(&image, team, error) &&
-             ks_team_agree(team,
-                           team->rank != 0 ||
-                               ks_png_write(path, image.pixels, image.width, image.height, error),
-                           error);
+        ok = draw_to_file(&image, team, path, error);
     }
     ks_pool_release(&image.pool);
     return ok;

@@ -4,10 +4,6 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "base/atomic_file.h"
-#include "base/pool.h"
-#include "export/deflate.h"
-
 enum { CHANNELS = 3, BLOCK_BYTES = 1 << 17, PAETH_FILTER = 4 };
 
 static void put_big_endian(uint8_t to[4], uint32_t value) {
@@ -61,34 +57,45 @@ static void filter_row(const uint8_t *restrict row, const uint8_t *restrict abov
     }
 }
 
-bool ks_png_write(const char *path, const uint8_t *pixels, int width, int height, ks_error *error) {
-    const size_t row_size = CHANNELS * (size_t)width;
-    const size_t block_size = BLOCK_BYTES + row_size + 1;
-    ks_pool pool = {0};
-    const uint8_t *above = KS_NEW(&pool, uint8_t, row_size);
-    uint8_t *block = KS_NEW(&pool, uint8_t, block_size);
-    uint8_t *packed = KS_NEW(&pool, uint8_t, ks_deflate_room(block_size));
-    ks_atomic_file file;
-    if (!ks_pool_check(&pool, error) || !ks_atomic_open(&file, path, error)) {
-        ks_pool_release(&pool);
+bool ks_png_open(ks_png_file *png, const char *path, int width, int height, ks_error *error) {
+    *png = (ks_png_file){
+        .row_size = CHANNELS * (size_t)width, .rows_left = height, .checksum = adler32(0, NULL, 0)};
+    const size_t block_size = BLOCK_BYTES + png->row_size + 1;
+    png->above = KS_NEW(&png->pool, uint8_t, png->row_size);
+    png->block = KS_NEW(&png->pool, uint8_t, block_size);
+    png->packed = KS_NEW(&png->pool, uint8_t, ks_deflate_room(block_size));
+    if (!ks_pool_check(&png->pool, error) || !ks_atomic_open(&png->file, path, error)) {
+        ks_pool_release(&png->pool);
         return false;
     }
-    write_heading(file.stream, width, height);
-    ks_deflater deflater = {0};
-    uLong checksum = adler32(0, NULL, 0);
-    for (int row = 0; row < height;) {
-        size_t size = 0;
-        for (; row < height && size < BLOCK_BYTES; row++, size += row_size + 1) {
-            filter_row(pixels + (size_t)row * row_size, above, row_size, block + size);
-            above = pixels + (size_t)row * row_size;
+    write_heading(png->file.stream, width, height);
+    return true;
+}
+
+void ks_png_add_rows(ks_png_file *png, const uint8_t *pixels, int rows) {
+    for (; rows > 0; rows--, pixels += png->row_size) {
+        filter_row(pixels, png->above, png->row_size, png->block + png->filled);
+        memcpy(png->above, pixels, png->row_size);
+        png->filled += png->row_size + 1;
+        const bool last = --png->rows_left == 0;
+        if (last || png->filled >= BLOCK_BYTES) {
+            png->checksum = adler32(png->checksum, png->block, (uInt)png->filled);
+            write_chunk(png->file.stream, "IDAT", png->packed,
+                        ks_deflate(&png->deflater, png->block, png->filled, last, png->packed));
+            png->filled = 0;
         }
-        checksum = adler32(checksum, block, (uInt)size);
-        write_chunk(file.stream, "IDAT", packed,
-                    ks_deflate(&deflater, block, size, row == height, packed));
     }
-    put_big_endian(packed, (uint32_t)checksum);
-    write_chunk(file.stream, "IDAT", packed, 4);
-    write_chunk(file.stream, "IEND", packed, 0);
-    ks_pool_release(&pool);
-    return ks_atomic_commit(&file, error);
+}
+
+bool ks_png_commit(ks_png_file *png, ks_error *error) {
+    put_big_endian(png->packed, (uint32_t)png->checksum);
+    write_chunk(png->file.stream, "IDAT", png->packed, 4);
+    write_chunk(png->file.stream, "IEND", png->packed, 0);
+    ks_pool_release(&png->pool);
+    return ks_atomic_commit(&png->file, error);
+}
+
+void ks_png_discard(ks_png_file *png) {
+    ks_pool_release(&png->pool);
+    ks_atomic_discard(&png->file);
 }

@@ -127,7 +127,7 @@ void ks_shade_rows(const ks_canvas *canvas, int first_row, int end_row, int reac
         for (int first = 0; first < width; first += BATCH) {
             shade_batch(canvas, ks_sample_at(canvas, ACROSS * first, ACROSS * row),
                         width - first < BATCH ? width - first : BATCH, lookouts,
-                        pixels + 3 * ((size_t)row * (size_t)width + (size_t)first));
+                        pixels + 3 * ((size_t)(row - first_row) * (size_t)width + (size_t)first));
         }
     }
 }

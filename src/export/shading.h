@@ -6,7 +6,7 @@
 
 enum { KS_SAMPLES_ACROSS_PIXEL = 2 };
 
-/* Fills in those rows of the whole picture's red, green and blue bytes. Whatever stands higher
+/* Gives those rows of the picture as red, green and blue bytes. Whatever stands higher
  * within `reach` samples casts shade, so the canvas must hold that many more samples on every side.
  */
 void ks_shade_rows(const ks_canvas *canvas, int first_row, int end_row, int reach, uint8_t *pixels);

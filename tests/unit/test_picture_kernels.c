@@ -67,7 +67,11 @@ static void libpng_reads_back_every_pixel(void **state) {
         const int *shape = shapes[i / TEXTURES];
         const size_t size = 3 * (size_t)shape[0] * (size_t)shape[1];
         fill(pixels, size, i % TEXTURES, 1);
-        assert_true(ks_png_write(path, pixels, shape[0], shape[1], &error));
+        ks_png_file file;
+        assert_true(ks_png_open(&file, path, shape[0], shape[1], &error));
+        ks_png_add_rows(&file, pixels, shape[1] / 2);
+        ks_png_add_rows(&file, pixels + 3 * shape[0] * (shape[1] / 2), shape[1] - shape[1] / 2);
+        assert_true(ks_png_commit(&file, &error));
         png_image png = {.version = PNG_IMAGE_VERSION};
         assert_true(png_image_begin_read_from_file(&png, path));
         assert_true((int)png.width == shape[0] && (int)png.height == shape[1]);
