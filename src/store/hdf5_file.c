@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* NOLINT: for fallocate */
+#define _GNU_SOURCE /* NOLINT: for fallocate and sync_file_range */
 #include "store/hdf5_file.h"
 
 #include <errno.h>
@@ -59,4 +59,8 @@ bool ks_reserve_space(int descriptor, uint64_t begin, uint64_t metadata, uint64_
     }
     errno = failure;
     return failure == 0 || failure == EOPNOTSUPP || failure == EINVAL;
+}
+
+void ks_start_writeback(int descriptor) {
+    (void)sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
 }

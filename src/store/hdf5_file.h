@@ -17,4 +17,7 @@ enum { KS_METADATA_ROOM = 1 << 14 };
  * with errno set. */
 bool ks_reserve_space(int descriptor, uint64_t begin, uint64_t metadata, uint64_t data);
 
+/* Asks the disk to start on what has been written, so that a later sync waits less. Only a hint. */
+void ks_start_writeback(int descriptor);
+
 #endif

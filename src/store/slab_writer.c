@@ -16,7 +16,8 @@
 enum {
     ATTRIBUTE_OVERHEAD = 128,
     MAX_DATASETS = 256,
-    LARGEST_WRITE = 1 << 26, /* MPI counts bytes in an int */
+    LARGEST_WRITE = 1 << 26,   /* MPI counts bytes in an int */
+    EARLY_WRITEBACK = 1 << 19, /* bytes of a dataset that are worth sending on their way */
     ROUNDED_AT_ONCE = 1 << 14,
 };
 
@@ -35,7 +36,7 @@ struct ks_slab_writer {
     hid_t dataset; /* the one last added */
     ks_number_type type;
     int width;
-    uint64_t offset;
+    uint64_t offset, latest_bytes;
 
     extent extents[MAX_DATASETS]; /* of the datasets that have rows, ascending */
     int extent_count;
@@ -166,6 +167,9 @@ static void close_dataset(ks_slab_writer *writer) {
     if (writer->dataset >= 0) {
         expect(writer, H5Dclose(writer->dataset) >= 0);
         writer->dataset = H5I_INVALID_HID;
+        if (writer->latest_bytes >= EARLY_WRITEBACK) {
+            ks_start_writeback(writer->descriptor);
+        }
     }
 }
 
@@ -180,6 +184,7 @@ void ks_slab_add(ks_slab_writer *writer, const char *name, ks_number_type type, 
     writer->dataset = create_dataset(writer->file, name, ks_hdf5_type(type), rows, width);
     writer->type = type;
     writer->width = width;
+    writer->latest_bytes = bytes;
     expect(writer, writer->dataset >= 0);
     if (writer->ok && bytes > 0) {
         writer->offset = H5Dget_offset(writer->dataset);
