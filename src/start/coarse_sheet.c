@@ -30,10 +30,34 @@ typedef struct edges {
     ks_vec3 across, up;
 } edges;
 
-static double stretch(edges at, ks_grain grain, ks_pitch pitch, edges *slopes) {
+/* What a region's four corners have in common. */
+typedef struct region_rest {
+    ks_pitch pitch;
+    double shares[2][2]; /* of its edges, in each direction of its grain */
+    double per_width, per_height, area, area_per_width, area_per_height, stiffness;
+} region_rest;
+
+static region_rest rest_of(const ks_pitch_map *map, int column, int row) {
+    const int region = row * map->columns + column;
+    const ks_pitch pitch = map->pitches[region];
+    const ks_grain grain = map->grains != NULL ? map->grains[region] : KS_UPRIGHT;
     const double aspect = pitch.course / pitch.wale;
-    const double shares[2][2] = {{grain.along.x, grain.along.y * aspect},
-                                 {grain.up.x / aspect, grain.up.y}};
+    const double width = pitch.wale * ks_region_extent(map, map->wales, column);
+    const double height = pitch.course * ks_region_extent(map, map->courses, row);
+    const double area = width * height / 4;
+    return (region_rest){
+        .pitch = pitch,
+        .shares = {{grain.along.x, grain.along.y * aspect}, {grain.up.x / aspect, grain.up.y}},
+        .per_width = 1 / width,
+        .per_height = 1 / height,
+        .area = area,
+        .area_per_width = area / width,
+        .area_per_height = area / height,
+        .stiffness = ks_max(map->stiffness[region], LEAST_STIFFNESS),
+    };
+}
+
+static double stretch(edges at, const double shares[2][2], edges *slopes) {
     ks_vec3 a = ks_add_scaled(ks_scale(at.across, shares[0][0]), at.up, shares[0][1]);
     ks_vec3 b = ks_add_scaled(ks_scale(at.across, shares[1][0]), at.up, shares[1][1]);
     double a_length = ks_norm(a);
@@ -69,32 +93,27 @@ static double resist_folding(edges at, ks_pitch pitch, ks_pitch common, edges *s
 }
 
 /* One corner of a region, with the edges that meet there. Returns the energy. */
-static double add_corner(const ks_pitch_map *map, int region, int corner, const ks_vec3 *position,
-                         ks_vec3 *force) {
-    const int row = region / map->columns;
+static double add_corner(const ks_pitch_map *map, const region_rest *rest, int first, int corner,
+                         const ks_vec3 *position, ks_vec3 *force) {
     const int stride = map->columns + 1;
-    const int left = region + row + corner / 2 * stride;
-    const int bottom = region + row + corner % 2;
-    const ks_pitch pitch = map->pitches[region];
-    const double width = pitch.wale * ks_region_extent(map, map->wales, region % map->columns);
-    const double height = pitch.course * ks_region_extent(map, map->courses, row);
-    const double area = width * height / 4;
-    const double stiffness = ks_max(map->stiffness[region], LEAST_STIFFNESS);
-    const edges at = {ks_scale(ks_sub(position[left + 1], position[left]), 1 / width),
-                      ks_scale(ks_sub(position[bottom + stride], position[bottom]), 1 / height)};
+    const int left = first + corner / 2 * stride;
+    const int bottom = first + corner % 2;
+    const edges at = {
+        ks_scale(ks_sub(position[left + 1], position[left]), rest->per_width),
+        ks_scale(ks_sub(position[bottom + stride], position[bottom]), rest->per_height)};
     edges elastic;
     edges folding = {.up = {0}};
-    double energy = stiffness * stretch(at, map->grains != NULL ? map->grains[region] : KS_UPRIGHT,
-                                        pitch, &elastic);
-    energy += map->grains != NULL ? resist_folding(at, pitch, map->pitches[0], &folding) : 0;
-    const ks_vec3 across =
-        ks_scale(ks_add_scaled(folding.across, elastic.across, stiffness), area / width);
-    const ks_vec3 up = ks_scale(ks_add_scaled(folding.up, elastic.up, stiffness), area / height);
+    double energy = rest->stiffness * stretch(at, rest->shares, &elastic);
+    energy += map->grains != NULL ? resist_folding(at, rest->pitch, map->pitches[0], &folding) : 0;
+    const ks_vec3 across = ks_scale(ks_add_scaled(folding.across, elastic.across, rest->stiffness),
+                                    rest->area_per_width);
+    const ks_vec3 up =
+        ks_scale(ks_add_scaled(folding.up, elastic.up, rest->stiffness), rest->area_per_height);
     force[left] = ks_add(force[left], across);
     force[left + 1] = ks_sub(force[left + 1], across);
     force[bottom] = ks_add(force[bottom], up);
     force[bottom + stride] = ks_sub(force[bottom + stride], up);
-    return area * energy;
+    return rest->area * energy;
 }
 
 static bool membrane_forces(void *model, double time, const ks_vec3 *position,
@@ -106,9 +125,13 @@ static bool membrane_forces(void *model, double time, const ks_vec3 *position,
     const ks_index count = m->layout.point_count;
     memset(force, 0, (size_t)count * sizeof *force);
     double energy = 0;
-    for (int region = 0; region < map->columns * map->rows; region++) {
-        for (int corner = 0; corner < 4; corner++) {
-            energy += add_corner(map, region, corner, position, force);
+    for (int row = 0; row < map->rows; row++) {
+        for (int column = 0; column < map->columns; column++) {
+            const region_rest rest = rest_of(map, column, row);
+            const int first = row * (map->columns + 1) + column;
+            for (int corner = 0; corner < 4; corner++) {
+                energy += add_corner(map, &rest, first, corner, position, force);
+            }
         }
     }
     double squares = 0;
