@@ -126,30 +126,14 @@ static int list_wales(const ks_surface *band, int course, int *wales) {
     return count;
 }
 
-/* Up the wales on both sides of a tube's seam; or along y, if they have only this course. */
-static ks_vec3 seam_direction(const ks_surface *band, const int wales[2], int course) {
-    ks_vec3 total = {0, 0, 0};
-    for (int side = 0; side < 2; side++) {
-        const ks_surface_cell *own = ks_surface_at(band, wales[side], course);
-        const ks_surface_cell *below = ks_surface_at(band, wales[side], course - 1);
-        const ks_surface_cell *above = ks_surface_at(band, wales[side], course + 1);
-        total = ks_add(total, ks_sub((above ? above : own)->centre, (below ? below : own)->centre));
-    }
-    return ks_dot(total, total) > 0 ? ks_unit(total) : (ks_vec3){0, 1, 0};
-}
-
-/* A course knitted in the round is a turn of a spiral: this is how far it climbs. In a brim or a
- * crown, that is outwards or inwards. */
-static ks_vec3 climb_of(const ks_surface *band, int course, const ks_line_stitch *first,
-                        const int wales[2]) {
+/* A course knitted in the round is a turn of a helix: this is how far it climbs. */
+static double climb_of(const ks_line_stitch *first) {
     const ks_line_stitch *seam = first - 2;
     if (!seam[0].present || !seam[1].present || !seam[2].present || !seam[3].present) {
-        return (ks_vec3){0, 0, 0};
+        return 0;
     }
-    const ks_vec3 usual = ks_lerp(ks_sub(seam[1].centre, seam[0].centre),
-                                  ks_sub(seam[3].centre, seam[2].centre), 0.5);
-    const ks_vec3 up = seam_direction(band, wales, course);
-    return ks_scale(up, ks_dot(ks_sub(usual, ks_sub(seam[2].centre, seam[1].centre)), up));
+    double usual = (seam[1].centre.y - seam[0].centre.y + seam[3].centre.y - seam[2].centre.y) / 2;
+    return usual - (seam[2].centre.y - seam[1].centre.y);
 }
 
 static void divide_course(ks_surface *band, int course, line_room room) {
@@ -161,12 +145,9 @@ static void divide_course(ks_surface *band, int course, line_room room) {
         line[i] =
             line_stitch(band, room.places[(i % count + count) % count], course, KS_ALONG_COURSE);
     }
-    if (result->grid.wraps && count > 0) {
-        const ks_vec3 climb =
-            climb_of(band, course, line, (const int[]){room.places[count - 1], room.places[0]});
-        for (int i = -overlap; i < count + overlap; i++) {
-            line[i].centre = ks_add_scaled(line[i].centre, climb, floor((double)i / count));
-        }
+    const double climb = result->grid.wraps ? climb_of(line) : 0;
+    for (int i = -overlap; i < count + overlap; i++) {
+        line[i].centre.y += climb * floor((double)i / count);
     }
     ks_line_divide(room.stitches, count + 2 * overlap,
                    (ks_vec3){JAMMED_WIDTH * result->diameter, 0, 0}, smoothing_of(result));

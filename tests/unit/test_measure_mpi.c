@@ -151,21 +151,6 @@ static void a_rolled_brim_is_no_part_of_the_body_or_the_gauge(void **state) {
     }
 }
 
-/* Sixteen wales wound outwards in a plane, as in the top of a crown. */
-static ks_vec3 wound(double wale, double course) {
-    const double radius = RADIUS + COURSE_PITCH * (course + (wale - 7.5) / 16);
-    return (ks_vec3){radius * sin(wale * KS_PI / 8), 0, radius * cos(wale * KS_PI / 8)};
-}
-
-static void a_spiral_closes_whichever_way_its_wales_run(void **state) {
-    (void)state;
-    measure((made_up_fabric){16, 5, wound, .support = KS_FREE, .tube = true});
-    for (int course = 0; course < 3; course++) {
-        const double girth = 2 * KS_PI * (RADIUS + COURSE_PITCH * course);
-        assert_near(courses[course].width, hypot(girth, COURSE_PITCH), 0.003 * girth);
-    }
-}
-
 static ks_vec3 corrugated(double wale, double course) {
     ks_vec3 point = on_plane(wale, course);
     point.z = 3 * sin(KS_PI * (wale + 0.5) / rib_width);
@@ -313,7 +298,6 @@ int main(void) {
         cmocka_unit_test(a_roll_keeps_its_width_and_is_outlined_as_seen),
         cmocka_unit_test(a_tube_measures_its_circumference),
         cmocka_unit_test(a_rolled_brim_is_no_part_of_the_body_or_the_gauge),
-        cmocka_unit_test(a_spiral_closes_whichever_way_its_wales_run),
         cmocka_unit_test(rib_measures_its_lying_width),
         cmocka_unit_test(ridges_add_no_length),
         cmocka_unit_test(displaced_loops_do_not_count),
