@@ -59,6 +59,16 @@ void *ks_pool_reserve(ks_pool *pool, void *items, size_t *capacity, size_t count
     return larger;
 }
 
+bool ks_pool_grow(ks_pool *pool, void *pointer, size_t *capacity, size_t count, size_t size) {
+    void *items = NULL;
+    memcpy(&items, pointer, sizeof items);
+    items = ks_pool_reserve(pool, items, capacity, count, size);
+    if (items != NULL) {
+        memcpy(pointer, &items, sizeof items);
+    }
+    return items != NULL;
+}
+
 bool ks_pool_check(const ks_pool *pool, ks_error *error) {
     if (pool->refused_bytes != 0) {
         return ks_fail(error, KS_BAD_INPUT,

@@ -20,6 +20,12 @@ void *ks_pool_alloc(ks_pool *pool, size_t count, size_t size);
  * NULL on failure, when `items` stays valid and in the pool. */
 void *ks_pool_reserve(ks_pool *pool, void *items, size_t *capacity, size_t count, size_t size);
 
+/* The same, in place, on a pointer and its capacity. False on failure. */
+#define KS_RESERVE(pool, items, capacity, count)                                                   \
+    (((items) != NULL && (count) <= (capacity)) ||                                                 \
+     ks_pool_grow(pool, &(items), &(capacity), count, sizeof *(items)))
+bool ks_pool_grow(ks_pool *pool, void *pointer, size_t *capacity, size_t count, size_t size);
+
 /* False if any allocation since the last release failed. */
 bool ks_pool_check(const ks_pool *pool, ks_error *error);
 

@@ -5,6 +5,7 @@
 #define KS_BASE_WIDE_H
 
 #include <math.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -88,20 +89,6 @@ KS_KERNEL ks_wide ks_shift_in(ks_wide earlier, ks_wide later) {
     return _mm256_castsi256_ps(_mm256_alignr_epi8(_mm256_castps_si256(later), middle, 12));
 }
 
-/* Bit 8 i + j is the sign of lane j of row i. Packing with saturation keeps signs. */
-KS_KERNEL uint64_t ks_signs(const ks_wide rows[KS_LANES]) {
-    uint64_t signs = 0;
-#pragma GCC unroll 2
-    for (int i = 0; i < KS_LANES; i += 4) {
-        __m256i bytes =
-            _mm256_packs_epi16(_mm256_packs_epi32((__m256i)rows[i], (__m256i)rows[i + 1]),
-                               _mm256_packs_epi32((__m256i)rows[i + 2], (__m256i)rows[i + 3]));
-        bytes = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
-        signs |= (uint64_t)(uint32_t)_mm256_movemask_epi8(bytes) << i * KS_LANES;
-    }
-    return signs;
-}
-
 /* Eight points, from one a quad to one coordinate a wide. */
 KS_KERNEL ks_wide3 ks_from_quads(const ks_quad quads[KS_LANES]) {
     ks_wide q0 = _mm256_set_m128(quads[4], quads[0]);
@@ -115,38 +102,26 @@ KS_KERNEL ks_wide3 ks_from_quads(const ks_quad quads[KS_LANES]) {
         _mm256_shuffle_ps(_mm256_unpackhi_ps(q0, q1), _mm256_unpackhi_ps(q2, q3), 0x44)};
 }
 
-/* Point i in the low half of `pairs[i]`, and point i + 4 in the high. */
-KS_KERNEL void ks_to_far_pairs(ks_wide3 a, ks_wide pairs[4]) {
-    ks_wide low_xy = _mm256_unpacklo_ps(a.x, a.y);
-    ks_wide high_xy = _mm256_unpackhi_ps(a.x, a.y);
-    ks_wide low_z = _mm256_unpacklo_ps(a.z, ks_splat(0));
-    ks_wide high_z = _mm256_unpackhi_ps(a.z, ks_splat(0));
-    pairs[0] = _mm256_shuffle_ps(low_xy, low_z, 0x44);
-    pairs[1] = _mm256_shuffle_ps(low_xy, low_z, 0xee);
-    pairs[2] = _mm256_shuffle_ps(high_xy, high_z, 0x44);
-    pairs[3] = _mm256_shuffle_ps(high_xy, high_z, 0xee);
+KS_KERNEL ks_wide ks_fourths_of(const ks_quad quads[KS_LANES]) {
+    ks_wide high01 = _mm256_unpackhi_ps(_mm256_set_m128(quads[4], quads[0]),
+                                        _mm256_set_m128(quads[5], quads[1]));
+    ks_wide high23 = _mm256_unpackhi_ps(_mm256_set_m128(quads[6], quads[2]),
+                                        _mm256_set_m128(quads[7], quads[3]));
+    return _mm256_shuffle_ps(high01, high23, 0xee);
 }
 
-KS_KERNEL void ks_to_quads(ks_wide3 a, ks_quad quads[KS_LANES]) {
-    ks_wide pairs[4];
-    ks_to_far_pairs(a, pairs);
+KS_KERNEL void ks_to_full_quads(ks_wide3 a, ks_wide fourths, ks_quad quads[KS_LANES]) {
+    ks_wide low_xy = _mm256_unpacklo_ps(a.x, a.y);
+    ks_wide high_xy = _mm256_unpackhi_ps(a.x, a.y);
+    ks_wide low_z = _mm256_unpacklo_ps(a.z, fourths);
+    ks_wide high_z = _mm256_unpackhi_ps(a.z, fourths);
+    const ks_wide pairs[4] = {
+        _mm256_shuffle_ps(low_xy, low_z, 0x44), _mm256_shuffle_ps(low_xy, low_z, 0xee),
+        _mm256_shuffle_ps(high_xy, high_z, 0x44), _mm256_shuffle_ps(high_xy, high_z, 0xee)};
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
         quads[i] = _mm256_castps256_ps128(pairs[i]);
         quads[i + 4] = _mm256_extractf128_ps(pairs[i], 1);
-    }
-}
-
-/* Each lane's point of `a` and then of `b`, as two quads, `stride` wides after the lane before. */
-KS_KERNEL void ks_to_quad_pairs(ks_wide3 a, ks_wide3 b, ks_wide *pairs, size_t stride) {
-    ks_wide of_a[4];
-    ks_wide of_b[4];
-    ks_to_far_pairs(a, of_a);
-    ks_to_far_pairs(b, of_b);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < 4; i++) {
-        pairs[i * stride] = _mm256_permute2f128_ps(of_a[i], of_b[i], 0x20);
-        pairs[(i + 4) * stride] = _mm256_permute2f128_ps(of_a[i], of_b[i], 0x31);
     }
 }
 
@@ -199,14 +174,6 @@ KS_KERNEL ks_wide ks_shift_in(ks_wide earlier, ks_wide later) {
                      later[3],   later[4], later[5], later[6]};
 }
 
-KS_KERNEL uint64_t ks_signs(const ks_wide rows[KS_LANES]) {
-    uint64_t signs = 0;
-    for (int i = 0; i < KS_LANES; i++) {
-        signs |= (uint64_t)ks_lanes_greater(ks_splat(0), rows[i]) << i * KS_LANES;
-    }
-    return signs;
-}
-
 KS_KERNEL ks_wide3 ks_from_quads(const ks_quad quads[KS_LANES]) {
     ks_wide3 a = {{0}, {0}, {0}};
     for (int i = 0; i < KS_LANES; i++) {
@@ -217,15 +184,14 @@ KS_KERNEL ks_wide3 ks_from_quads(const ks_quad quads[KS_LANES]) {
     return a;
 }
 
-KS_KERNEL void ks_to_quads(ks_wide3 a, ks_quad quads[KS_LANES]) {
-    for (int i = 0; i < KS_LANES; i++) {
-        quads[i] = (ks_quad){a.x[i], a.y[i], a.z[i], 0};
-    }
+KS_KERNEL ks_wide ks_fourths_of(const ks_quad quads[KS_LANES]) {
+    return (ks_wide){quads[0][3], quads[1][3], quads[2][3], quads[3][3],
+                     quads[4][3], quads[5][3], quads[6][3], quads[7][3]};
 }
 
-KS_KERNEL void ks_to_quad_pairs(ks_wide3 a, ks_wide3 b, ks_wide *pairs, size_t stride) {
-    for (size_t i = 0; i < KS_LANES; i++) {
-        pairs[i * stride] = (ks_wide){a.x[i], a.y[i], a.z[i], 0, b.x[i], b.y[i], b.z[i], 0};
+KS_KERNEL void ks_to_full_quads(ks_wide3 a, ks_wide fourths, ks_quad quads[KS_LANES]) {
+    for (int i = 0; i < KS_LANES; i++) {
+        quads[i] = (ks_quad){a.x[i], a.y[i], a.z[i], fourths[i]};
     }
 }
 
@@ -242,6 +208,10 @@ KS_KERNEL ks_double_quad ks_widen(ks_quad a) {
 }
 
 #endif
+
+KS_KERNEL void ks_to_quads(ks_wide3 a, ks_quad quads[KS_LANES]) {
+    ks_to_full_quads(a, ks_splat(0), quads);
+}
 
 KS_KERNEL ks_quad ks_narrow(ks_double_quad a) {
     return __builtin_convertvector(a, ks_quad);
@@ -272,11 +242,14 @@ KS_KERNEL ks_wide3 ks_wide3_splat(ks_quad a) {
     return (ks_wide3){ks_splat(a[0]), ks_splat(a[1]), ks_splat(a[2])};
 }
 
-/* One lane's point in every lane. */
-KS_KERNEL ks_wide3 ks_wide3_lane(const ks_wide3 *a, int lane) {
-    return (ks_wide3){ks_splat(((const float *)&a->x)[lane]),
-                      ks_splat(((const float *)&a->y)[lane]),
-                      ks_splat(((const float *)&a->z)[lane])};
+KS_KERNEL ks_quad ks_lane_of(const ks_wide3 *a, int lane) {
+    return (ks_quad){a->x[lane], a->y[lane], a->z[lane], 0};
+}
+
+KS_KERNEL void ks_set_lane(ks_wide3 *a, int lane, ks_quad point) {
+    a->x[lane] = point[0];
+    a->y[lane] = point[1];
+    a->z[lane] = point[2];
 }
 
 KS_KERNEL ks_wide3 ks_wide3_add(ks_wide3 a, ks_wide3 b) {
@@ -285,6 +258,10 @@ KS_KERNEL ks_wide3 ks_wide3_add(ks_wide3 a, ks_wide3 b) {
 
 KS_KERNEL ks_wide3 ks_wide3_sub(ks_wide3 a, ks_wide3 b) {
     return (ks_wide3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+KS_KERNEL ks_wide3 ks_wide3_abs(ks_wide3 a) {
+    return (ks_wide3){ks_wide_abs(a.x), ks_wide_abs(a.y), ks_wide_abs(a.z)};
 }
 
 KS_KERNEL ks_wide3 ks_wide3_max(ks_wide3 a, ks_wide3 b) {

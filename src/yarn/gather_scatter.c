@@ -23,6 +23,25 @@ static void prepare(const ks_patch *patch, ks_workspace *work) {
     ks_rows_store(w.difference, end + KS_LANES, ks_wide3_zero());
 }
 
+static void shape_bights(const ks_patch *patch, float inverse_reach, ks_workspace *work) {
+    for (int32_t i = 0; i < patch->bight_count; i++) {
+        const ks_bight bight = patch->bights[i];
+        const ks_double_quad *position = work->position + bight.first_slot;
+        const ks_double_quad middle = work->position[ks_middle_slot(&bight)];
+        const float *rest_length = patch->rest_length + bight.first_slot;
+        ks_quad *points = work->shapes[i].points;
+        int k = 0;
+        for (; k < bight.segments; k++) {
+            ks_quad point = ks_narrow(position[k] - middle) * inverse_reach;
+            point[3] = rest_length[k];
+            points[k] = point;
+        }
+        for (const int last = k + 2; k < KS_BIGHT_POINTS; k++) {
+            points[k] = ks_narrow(position[k < last ? k : last] - middle) * inverse_reach;
+        }
+    }
+}
+
 void ks_gather_patch(ks_yarn *yarn, const ks_patch *patch, const ks_vec3 *position) {
     const ks_index owned = yarn->layout.point_count;
     const ks_vec3 *ghosts = yarn->ghost_position;
@@ -39,6 +58,7 @@ void ks_gather_patch(ks_yarn *yarn, const ks_patch *patch, const ks_vec3 *positi
         gathered[slot] += (ks_double_quad){p.x, p.y, 0, 0};
     }
     prepare(patch, &yarn->work);
+    shape_bights(patch, yarn->material.inverse_reach, &yarn->work);
 }
 
 void ks_gather_velocities(ks_yarn *yarn, const ks_patch *patch, const ks_vec3 *velocity) {

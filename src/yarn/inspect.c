@@ -51,10 +51,8 @@ static void inspect_segment(inspection *in, const ks_patch *patch, int32_t slot)
 static void inspect_contacts(inspection *in, const ks_patch *patch) {
     const ks_material *m = &in->yarn->material;
     ks_workspace *work = &in->yarn->work;
-    ks_place_spheres(m, patch, work);
-    for (size_t i = 0; i < patch->near_count; i++) {
-        const ks_bundle *bundle = &patch->bundles[i / KS_LANES];
-        ks_pair pair = {bundle->slots[0][i % KS_LANES], bundle->slots[1][i % KS_LANES]};
+    for (size_t i = 0, count = ks_spell_pairs(patch, KS_TOUCHING, work); i < count; i++) {
+        ks_pair pair = work->pairs[i];
         double distance = ks_closest_spheres(m, work, pair);
         double hard = (ks_yarn_at(m, patch, pair.first)->hard_diameter +
                        ks_yarn_at(m, patch, pair.second)->hard_diameter) /
@@ -154,7 +152,7 @@ static bool find_contact_forces(inspection *in, const ks_vec3 *position, bool ev
     for (int owned = 0; stale == 0 && owned < layout->owned_count; owned++) {
         ks_patch *patch = &yarn->patches[owned];
         ks_gather_patch(yarn, patch, position);
-        stale = !evaluated && !ks_refresh_pairs(&yarn->material, patch, &yarn->work);
+        stale = !evaluated && !ks_list_holds(&yarn->material, patch, &yarn->work);
         if (stale == 0) {
             inspect_contacts(in, patch);
         }

@@ -26,7 +26,7 @@ void ks_add_supports(const ks_material *material, const ks_scene *scene, const k
 void ks_add_grips_and_ties(const ks_material *material, const ks_patch *patch, ks_workspace *work,
                            double *energy);
 
-/* Between the pairs in the patch's bundles; if `moving`, with viscosity and friction. It notes
+/* Between the pairs in the patch's list; if `moving`, with viscosity and friction. It notes
  * which of them touch. */
 void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool moving,
                      ks_workspace *work, double *energy);
@@ -37,8 +37,8 @@ double ks_add_barrier(const ks_material *material, ks_pair pair, ks_workspace *w
 /* The greatest share of their gap by which the workspace's velocities close such segments. */
 double ks_barrier_closing(const ks_material *material, ks_pair pair, const ks_workspace *work);
 
-/* The contact forces between the still segments of one listed pair, on the control points of each.
- */
+/* The contact forces between the still segments of one of an endless patch's pairs, on the control
+ * points of each. It overwrites the workspace's forces and velocities. */
 void ks_press_pair(const ks_material *material, const ks_patch *patch, size_t index,
                    const ks_workspace *work, ks_vec3 on_point[2][4]);
 

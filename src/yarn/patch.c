@@ -4,7 +4,7 @@
 
 typedef struct slot {
     ks_index point; /* for another rank's: -1 minus its place among the wanted ids */
-    float rest_length, shell;
+    float rest_length;
     uint8_t yarn;
     ks_cell_position lattice;
 } slot;
@@ -56,21 +56,21 @@ int32_t ks_append_piece(ks_patch_builder *b, const ks_loop *stitch, bool with_sp
     b->strand_block = block;
     if (with_span && b->pool.refused_bytes == 0) {
         const ks_scene *scene = &b->yarn->scene;
-        ks_span span = {first + piece.lead - 1,
-                        piece.loop_segments + piece.extra_segments,
-                        stitch->id,
-                        b->strand_open ? stitch->next : stitch->id,
-                        ks_lineage_of(graph, stitch),
-                        scene->gap_share != NULL
-                            ? (float)scene->gap_share(scene->context, ks_place_of(stitch->id))
-                            : 1,
-                        stitch->head == KS_PASSED_OVER || stitch->head == KS_FASTENED};
         const ks_material *m = &b->yarn->material;
-        double shell = ks_shell_of(m, ks_yarn_of_zone(m, stitch->zone), stitch->stitch_length);
+        ks_span span = {
+            first + piece.lead - 1,
+            piece.loop_segments + piece.extra_segments,
+            stitch->id,
+            b->strand_open ? stitch->next : stitch->id,
+            ks_lineage_of(graph, stitch),
+            scene->gap_share != NULL
+                ? (float)scene->gap_share(scene->context, ks_place_of(stitch->id))
+                : 1,
+            (float)ks_shell_of(m, ks_yarn_of_zone(m, stitch->zone), stitch->stitch_length),
+            stitch->head == KS_PASSED_OVER || stitch->head == KS_FASTENED};
         for (int i = 0; i < span.segments; i++) {
             slot *segment = (slot *)b->slots.items + span.first_slot + i;
             segment->rest_length = (float)ks_piece_rest_length(&piece, piece.lead + i);
-            segment->shell = (float)shell;
             segment->yarn = m->yarn_of_zone[stitch->zone];
         }
         ks_patch_append(b, &b->spans, &span, sizeof span);
@@ -104,13 +104,11 @@ static bool copy_out(const ks_patch_builder *b, ks_patch *patch, ks_error *error
     patch->ties = copy_of(pool, &b->ties, sizeof(ks_tie));
     patch->point = KS_NEW(pool, ks_index, patch->slot_count);
     patch->rest_length = KS_NEW(pool, float, patch->slot_count);
-    patch->shell = KS_NEW(pool, float, patch->slot_count);
     patch->yarn = b->yarn->material.mixed ? KS_NEW(pool, uint8_t, patch->slot_count) : NULL;
     patch->girth = b->yarn->graph.form == KS_TUBE && b->yarn->graph.source->lay == NULL
                        ? b->yarn->graph.wales
                        : 0;
     patch->at_listing.offsets = KS_NEW(pool, ks_wide3, patch->slot_count / KS_LANES);
-    patch->at_marking.offsets = KS_NEW(pool, ks_wide3, patch->slot_count / KS_LANES);
     if (b->yarn->graph.form == KS_ENDLESS) {
         patch->lattice = KS_NEW(pool, ks_cell_position, patch->slot_count);
     }
@@ -121,7 +119,6 @@ static bool copy_out(const ks_patch_builder *b, ks_patch *patch, ks_error *error
     for (int32_t i = 0; i < patch->slot_count; i++) {
         patch->point[i] = slots[i].point;
         patch->rest_length[i] = slots[i].rest_length;
-        patch->shell[i] = slots[i].shell;
         patch->has_ghosts |= slots[i].point < 0;
         if (patch->yarn != NULL) {
             patch->yarn[i] = slots[i].yarn;
@@ -133,11 +130,68 @@ static bool copy_out(const ks_patch_builder *b, ks_patch *patch, ks_error *error
     return true;
 }
 
+static float yarn_in(const ks_patch *patch, int32_t first, int32_t end) {
+    float length = 0;
+    for (int32_t i = first; i < end; i++) {
+        length += patch->rest_length[i];
+    }
+    return length;
+}
+
+static int32_t bights_in(const ks_span *span) {
+    return (span->segments + KS_BIGHT_SEGMENTS - 1) / KS_BIGHT_SEGMENTS;
+}
+
+static bool cut_bights(ks_patch *patch, ks_error *error) {
+    for (int32_t i = 0; i < patch->span_count; i++) {
+        patch->bight_count += bights_in(&patch->spans[i]);
+        patch->own_bights = i < patch->own_spans ? patch->bight_count : patch->own_bights;
+    }
+    ks_bight *bight = patch->bights = KS_NEW(&patch->pool, ks_bight, patch->bight_count);
+    for (int32_t i = 0; bight != NULL && i < patch->span_count; i++) {
+        const ks_span *span = &patch->spans[i];
+        const int32_t end = span->first_slot + span->segments;
+        const bool held = span->lineage.holder_course > span->lineage.course + 1;
+        for (int32_t part = 0; part < bights_in(span); part++) {
+            const int32_t first = span->first_slot + part * KS_BIGHT_SEGMENTS;
+            *bight++ = (ks_bight){first,
+                                  i,
+                                  yarn_in(patch, span->first_slot, first),
+                                  yarn_in(patch, first, end),
+                                  (uint8_t)ks_min(end - first, KS_BIGHT_SEGMENTS),
+                                  (uint8_t)(part + 2 * span->id.index + 7 * held +
+                                            3 * (span->segments < KS_BIGHT_SEGMENTS))};
+        }
+    }
+    return ks_pool_check(&patch->pool, error);
+}
+
+static ks_loop_id loop_of(ks_yarn *yarn, const ks_item *item) {
+    return ks_numbering_loop(&yarn->numbering, (ks_place){item->column, item->row},
+                             item->first_point);
+}
+
+/* Most patches outlast a new choice of fringes. Not so those with ghosts, which are renumbered. */
+static bool still_serves(ks_yarn *yarn, const ks_patch *patch, const ks_item *fringe,
+                         size_t count) {
+    bool same = patch->point != NULL && !patch->has_ghosts &&
+                count == (size_t)(patch->span_count - patch->own_spans);
+    for (size_t i = 0; same && i < count; i++) {
+        same =
+            ks_same_loop(loop_of(yarn, &fringe[i]), patch->spans[(size_t)patch->own_spans + i].id);
+    }
+    return same;
+}
+
 static bool build_patch(ks_patch_builder *b, int owned, const ks_item *fringe, size_t fringe_count,
                         ks_error *error) {
     ks_yarn *yarn = b->yarn;
     ks_patch *patch = &yarn->patches[owned];
     const ks_cell_points *stitches = yarn->stitches + yarn->first_stitch[owned];
+    if (still_serves(yarn, patch, fringe, fringe_count)) {
+        patch->listed = false;
+        return true;
+    }
     ks_pool_release(&patch->pool);
     *patch = (ks_patch){.own_spans =
                             (int32_t)(yarn->first_stitch[owned + 1] - yarn->first_stitch[owned])};
@@ -161,15 +215,12 @@ static bool build_patch(ks_patch_builder *b, int owned, const ks_item *fringe, s
     }
     close_strand(b);
     for (size_t i = 0; i < fringe_count; i++) {
-        ks_loop stitch = ks_graph_loop(
-            &yarn->graph,
-            ks_numbering_loop(&yarn->numbering, (ks_place){fringe[i].column, fringe[i].row},
-                              fringe[i].first_point));
+        ks_loop stitch = ks_graph_loop(&yarn->graph, loop_of(yarn, &fringe[i]));
         ks_append_piece(b, &stitch, true);
     }
     end_section(b);
     return ks_pool_check(&b->pool, error) && copy_out(b, patch, error) &&
-           ks_workspace_reserve(&yarn->work, patch->slot_count, yarn->material.group_count, error);
+           cut_bights(patch, error) && ks_workspace_reserve(&yarn->work, patch, error);
 }
 
 static bool connect_ghosts(ks_yarn *yarn, const ks_patch_list *wanted, ks_error *error) {

@@ -11,6 +11,7 @@
 #include "contact/box_pairs.h"
 #include "graph/graph.h"
 #include "solve/multilevel.h"
+#include "yarn/search/bights.h"
 
 /* Where a loop was knitted, and where the next two up its wale were. */
 typedef struct ks_lineage {
@@ -27,7 +28,7 @@ typedef struct ks_span {
     int32_t first_slot, segments;
     ks_loop_id id, next; /* `next` is the loop itself where the yarn ends */
     ks_lineage lineage;
-    float gap_share;
+    float gap_share, shell;
     bool bound_off;
 } ks_span;
 
@@ -63,38 +64,26 @@ typedef struct ks_set_loop {
     float stiffness;
 } ks_set_loop;
 
-/* Eight pairs of segments that may touch soon. Spare lanes of the last bundle weigh nothing. */
-typedef struct ks_bundle {
-    int32_t slots[2][KS_LANES];
-    float weight[KS_LANES];                 /* the product of the two rest lengths */
-    float shell[KS_LANES], reach[KS_LANES]; /* the latter in shells */
-    uint64_t mask; /* bit 8 i + j: in some lane, sphere i of the first is near j of the second */
-    uint8_t touching,
-        crowded; /* the lanes that touched when last pressed, and that did so deeply */
-} ks_bundle;
-
-/* A pair on its way to the list. */
+/* A meeting on its way to the list. */
 typedef struct ks_candidate {
-    ks_pair pair;
-    uint64_t mask;
-    int16_t kind;
-    uint8_t kinship;
-    bool close;
+    ks_meeting meeting;
+    uint16_t kind;
 } ks_candidate;
 
 /* Where a patch's slots were. */
 typedef struct ks_snapshot {
-    ks_vec3 origin;                     /* the first slot */
-    ks_wide3 *offsets;                  /* from there */
-    float middle[2], inverse_spread[2]; /* of the offsets along x and y */
-    double slack;                       /* how far they can move before the fringe may be wrong */
+    ks_vec3 origin;            /* the first slot */
+    ks_wide3 *offsets;         /* from there */
+    ks_vec3 middle;            /* of the offsets */
+    ks_vec3 normal;            /* the direction in which they spread the least */
+    ks_vec3 inverse_spread[3]; /* of the sums of their products about the middle */
+    double slack;              /* how far they can move before the fringe may be wrong */
 } ks_snapshot;
 
 typedef struct ks_patch {
     int32_t slot_count, own_slots; /* both whole numbers of lanes */
     ks_index *point;               /* own, or a ghost beyond the layout's count */
     float *rest_length;            /* of the segment at each slot, or 0 */
-    float *shell;                  /* of the same */
     uint8_t *yarn;                 /* of the same, if the material is mixed; else NULL */
     ks_cell_position *lattice;     /* of each slot, in an endless fabric; else NULL */
     int32_t girth;                 /* the wales of a tube; else 0 */
@@ -107,16 +96,15 @@ typedef struct ks_patch {
     ks_posture *postures;
     ks_tie *ties;
 
-    /* Segments that may touch before any has moved a skin against another; and bundles of those
-     * that may do so within a much thinner skin. */
+    int32_t bight_count, own_bights;
+    ks_bight *bights;
     bool listed;
-    ks_pair *pairs;
-    uint8_t *kinships; /* of each pair */
-    ks_bundle *bundles;
-    size_t pair_count, pair_capacity, kinship_capacity, near_count, bundle_count, bundle_capacity;
-    ks_snapshot at_listing, at_marking;
-    double thin_skin;
-    int64_t since_marking; /* force evaluations */
+    ks_contact_list list;
+    ks_pair *pairs; /* the list's, spelled out for friction, in an endless fabric; else NULL */
+    size_t pair_count, pair_capacity;
+    ks_snapshot at_listing;
+    double skin, next_skin; /* in length scales */
+    int64_t since_listing;  /* force evaluations */
     double drift_weight;
     ks_pool pool;
 } ks_patch;
@@ -136,37 +124,36 @@ KS_KERNEL void ks_rows_store(ks_rows rows, int32_t slot, ks_wide3 value) {
     ks_store(rows.z + slot, value.z);
 }
 
-KS_KERNEL ks_wide3 ks_rows_splat(ks_rows rows, int32_t slot) {
-    return (ks_wide3){ks_splat(rows.x[slot]), ks_splat(rows.y[slot]), ks_splat(rows.z[slot])};
-}
+typedef struct ks_wide_box {
+    ks_wide3 middle, half;
+} ks_wide_box;
 
 /* Room for the patch in hand, reused from block to block so that it stays in cache. */
 typedef struct ks_workspace {
-    int32_t capacity;
+    int32_t capacity, bight_capacity;
     double clearance; /* the least that the barrier has met in this evaluation */
     ks_double_quad *position;
     ks_quad *velocity, *force;
-    ks_quad *step;      /* to the next slot */
-    ks_rows difference; /* the same, a coordinate at a time */
-    ks_rows offsets;    /* from the first slot */
-    ks_wide3 *spheres;  /* by slot, then group: from the slot's point, in reaches */
+    ks_quad *step;                       /* to the next slot */
+    ks_rows difference;                  /* the same, a coordinate at a time */
+    ks_rows offsets;                     /* from the first slot */
     float *speed, *inverse_square_speed; /* of the spline, where each segment starts */
     ks_rows turn, rest_turn;
-    ks_rows box[4];
-    ks_box *span_boxes;
-    ks_box_pairs span_pairs;
+    ks_bight_shape *shapes;
+
+    /* For contact search. */
+    ks_bight_bounds *bounds;
+    ks_wide_box *boxes, *outer_boxes; /* of the bights, and of their groups of eight */
+    int32_t *near_groups;
+    ks_box *span_boxes; /* of the own spans, in space */
     ks_candidate *candidates;
-    uint64_t *masks; /* of the patch's pairs */
-    size_t candidate_count, candidate_capacity, mask_capacity;
+    ks_contact_list list;
+    ks_pair *pairs; /* room for those of any patch's list */
+    size_t candidate_capacity, pair_capacity;
     ks_pool pool;
 } ks_workspace;
 
-bool ks_workspace_reserve(ks_workspace *work, int32_t slots, int groups, ks_error *error);
-
-/* False if the workspace's pool refuses. */
-bool ks_reserve_candidates(ks_workspace *work, size_t count);
-bool ks_reserve_masks(ks_workspace *work, size_t count);
-
+bool ks_workspace_reserve(ks_workspace *work, const ks_patch *patch, ks_error *error);
 void ks_workspace_release(ks_workspace *work);
 
 #endif

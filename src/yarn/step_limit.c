@@ -4,6 +4,7 @@
 #include "yarn/kernels.h"
 #include "yarn/lanes.h"
 #include "yarn/model.h"
+#include "yarn/search/pair_list.h"
 #include "yarn/search/reach.h"
 
 static float size_of(ks_quad a) {
@@ -58,23 +59,14 @@ static void bound_segments(const ks_patch *patch, ks_workspace *work) {
 
 /* Only pairs that touch count, since which others are listed depends on the list's age. */
 static float greatest_in_contacts(const ks_patch *patch, const ks_workspace *work) {
-    ks_wide greatest = ks_splat(0);
-    for (const ks_bundle *b = patch->bundles; b < patch->bundles + patch->bundle_count; b++) {
-        if (b->touching == 0) {
-            continue;
-        }
-        ks_wide3 apart = ks_wide3_sub(ks_gather_quads(work->velocity, b->slots[0]),
-                                      ks_gather_quads(work->velocity, b->slots[1]));
-        ks_wide radii;
-        ks_wide counts;
-        for (int lane = 0; lane < KS_LANES; lane++) {
-            radii[lane] = work->speed[b->slots[0][lane]] + work->speed[b->slots[1][lane]];
-            counts[lane] = (float)(b->touching >> lane & 1);
-        }
-        greatest =
-            ks_wide_max(greatest, (ks_wide_sqrt(ks_wide3_dot(apart, apart)) + radii) * counts);
+    float greatest = 0;
+    const ks_pair *end = work->pairs + ks_spell_pairs(patch, KS_TOUCHING, work);
+    for (const ks_pair *p = work->pairs; p < end; p++) {
+        const float motion = size_of(work->velocity[p->first] - work->velocity[p->second]) +
+                             work->speed[p->first] + work->speed[p->second];
+        greatest = motion > greatest ? motion : greatest;
     }
-    return ks_lane_max(greatest);
+    return greatest;
 }
 
 /* Of a point against the middle of its loop, or else against the ground. */
@@ -142,12 +134,9 @@ double ks_yarn_closing_share(void *model, const float *direction) {
         }
         ks_gather_patch(yarn, patch, yarn->position);
         gather_motions(yarn, patch, direction);
-        for (const ks_bundle *b = patch->bundles; b < patch->bundles + patch->bundle_count; b++) {
-            for (unsigned lanes = b->crowded; lanes != 0; lanes &= lanes - 1) {
-                const int lane = __builtin_ctz(lanes);
-                const ks_pair pair = {b->slots[0][lane], b->slots[1][lane]};
-                greatest = ks_max(greatest, ks_barrier_closing(&yarn->material, pair, &yarn->work));
-            }
+        const ks_workspace *work = &yarn->work;
+        for (size_t i = 0, count = ks_spell_pairs(patch, KS_CROWDED, work); i < count; i++) {
+            greatest = ks_max(greatest, ks_barrier_closing(&yarn->material, work->pairs[i], work));
         }
     }
     return greatest;

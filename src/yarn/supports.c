@@ -21,7 +21,7 @@ static double room_of(const ks_material *m, const ks_scene *scene, const ks_patc
     if (!m->mixed || m->model.gap > 0) {
         return gap - own->diameter;
     }
-    const float shell = patch->shell[span->first_slot];
+    const float shell = span->shell;
     const double thicker =
         ks_yarn_reach(own, shell, KS_INTERLOCKED) /
         ks_yarn_reach(m->yarns, own->fill > 0 ? shell : (float)m->yarns->diameter, KS_INTERLOCKED);

@@ -8,13 +8,16 @@ static ks_rows new_rows(ks_pool *pool, size_t length) {
     return rows;
 }
 
-bool ks_workspace_reserve(ks_workspace *work, int32_t slots, int groups, ks_error *error) {
-    if (slots <= work->capacity) {
+bool ks_workspace_reserve(ks_workspace *work, const ks_patch *patch, ks_error *error) {
+    if (work->position != NULL && patch->slot_count <= work->capacity &&
+        patch->bight_count <= work->bight_capacity) {
         return true;
     }
+    const int32_t capacity = (int32_t)ks_max(work->capacity, 1.25 * patch->slot_count);
+    const int32_t bights = (int32_t)ks_max(work->bight_capacity, 1.25 * patch->bight_count);
     ks_workspace_release(work);
-    int32_t capacity = slots + slots / 4;
-    size_t padded = (size_t)capacity + 2 * (size_t)KS_LANES; /* for loads that overhang the end */
+    const size_t padded = (size_t)capacity + 2 * (size_t)KS_LANES; /* for what overhangs the end */
+    const size_t groups = (size_t)bights / KS_LANES + 1;
     ks_pool *pool = &work->pool;
     work->position = KS_NEW(pool, ks_double_quad, padded);
     work->velocity = KS_NEW(pool, ks_quad, padded);
@@ -26,34 +29,21 @@ bool ks_workspace_reserve(ks_workspace *work, int32_t slots, int groups, ks_erro
     work->offsets = new_rows(pool, padded);
     work->speed = KS_NEW(pool, float, padded);
     work->inverse_square_speed = KS_NEW(pool, float, padded);
-    work->spheres = KS_NEW(pool, ks_wide3, padded * (size_t)groups);
-    for (int axis = 0; axis < 4; axis++) {
-        work->box[axis] = new_rows(pool, padded);
-    }
-    work->span_boxes = KS_NEW(pool, ks_box, padded / 3); /* a span has at least three segments */
+    work->shapes = KS_NEW(pool, ks_bight_shape, groups * KS_LANES);
+    work->bounds = KS_NEW(pool, ks_bight_bounds, groups * KS_LANES);
+    work->boxes = KS_NEW(pool, ks_wide_box, groups);
+    work->outer_boxes = KS_NEW(pool, ks_wide_box, groups / KS_LANES + 1);
+    work->near_groups = KS_NEW(pool, int32_t, groups + 1);
+    work->span_boxes = KS_NEW(pool, ks_box, bights);
     if (!ks_pool_check(pool, error)) {
         return false;
     }
     work->capacity = capacity;
+    work->bight_capacity = bights;
     return true;
 }
 
-bool ks_reserve_candidates(ks_workspace *work, size_t count) {
-    ks_candidate *room = ks_pool_reserve(&work->pool, work->candidates, &work->candidate_capacity,
-                                         count, sizeof *room);
-    work->candidates = room != NULL ? room : work->candidates;
-    return room != NULL;
-}
-
-bool ks_reserve_masks(ks_workspace *work, size_t count) {
-    uint64_t *room =
-        ks_pool_reserve(&work->pool, work->masks, &work->mask_capacity, count, sizeof *room);
-    work->masks = room != NULL ? room : work->masks;
-    return room != NULL;
-}
-
 void ks_workspace_release(ks_workspace *work) {
-    ks_box_pairs_release(&work->span_pairs);
     ks_pool_release(&work->pool);
     *work = (ks_workspace){0};
 }

@@ -1,10 +1,8 @@
 /* Times one force evaluation of a relaxed case on one core, beside the scalar reference given the
  * same segment pairs. Prints JSON: CPU nanoseconds and flops are for each stitch.
  *
- * A patch lists the pairs within a thick skin, and marks those within a thin one, with their near
- * spheres. So there are two races: over the marked pairs, as when the yarn is nearly still; and
- * over the whole list, with the kernels marking it afresh each time, as when the yarn moves fast.
- */
+ * The kernels are timed with lists that hold, as when the yarn is nearly still; and with lists that
+ * are remade each time, as when it moves fast. */
 #include <time.h>
 
 #include "base/json.h"
@@ -13,6 +11,7 @@
 #include "support/swatch.h"
 #include "support/yarn_reference.h"
 #include "yarn/kernels.h"
+#include "yarn/search/bounds.h"
 #include "yarn/search/pair_list.h"
 
 /* The fastest round counts. Repeats keep the cost of reading the clock out of the figures. */
@@ -38,7 +37,7 @@ typedef struct bench {
     reference scalar;
     ks_pair *marked;      /* patch after patch */
     size_t *first_marked; /* of each patch, and the end */
-    bool whole_list;
+    bool relists;
     ks_vec3 *force, *scalar_force;
     ks_error *error;
     bool ok;
@@ -51,8 +50,8 @@ static double cpu_nanoseconds(void) {
 }
 
 static void evaluate(bench *b) {
-    for (int owned = 0; b->whole_list && owned < b->yarn->layout.owned_count; owned++) {
-        b->yarn->patches[owned].at_marking.slack = -1;
+    for (int owned = 0; b->relists && owned < b->yarn->layout.owned_count; owned++) {
+        b->yarn->patches[owned].listed = false;
     }
     b->ok &= ks_yarn_forces(b->yarn, 0, b->yarn->position, NULL, b->force, NULL, b->error);
 }
@@ -71,12 +70,8 @@ static void evaluate_scalar_patch(bench *b, int owned) {
         memset(r->bound_off + span->first_slot, span->bound_off, (size_t)span->segments);
     }
     reference_segments(r, &yarn->scene, patch->own_slots);
-    if (b->whole_list) {
-        reference_contacts(r, patch->pairs, patch->pair_count);
-    } else {
-        reference_contacts(r, b->marked + b->first_marked[owned],
-                           b->first_marked[owned + 1] - b->first_marked[owned]);
-    }
+    reference_contacts(r, b->marked + b->first_marked[owned],
+                       b->first_marked[owned + 1] - b->first_marked[owned]);
     for (int i = 0; i < patch->grip_count; i++) {
         reference_grip(r, &patch->grips[i]);
     }
@@ -103,8 +98,8 @@ static void evaluate_scalar(bench *b) {
     }
 }
 
-static double time_evaluation(bench *b, void (*evaluation)(bench *), bool whole_list) {
-    b->whole_list = whole_list;
+static double time_evaluation(bench *b, void (*evaluation)(bench *), bool relists) {
+    b->relists = relists;
     size_t repeats = 1 + STITCHES_A_ROUND / b->yarn->stitch_count;
     evaluation(b);
     double start = cpu_nanoseconds();
@@ -123,7 +118,7 @@ static void run_stage(bench *b, int owned, stage which) {
     if (which == GATHER) {
         ks_gather_patch(yarn, patch, yarn->position);
     } else if (which == LIST_CHECK) {
-        (void)ks_refresh_pairs(m, patch, work);
+        (void)ks_list_holds(m, patch, work);
     } else if (which == CONTACT) {
         ks_add_contacts(m, patch, false, work, energy);
     } else if (which == GRIP) {
@@ -184,47 +179,36 @@ static double peak_gflops(void) {
 /* Adds, multiplies, divisions and roots in the default kernels, in all lanes. */
 static const double SPHERE_FLOPS = 18 + 27; /* placed, and its force spread */
 static const double PUSH_FLOPS = 24;        /* of two spheres in a bundle's mask */
-static const double CORE_FLOPS = 8;         /* more, for a compressible yarn */
 static const double SEGMENT_FLOPS = 230, GRIP_FLOPS = 140, POSTURE_FLOPS = 120, SET_NODE_FLOPS = 50;
-
-/* Of a segment's spheres, how many a mask has in its rows and in its columns. */
-static int count_spheres(uint64_t mask) {
-    int rows = 0;
-    unsigned columns = 0;
-    for (; mask != 0; mask >>= KS_LANES) {
-        rows += (uint8_t)mask != 0;
-        columns |= (uint8_t)mask;
-    }
-    return rows + __builtin_popcount(columns);
-}
 
 static void write_work(bench *b, ks_json *json) {
     ks_yarn *yarn = b->yarn;
     const ks_material *m = &yarn->material;
     double sphere_pairs = 0;
     double slots = 0;
-    double listed = 0;
     double touching = 0;
     double flops = 0;
     for (int owned = 0; owned < yarn->layout.owned_count; owned++) {
         const ks_patch *patch = &yarn->patches[owned];
         touching += (double)count_touching(&b->scalar, yarn, patch);
-        listed += (double)patch->pair_count;
         slots += patch->slot_count;
         flops += patch->grip_count * GRIP_FLOPS +
                  patch->posture_count * (m->posture_stiffness > 0) * POSTURE_FLOPS +
                  patch->own_slots * (SEGMENT_FLOPS + (yarn->set_loops != NULL) * SET_NODE_FLOPS);
-        for (size_t i = 0; i < patch->bundle_count; i++) {
-            sphere_pairs += KS_LANES * __builtin_popcountll(patch->bundles[i].mask);
-            flops += KS_LANES * count_spheres(patch->bundles[i].mask) * SPHERE_FLOPS;
+        const ks_contact_list *list = &patch->list;
+        for (size_t i = 0; i < list->bundle_count; i++) {
+            sphere_pairs += list->breadth * __builtin_popcountll(list->bundles[i].mask);
+        }
+        for (const ks_sheaf *s = list->sheaves; s < list->sheaves + list->sheaf_count; s++) {
+            flops += list->breadth * m->model.spheres * SPHERE_FLOPS *
+                     (__builtin_popcount(s->segments[0]) + __builtin_popcount(s->segments[1]));
         }
     }
     double marked = (double)b->first_marked[yarn->layout.owned_count];
-    flops += sphere_pairs * (PUSH_FLOPS + (m->core_reach > 0) * CORE_FLOPS);
+    flops += sphere_pairs * PUSH_FLOPS;
     double stitches = (double)yarn->stitch_count;
     ks_json_number(json, "slots", slots / stitches);
-    ks_json_number(json, "listed_pairs", listed / stitches);
-    ks_json_number(json, "marked_pairs", marked / stitches);
+    ks_json_number(json, "listed_pairs", marked / stitches);
     ks_json_number(json, "sphere_pairs", sphere_pairs / stitches);
     ks_json_number(json, "touching_pairs", touching / stitches);
     ks_json_number(json, "flops", flops / stitches);
@@ -241,7 +225,7 @@ static double greatest_difference(const bench *b) {
 
 static void measure(bench *b, ks_json *json) {
     double tuned[2] = {INFINITY, INFINITY};
-    double scalar[2] = {INFINITY, INFINITY};
+    double scalar = INFINITY;
     double peak = 0;
     double stages[STAGES];
     for (stage which = 0; which < STAGES; which++) {
@@ -249,18 +233,17 @@ static void measure(bench *b, ks_json *json) {
     }
     for (int round = 0; round < ROUNDS; round++) {
         time_stages(b, stages);
-        for (int whole = 0; whole < 2; whole++) {
-            tuned[whole] = ks_min(tuned[whole], time_evaluation(b, evaluate, whole));
-            scalar[whole] = ks_min(scalar[whole], time_evaluation(b, evaluate_scalar, whole));
+        scalar = ks_min(scalar, time_evaluation(b, evaluate_scalar, false));
+        for (int relists = 0; relists < 2; relists++) {
+            tuned[relists] = ks_min(tuned[relists], time_evaluation(b, evaluate, relists));
         }
         peak = ks_max(peak, peak_gflops());
     }
     ks_json_begin_object(json, NULL);
     ks_json_integer(json, "stitches", (int64_t)b->yarn->stitch_count);
     ks_json_number(json, "evaluation_ns", tuned[0]);
-    ks_json_number(json, "reference_ns", scalar[0]);
-    ks_json_number(json, "whole_list_evaluation_ns", tuned[1]);
-    ks_json_number(json, "whole_list_reference_ns", scalar[1]);
+    ks_json_number(json, "reference_ns", scalar);
+    ks_json_number(json, "relisting_evaluation_ns", tuned[1]);
     double kernels = 0;
     ks_json_begin_object(json, "by_kernel_ns");
     for (stage which = 0; which < LISTING; which++) {
@@ -281,18 +264,19 @@ static void collect_marked_pairs(bench *b, ks_pool *pool) {
     int blocks = b->yarn->layout.owned_count;
     size_t listed = 0;
     for (int owned = 0; owned < blocks; owned++) {
+        b->yarn->patches[owned].listed = false;
         run_stage(b, owned, GATHER);
+        run_stage(b, owned, LIST_CHECK);
         run_stage(b, owned, LISTING);
-        listed += b->yarn->patches[owned].pair_count;
+        listed += b->yarn->patches[owned].list.near_count;
     }
     b->marked = KS_NEW(pool, ks_pair, listed);
     b->first_marked = KS_NEW(pool, size_t, blocks + 1);
     size_t count = 0;
     for (int owned = 0; b->marked != NULL && b->first_marked != NULL && owned < blocks; owned++) {
-        const ks_patch *patch = &b->yarn->patches[owned];
-        for (size_t i = 0; i < patch->near_count; i++) {
-            b->marked[count++] = near_pair(patch, i);
-        }
+        const size_t near = ks_spell_pairs(&b->yarn->patches[owned], KS_NEAR, &b->yarn->work);
+        memcpy(b->marked + count, b->yarn->work.pairs, near * sizeof(ks_pair));
+        count += near;
         b->first_marked[owned + 1] = count;
     }
 }

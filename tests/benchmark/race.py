@@ -129,8 +129,8 @@ def _kernel_rows(bench: Bench, case: Path, lammps_step: float) -> list[Row]:
             detail=f"{timed['reference_ns'] / timed['kernel_ns']:.1f} for the kernels alone",
         ),
         Row(
-            "... of one that also marks the near pairs, with the reference given the whole list",
-            f"{timed['whole_list_reference_ns'] / timed['whole_list_evaluation_ns']:.1f}",
+            "One force evaluation that also remakes every list",
+            f"{timed['relisting_evaluation_ns'] / 1000:.2f} µs a stitch",
         ),
         Row(
             "The kernels' share of the core's peak",

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "yarn/model.h"
+#include "yarn/search/pair_list.h"
 
 enum { MOST_SPHERES = KS_MAX_SPHERE_GROUPS * KS_LANES };
 
@@ -335,12 +336,7 @@ static inline double reference_closest(const reference *r, ks_pair pair) {
     return least / (r->material->reach * r->material->reach);
 }
 
-static inline ks_pair near_pair(const ks_patch *patch, size_t i) {
-    const ks_bundle *bundle = &patch->bundles[i / KS_LANES];
-    return (ks_pair){bundle->slots[0][i % KS_LANES], bundle->slots[1][i % KS_LANES]};
-}
-
-/* Of the pairs that a patch has marked. */
+/* Of the pairs that a patch has listed. */
 static inline int64_t count_touching(reference *r, ks_yarn *yarn, const ks_patch *patch) {
     ks_gather_patch(yarn, patch, yarn->position);
     r->slot_count = patch->slot_count;
@@ -351,8 +347,8 @@ static inline int64_t count_touching(reference *r, ks_yarn *yarn, const ks_patch
     }
     reference_place_spheres(r);
     int64_t touching = 0;
-    for (size_t i = 0; i < patch->near_count; i++) {
-        touching += reference_closest(r, near_pair(patch, i)) < 1;
+    for (size_t i = 0, count = ks_spell_pairs(patch, KS_NEAR, &yarn->work); i < count; i++) {
+        touching += reference_closest(r, yarn->work.pairs[i]) < 1;
     }
     return touching;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "yarn/model.h"
+#include "yarn/search/bounds.h"
 #include "yarn/search/pair_list.h"
 
 static const double MARGIN = 2.6; /* in length scales */
@@ -42,7 +43,7 @@ static double greatest_excess(const ks_box *boxes, const ks_item *chosen, const 
 bool ks_update_pairs(ks_yarn *yarn, int owned, ks_error *error) {
     ks_patch *patch = &yarn->patches[owned];
     ks_workspace *work = &yarn->work;
-    if (ks_refresh_pairs(&yarn->material, patch, work)) {
+    if (ks_list_holds(&yarn->material, patch, work)) {
         return true;
     }
     ks_bound_spans(&yarn->material, patch, work);

@@ -8,9 +8,9 @@
 
 /* The tighter loop sets the room that both have. Yarns that keep their diameters each bring half of
  * theirs. */
-KS_KERNEL float ks_pair_shell(const ks_material *m, const ks_patch *patch, ks_pair pair) {
-    float first = patch->shell[pair.first];
-    float second = patch->shell[pair.second];
+KS_KERNEL float ks_meeting_shell(const ks_material *m, const ks_patch *patch, ks_meeting meeting) {
+    float first = patch->spans[patch->bights[meeting.first].span].shell;
+    float second = patch->spans[patch->bights[meeting.second].span].shell;
     if (m->mixed && m->fill == 0) {
         return (first + second) / 2;
     }
@@ -35,14 +35,19 @@ KS_KERNEL float ks_yarn_reach(const ks_own_yarn *own, float shell, ks_kinship ki
     return reach > core ? reach : core;
 }
 
-KS_KERNEL float ks_pair_reach(const ks_material *m, const ks_patch *patch, ks_pair pair,
-                              ks_kinship kinship) {
-    float shell = ks_pair_shell(m, patch, pair);
+KS_KERNEL const ks_own_yarn *ks_yarn_of_bight(const ks_material *m, const ks_patch *patch,
+                                              int32_t bight) {
+    return ks_yarn_at(m, patch, patch->bights[bight].first_slot);
+}
+
+KS_KERNEL float ks_meeting_reach(const ks_material *m, const ks_patch *patch, ks_meeting meeting) {
+    const ks_kinship kinship = meeting.kinship;
+    float shell = ks_meeting_shell(m, patch, meeting);
     if (__builtin_expect(!m->mixed, 1)) {
         return ks_yarn_reach(m->yarns, shell, kinship);
     }
-    const ks_own_yarn *a = ks_yarn_at(m, patch, pair.first);
-    const ks_own_yarn *b = ks_yarn_at(m, patch, pair.second);
+    const ks_own_yarn *a = ks_yarn_of_bight(m, patch, meeting.first);
+    const ks_own_yarn *b = ks_yarn_of_bight(m, patch, meeting.second);
     float reach = shell * ks_reach_between(a, b, kinship);
     float core = ks_core_between(a, b, shell);
     return reach > core ? reach : core;
