@@ -51,6 +51,11 @@ static void inspect_segment(inspection *in, const ks_patch *patch, int32_t slot)
 static void inspect_contacts(inspection *in, const ks_patch *patch) {
     const ks_material *m = &in->yarn->material;
     ks_workspace *work = &in->yarn->work;
+    double energy[KS_ENERGY_TERMS] = {0};
+    memset(work->force, 0, (size_t)patch->slot_count * sizeof *work->force);
+    ks_add_contacts(m, patch, false, work, energy);
+    ks_scatter_forces(in->yarn, patch, in->pressure);
+    /* The pairs that touch are known only now. */
     for (size_t i = 0, count = ks_spell_pairs(patch, KS_TOUCHING, work); i < count; i++) {
         ks_pair pair = work->pairs[i];
         double distance = ks_closest_spheres(m, work, pair);
@@ -59,10 +64,6 @@ static void inspect_contacts(inspection *in, const ks_patch *patch) {
                       2;
         in->maxima[OVERLAP] = ks_max(1 - distance / hard, in->maxima[OVERLAP]);
     }
-    double energy[KS_ENERGY_TERMS] = {0};
-    memset(work->force, 0, (size_t)patch->slot_count * sizeof *work->force);
-    ks_add_contacts(m, patch, false, work, energy);
-    ks_scatter_forces(in->yarn, patch, in->pressure);
 }
 
 static ks_stitch_record record_stitch(inspection *in, size_t number, ks_span span) {
