@@ -42,6 +42,10 @@ if(KNITSIM_SIMD STREQUAL "auto")
 endif()
 if(KNITSIM_SIMD STREQUAL "avx2" OR (KNITSIM_SIMD STREQUAL "auto" AND HOST_HAS_AVX2))
   add_compile_options(-mavx2 -mfma)
+  include(CheckCCompilerFlag)
+  check_c_compiler_flag(-mavx512vl COMPILER_HAS_AVX512)
+else()
+  set(COMPILER_HAS_AVX512 FALSE)
 endif()
 
 file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c src/*/*/*.c)
@@ -53,6 +57,24 @@ target_include_directories(knitsim_library SYSTEM PUBLIC
   ${HDF5_C_INCLUDE_DIRS} ${YAML_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
 target_link_libraries(knitsim_library PUBLIC
   MPI::MPI_C ${HDF5_C_LIBRARIES} PNG::PNG ${YAML_LIBRARY} ${METIS_LIBRARY} m)
+
+# The contact kernels are compiled again with sixteen lanes, and one variant is chosen at run time.
+function(add_kernel_variant name)
+  add_library(kernels_${name} OBJECT src/yarn/contact_kernel.c src/yarn/search/marking.c)
+  set_target_properties(kernels_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_definitions(kernels_${name} PRIVATE KS_VARIANT=${name} KS_BREADTH=16)
+  target_compile_options(kernels_${name} PRIVATE ${ARGN})
+  target_include_directories(kernels_${name} PRIVATE include src)
+  target_include_directories(kernels_${name} SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
+  target_link_libraries(kernels_${name} PRIVATE MPI::MPI_C)
+  target_sources(knitsim_library PRIVATE $<TARGET_OBJECTS:kernels_${name}>)
+endfunction()
+add_kernel_variant(paired)
+if(COMPILER_HAS_AVX512)
+  add_kernel_variant(avx512 -mavx512f -mavx512vl -mavx512dq)
+  set_source_files_properties(src/yarn/search/contact_kernels.c
+                              PROPERTIES COMPILE_DEFINITIONS KS_WITH_AVX512)
+endif()
 
 add_subdirectory(src/cli)
 add_subdirectory(src/packaging)

@@ -22,6 +22,7 @@ enum { KS_LANES = 8 };
 
 typedef float ks_wide __attribute__((vector_size(KS_LANES * sizeof(float))));
 typedef int ks_wide_bits __attribute__((vector_size(KS_LANES * sizeof(int))));
+typedef int16_t ks_wide_shorts __attribute__((vector_size(KS_LANES * sizeof(int16_t))));
 
 /* One point with a spare lane, for work that goes point by point. */
 typedef float ks_quad __attribute__((vector_size(4 * sizeof(float))));
@@ -139,6 +140,10 @@ KS_KERNEL ks_double_quad ks_widen(ks_quad a) {
     return _mm256_cvtps_pd(a);
 }
 
+KS_KERNEL ks_wide ks_wide_of_shorts(ks_wide_shorts a) {
+    return _mm256_cvtepi32_ps(_mm256_cvtepi16_epi32((__m128i)a));
+}
+
 #else
 
 KS_KERNEL ks_wide ks_fma(ks_wide a, ks_wide b, ks_wide c) {
@@ -205,6 +210,10 @@ KS_KERNEL ks_quad ks_quad_sqrt(ks_quad a) {
 
 KS_KERNEL ks_double_quad ks_widen(ks_quad a) {
     return __builtin_convertvector(a, ks_double_quad);
+}
+
+KS_KERNEL ks_wide ks_wide_of_shorts(ks_wide_shorts a) {
+    return __builtin_convertvector(a, ks_wide);
 }
 
 #endif

@@ -26,11 +26,15 @@ typedef union ks_broad_parts {
 
 #define KS_EACH_WIDE(i) _Pragma("GCC unroll 2") for (int i = 0; (i) < KS_WIDES; (i)++)
 
+#if KS_BREADTH == 16 && defined(__AVX512DQ__)
+
 KS_KERNEL ks_wide ks_wide_of(ks_broad a, int part) {
-    return (ks_broad_parts){a}.wide[part];
+    return part == 0 ? _mm512_castps512_ps256(a) : _mm512_extractf32x8_ps(a, 1);
 }
 
-#if KS_BREADTH == 16 && defined(__AVX512F__)
+KS_KERNEL ks_broad ks_joined(const ks_wide wides[KS_WIDES]) {
+    return _mm512_insertf32x8(_mm512_castps256_ps512(wides[0]), wides[1], 1);
+}
 
 KS_KERNEL ks_broad ks_broad_splat(float value) {
     return _mm512_set1_ps(value);
@@ -61,6 +65,18 @@ KS_KERNEL ks_broad_bits ks_broad_exceeds(ks_broad a, ks_broad b) {
 }
 
 #else
+
+KS_KERNEL ks_wide ks_wide_of(ks_broad a, int part) {
+    return (ks_broad_parts){a}.wide[part];
+}
+
+KS_KERNEL ks_broad ks_joined(const ks_wide wides[KS_WIDES]) {
+    ks_broad_parts result;
+    KS_EACH_WIDE(i) {
+        result.wide[i] = wides[i];
+    }
+    return result.all;
+}
 
 KS_KERNEL ks_broad ks_broad_splat(float value) {
     ks_broad_parts result;
@@ -171,10 +187,7 @@ KS_KERNEL ks_broad ks_broad_abs(ks_broad a) {
 /* Quad `k` of each lane's row, as a point and a fourth value. */
 KS_KERNEL ks_broad3 ks_broad_gather(const ks_quad *const rows[KS_BREADTH], size_t k,
                                     ks_broad *fourth) {
-    ks_broad_parts x;
-    ks_broad_parts y;
-    ks_broad_parts z;
-    ks_broad_parts w;
+    ks_wide parts[4][KS_WIDES];
     KS_EACH_WIDE(i) {
         ks_quad quads[KS_LANES];
 #pragma GCC unroll 8
@@ -182,13 +195,13 @@ KS_KERNEL ks_broad3 ks_broad_gather(const ks_quad *const rows[KS_BREADTH], size_
             quads[lane] = rows[i * KS_LANES + lane][k];
         }
         const ks_wide3 point = ks_from_quads(quads);
-        x.wide[i] = point.x;
-        y.wide[i] = point.y;
-        z.wide[i] = point.z;
-        w.wide[i] = ks_fourths_of(quads);
+        parts[0][i] = point.x;
+        parts[1][i] = point.y;
+        parts[2][i] = point.z;
+        parts[3][i] = ks_fourths_of(quads);
     }
-    *fourth = w.all;
-    return (ks_broad3){x.all, y.all, z.all};
+    *fourth = ks_joined(parts[3]);
+    return (ks_broad3){ks_joined(parts[0]), ks_joined(parts[1]), ks_joined(parts[2])};
 }
 
 KS_KERNEL void ks_broad_to_quads(ks_broad3 a, ks_quad quads[KS_BREADTH]) {

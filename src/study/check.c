@@ -14,8 +14,7 @@ static const double WIDEST_SPHERE_SPACING = 0.45;
 static const double SHORTEST_SOFT_LOOP = 6, LONGEST_LOOP = 100;
 
 /* Measured peaks: a process before it holds any fabric, and the model for each control point. */
-static const double RANK_BYTES = 28e6, MODEL_BYTES = 165, MASS_BYTES = 160;
-static const double SOFT_MODEL_BYTES = 270; /* a wider reach lists more pairs */
+static const double RANK_BYTES = 28e6, MODEL_BYTES = 135, MASS_BYTES = 160;
 
 double ks_shortest_stitch(const ks_yarn_settings *yarn) {
     return ks_max(SHORTEST_LOOP * yarn->core_diameter,
@@ -233,8 +232,7 @@ static void estimate_memory(const ks_case *the_case, int ranks, double points_a_
     double solver = s->solver.method == KS_MINIMIZE
                         ? KS_MINIMIZER_BYTES_PER_POINT
                         : MASS_BYTES + (double)ks_dynamics_bytes_per_point(s->solver.integrator);
-    double per_stitch =
-        ((s->yarn.fill > 0 ? SOFT_MODEL_BYTES : MODEL_BYTES) + solver) * points_a_stitch;
+    double per_stitch = (MODEL_BYTES + solver) * points_a_stitch;
     double per_rank =
         RANK_BYTES + (double)the_case->chart.tile_wales * the_case->chart.tile_courses;
     /* The ranks of a node share the table. */

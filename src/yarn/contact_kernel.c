@@ -4,7 +4,7 @@
 #include "base/sum.h"
 #include "yarn/contact_law.h"
 #include "yarn/search/contact_kernels.h"
-#include "yarn/search/sheaf.h"
+#include "yarn/search/sides.h"
 
 typedef struct sphere {
     ks_broad3 at, force;
@@ -258,9 +258,9 @@ KS_KERNEL double press(const ks_material *m, ks_sphere_law unfitted, int spheres
 }
 
 /* The usual yarns have their own copies of the kernel. */
-double KS_VARIANT(ks_press_list)(const ks_material *m, const ks_patch *patch,
-                                 const ks_workspace *work, const ks_contact_list *list, bool moving,
-                                 ks_quad *const forces[2]) {
+double KS_OF_VARIANT(ks_press_list)(const ks_material *m, const ks_patch *patch,
+                                    const ks_workspace *work, const ks_contact_list *list,
+                                    bool moving, ks_quad *const forces[2]) {
     const ks_sphere_law law = ks_sphere_law_of(m, moving);
     if (!law.moving && !law.linear && law.cored && m->model.spheres == KS_SOFT_SPHERES) {
         return press(m, law, KS_SOFT_SPHERES, patch, work, list, forces);

@@ -108,7 +108,7 @@ static bool copy_out(const ks_patch_builder *b, ks_patch *patch, ks_error *error
     patch->girth = b->yarn->graph.form == KS_TUBE && b->yarn->graph.source->lay == NULL
                        ? b->yarn->graph.wales
                        : 0;
-    patch->at_listing.offsets = KS_NEW(pool, ks_wide3, patch->slot_count / KS_LANES);
+    patch->at_listing.offsets = KS_NEW(pool, ks_grid_points, patch->slot_count / KS_LANES);
     if (b->yarn->graph.form == KS_ENDLESS) {
         patch->lattice = KS_NEW(pool, ks_cell_position, patch->slot_count);
     }

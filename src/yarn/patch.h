@@ -70,10 +70,16 @@ typedef struct ks_candidate {
     uint16_t kind;
 } ks_candidate;
 
+/* Where eight slots were, on a snapshot's grid. */
+typedef struct ks_grid_points {
+    ks_wide_shorts x, y, z;
+} ks_grid_points;
+
 /* Where a patch's slots were. */
 typedef struct ks_snapshot {
-    ks_vec3 origin;            /* the first slot */
-    ks_wide3 *offsets;         /* from there */
+    ks_vec3 origin;       /* the first slot */
+    ks_quad centre, tick; /* of a grid of offsets from there */
+    ks_grid_points *offsets;
     ks_vec3 middle;            /* of the offsets */
     ks_vec3 normal;            /* the direction in which they spread the least */
     ks_vec3 inverse_spread[3]; /* of the sums of their products about the middle */
@@ -147,6 +153,7 @@ typedef struct ks_workspace {
     int32_t *near_groups;
     ks_box *span_boxes; /* of the own spans, in space */
     ks_candidate *candidates;
+    const struct ks_contact_kernels *fastest; /* on large patches; or NULL, before a trial */
     ks_contact_list list;
     ks_pair *pairs; /* room for those of any patch's list */
     size_t candidate_capacity, pair_capacity;

@@ -3,11 +3,7 @@
  *
  * The kernels are timed with lists that hold, as when the yarn is nearly still; and with lists that
  * are remade each time, as when it moves fast. */
-#include <time.h>
-
-#include "base/json.h"
-#include "knitsim/run.h"
-#include "start/scene_setup.h"
+#include "force_work.h"
 #include "support/swatch.h"
 #include "support/yarn_reference.h"
 #include "yarn/kernels.h"
@@ -42,12 +38,6 @@ typedef struct bench {
     ks_error *error;
     bool ok;
 } bench;
-
-static double cpu_nanoseconds(void) {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
-}
 
 static void evaluate(bench *b) {
     for (int owned = 0; b->relists && owned < b->yarn->layout.owned_count; owned++) {
@@ -154,64 +144,22 @@ static void time_stages(bench *b, double least[STAGES]) {
     }
 }
 
-/* Independent chains of multiply-adds, as wide as the kernels' own. */
-static double peak_gflops(void) {
-    enum { CHAINS = 12, STEPS = 500000 };
-    volatile float seed = 0.5F;
-    ks_wide half = ks_splat(seed);
-    ks_wide chains[CHAINS];
-    for (int i = 0; i < CHAINS; i++) {
-        chains[i] = ks_splat(seed + (float)i);
-    }
-    double start = cpu_nanoseconds();
-    for (int step = 0; step < STEPS; step++) {
-#pragma GCC unroll 12
-        for (int i = 0; i < CHAINS; i++) {
-            chains[i] = ks_fma(chains[i], half, half);
-        }
-    }
-    for (int i = 0; i < CHAINS; i++) {
-        seed += ks_lane_sum(chains[i]);
-    }
-    return 2.0 * KS_LANES * CHAINS * STEPS / (cpu_nanoseconds() - start);
-}
-
-/* Adds, multiplies, divisions and roots in the default kernels, in all lanes. */
-static const double SPHERE_FLOPS = 18 + 27; /* placed, and its force spread */
-static const double PUSH_FLOPS = 24;        /* of two spheres in a bundle's mask */
-static const double SEGMENT_FLOPS = 230, GRIP_FLOPS = 140, POSTURE_FLOPS = 120, SET_NODE_FLOPS = 50;
-
 static void write_work(bench *b, ks_json *json) {
     ks_yarn *yarn = b->yarn;
-    const ks_material *m = &yarn->material;
-    double sphere_pairs = 0;
     double slots = 0;
     double touching = 0;
-    double flops = 0;
     for (int owned = 0; owned < yarn->layout.owned_count; owned++) {
-        const ks_patch *patch = &yarn->patches[owned];
-        touching += (double)count_touching(&b->scalar, yarn, patch);
-        slots += patch->slot_count;
-        flops += patch->grip_count * GRIP_FLOPS +
-                 patch->posture_count * (m->posture_stiffness > 0) * POSTURE_FLOPS +
-                 patch->own_slots * (SEGMENT_FLOPS + (yarn->set_loops != NULL) * SET_NODE_FLOPS);
-        const ks_contact_list *list = &patch->list;
-        for (size_t i = 0; i < list->bundle_count; i++) {
-            sphere_pairs += list->breadth * __builtin_popcountll(list->bundles[i].mask);
-        }
-        for (const ks_sheaf *s = list->sheaves; s < list->sheaves + list->sheaf_count; s++) {
-            flops += list->breadth * m->model.spheres * SPHERE_FLOPS *
-                     (__builtin_popcount(s->segments[0]) + __builtin_popcount(s->segments[1]));
-        }
+        touching += (double)count_touching(&b->scalar, yarn, &yarn->patches[owned]);
+        slots += yarn->patches[owned].slot_count;
     }
-    double marked = (double)b->first_marked[yarn->layout.owned_count];
-    flops += sphere_pairs * PUSH_FLOPS;
-    double stitches = (double)yarn->stitch_count;
+    const double stitches = (double)yarn->stitch_count;
+    const evaluation_work work = work_of(yarn);
     ks_json_number(json, "slots", slots / stitches);
-    ks_json_number(json, "listed_pairs", marked / stitches);
-    ks_json_number(json, "sphere_pairs", sphere_pairs / stitches);
+    ks_json_number(json, "listed_pairs",
+                   (double)b->first_marked[yarn->layout.owned_count] / stitches);
+    ks_json_number(json, "sphere_pairs", work.sphere_pairs / stitches);
     ks_json_number(json, "touching_pairs", touching / stitches);
-    ks_json_number(json, "flops", flops / stitches);
+    ks_json_number(json, "flops", work.flops / stitches);
 }
 
 /* In force scales. It shows that the two did the same work, but for pins and the heading. */
@@ -282,6 +230,9 @@ static void collect_marked_pairs(bench *b, ks_pool *pool) {
 }
 
 static bool run_bench(ks_yarn *yarn, ks_pool *pool, ks_error *error) {
+    if (!relax_yarn(yarn, RELAXING_ITERATIONS, error)) {
+        return false;
+    }
     bench b = {.yarn = yarn, .error = error, .ok = true};
     b.scalar = reference_of(&yarn->material, yarn->work.capacity, pool);
     b.force = KS_NEW(pool, ks_vec3, yarn->layout.point_count);
@@ -295,28 +246,5 @@ static bool run_bench(ks_yarn *yarn, ks_pool *pool, ks_error *error) {
 }
 
 int main(int argc, char **argv) {
-    ks_team team = ks_team_alone();
-    ks_case the_case;
-    ks_error error = {KS_BAD_INPUT, "usage: benchmark_forces CASE [KEY=VALUE...]"};
-    if (argc < 2 ||
-        !ks_case_load(&team, argv[1], (const char *const *)argv + 2, &the_case, &error)) {
-        fprintf(stderr, "%s\n", error.message);
-        return (int)error.status;
-    }
-    the_case.settings.solver.method = KS_MINIMIZE;
-    ks_scene_setup staging = {0};
-    ks_yarn *yarn = NULL;
-    ks_pool pool = {0};
-    bool ok = ks_check(&the_case, 1, &(ks_case_report){0}, &error) == KS_OK &&
-              ks_scene_setup_create(&staging, &the_case, &error) &&
-              ks_yarn_create(&yarn, &team, &staging.plan, &error) &&
-              relax_yarn(yarn, RELAXING_ITERATIONS, &error) && run_bench(yarn, &pool, &error);
-    if (!ok) {
-        fprintf(stderr, "%s\n", error.message);
-    }
-    ks_pool_release(&pool);
-    ks_yarn_destroy(yarn);
-    ks_scene_setup_release(&staging);
-    ks_case_release(&the_case);
-    return ok ? 0 : (int)error.status;
+    return run_on_case(argc, argv, run_bench);
 }

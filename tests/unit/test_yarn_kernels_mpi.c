@@ -1,5 +1,8 @@
 /* The tuned, distributed forces against the scalar reference over all pairs of segments. */
+#include <stdlib.h>
+
 #include "support/yarn_reference.h"
+#include "yarn/search/contact_kernels.h"
 #include "yarn_test.h"
 
 /* One fabric on the whole team, and again on each rank alone. */
@@ -108,6 +111,19 @@ static void add_fastenings(trial *t, int owned) {
     }
 }
 
+/* With new lists, made and pressed by the kernels of so many lanes. */
+static ks_evaluation evaluate_afresh(ks_yarn *yarn, const char *lanes, const ks_vec3 *velocity,
+                                     ks_vec3 *force) {
+    assert_int_equal(setenv("KNITSIM_KERNELS", lanes, 1), 0);
+    yarn->fringes_stale = true;
+    const ks_evaluation evaluation = evaluate(yarn, velocity, force);
+    assert_int_equal(unsetenv("KNITSIM_KERNELS"), 0);
+    for (int owned = 0; owned < yarn->layout.owned_count; owned++) {
+        assert_int_equal(yarn->patches[owned].list.kernels->breadth, strtol(lanes, NULL, 10));
+    }
+    return evaluation;
+}
+
 static void expect_reference_forces(trial *t, bool moving) {
     reference *r = &t->scalar;
     const ks_layout *layout = &t->shared->layout;
@@ -128,7 +144,10 @@ static void expect_reference_forces(trial *t, bool moving) {
         add_fastenings(t, owned);
     }
 
-    ks_evaluation tuned = evaluate(t->shared, velocity, t->force);
+    ks_evaluation tuned = evaluate_afresh(t->shared, "8", velocity, t->force);
+    ks_evaluation broad = evaluate_afresh(t->shared, "16", velocity, t->whole_force);
+    assert_memory_equal(&tuned, &broad, sizeof tuned);
+    assert_memory_equal(t->force, t->whole_force, (size_t)layout->point_count * sizeof(ks_vec3));
     for (int term = 0; term < KS_ENERGY_TERMS; term++) {
         assert_true(r->energy[term] != 0);
         expect_near("an energy", tuned.energy[term], r->energy[term], 1e-5 * fabs(r->energy[term]));
@@ -231,26 +250,43 @@ static ks_vec3 folded_point(const void *context, double wale, double course, dou
     return ks_add(p, f->shift);
 }
 
+static bool touches(const reference *r, ks_pair pair) {
+    return reference_closest(r, pair) <
+           pow(reference_law_of(r, pair).reach / r->material->reach, 2);
+}
+
 static void expect_complete_lists(trial *t) {
-    int64_t listed = 0;
     ks_yarn *yarn = t->shared;
+    const ks_index own = yarn->layout.point_count;
+    double *ids = KS_NEW(&t->pool, double, own + ks_halo_ghost_count(yarn->halo));
+    for (ks_index i = 0; i < own; i++) {
+        ids[i] = (double)id_of_index(&yarn->layout, i);
+    }
+    ks_halo_fetch_begin(yarn->halo, ids, ids + own, 1);
+    ks_halo_fetch_end(yarn->halo);
+    search_all_pairs(t);
+    int64_t listed = 0;
     for (const ks_patch *p = yarn->patches; p < yarn->patches + yarn->layout.owned_count; p++) {
-        listed += count_touching(&t->scalar, yarn, p);
+        for (size_t i = 0, count = ks_spell_pairs(p, KS_NEAR, &yarn->work); i < count; i++) {
+            const ks_pair slots = yarn->work.pairs[i];
+            listed +=
+                touches(&t->scalar, (ks_pair){t->row.slot_of[(ks_id)ids[p->point[slots.first]]],
+                                              t->row.slot_of[(ks_id)ids[p->point[slots.second]]]});
+        }
     }
     ks_team_add_integers(&t->team, &listed, 1);
     int64_t touching = 0;
-    search_all_pairs(t);
     for (size_t i = 0; i < t->pair_count; i++) {
-        touching += reference_closest(&t->scalar, t->pairs[i]) < 1;
+        touching += touches(&t->scalar, t->pairs[i]);
     }
     assert_int_equal(listed, touching);
 }
 
-/* The team keeps its lists for as long as it may, and the rank alone searches afresh. */
+/* The team keeps its lists for as long as it may, and the rank alone searches afresh, in
+ * other lanes. */
 static void expect_bits_of_fresh_lists(trial *t) {
-    t->whole->fringes_stale = true;
     ks_evaluation kept = evaluate(t->shared, NULL, t->force);
-    ks_evaluation fresh = evaluate(t->whole, NULL, t->whole_force);
+    ks_evaluation fresh = evaluate_afresh(t->whole, "16", NULL, t->whole_force);
     assert_memory_equal(&kept, &fresh, sizeof kept);
     for (ks_index i = 0; i < t->shared->layout.point_count; i++) {
         ks_id id = id_of_index(&t->shared->layout, i);
@@ -263,17 +299,16 @@ static bool touches_itself(const trial *t) {
     for (size_t i = 0; i < t->pair_count; i++) {
         ks_pair pair = t->pairs[i];
         if (t->row.along[pair.second] - t->row.along[pair.first] > 1000 &&
-            reference_closest(&t->scalar, pair) < 1) {
+            touches(&t->scalar, pair)) {
             return true;
         }
     }
     return false;
 }
 
-static void fold_and_wander(ks_basis basis, int block_side, uint64_t seed) {
+static void fold_and_wander(ks_settings s, ks_basis basis, int block_side, uint64_t seed) {
     drawing d;
     draw_plain(&d, 9, 12);
-    ks_settings s = default_settings();
     s.model.basis = basis;
     ks_yarn_plan plan = plan_of(&d, KS_PANEL, &s);
     plan.block_side = block_side;
@@ -281,7 +316,7 @@ static void fold_and_wander(ks_basis basis, int block_side, uint64_t seed) {
     begin(&t, &plan);
     fold f = {.crease = 24, .slant = 1.3, .radius = 4};
     for (int step = 0; step < 40; step++) {
-        /* Steps within the thin skin, within the thick one, and beyond the fringe's margin. */
+        /* Steps within a thin skin, within a thick one, and beyond the fringe's margin. */
         const double paces[] = {0.005, 0.005, 0.005, 0.04, 0.04, 0.04, 0.1, 1};
         double pace = paces[step % 8];
         f.radius = ks_max(1.3, f.radius - pace * 0.7);
@@ -301,8 +336,11 @@ static void fold_and_wander(ks_basis basis, int block_side, uint64_t seed) {
 
 static void test_lists_hold_every_contact_of_a_moving_fold(void **state) {
     (void)state;
-    fold_and_wander(KS_B_SPLINE, 4, 1);
-    fold_and_wander(KS_CATMULL_ROM, 2, 2);
+    fold_and_wander(default_settings(), KS_B_SPLINE, 4, 1);
+    fold_and_wander(default_settings(), KS_CATMULL_ROM, 2, 2);
+    ks_settings soft = soft_settings(KS_WET_RELAXED);
+    soft.model.segments = 14; /* two bights to a loop */
+    fold_and_wander(soft, KS_B_SPLINE, 8, 3);
 }
 
 int main(void) {

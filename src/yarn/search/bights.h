@@ -43,8 +43,8 @@ typedef struct ks_sheaf {
 
 /* What may touch before any two points have moved a skin against each other. */
 typedef struct ks_contact_list {
-    int breadth; /* the meetings to a sheaf; spare lanes repeat a meeting, and are never near */
-    ks_meeting *meetings;
+    const struct ks_contact_kernels *kernels; /* which made it, and must press it */
+    ks_meeting *meetings;                     /* spare lanes repeat one, and are never near */
     ks_sheaf *sheaves;
     ks_bundle *bundles;
     size_t sheaf_count, bundle_count, near_count;

@@ -1,21 +1,44 @@
-/* The kernels that work a sheaf at a time. */
+/* The kernels that work a sheaf at a time. Their files are compiled once for each variant, and all
+ * the variants of a build give the same bits, so each rank may choose its own. */
 #ifndef KS_YARN_SEARCH_CONTACT_KERNELS_H
 #define KS_YARN_SEARCH_CONTACT_KERNELS_H
 
 #include "yarn/material.h"
 #include "yarn/patch.h"
 
-#define KS_VARIANT(name) name
+#ifndef KS_VARIANT
+#define KS_VARIANT eight
+#endif
+#define KS_JOINED(name, variant) name##_##variant
+#define KS_NAMED(name, variant) KS_JOINED(name, variant)
+#define KS_OF_VARIANT(name) KS_NAMED(name, KS_VARIANT)
 
 /* Finds the bundles of a sheaf's meetings, in the `occupied` lanes, whose spheres are within `skin`
  * reaches of touching. It needs the workspace's bounds, and room for every pair of segments. */
-ks_sheaf ks_mark_sheaf(const ks_material *m, const ks_patch *patch, const ks_workspace *work,
-                       const ks_meeting *meetings, unsigned occupied, float skin,
-                       ks_bundle *bundles);
+typedef ks_sheaf ks_sheaf_marker(const ks_material *m, const ks_patch *patch,
+                                 const ks_workspace *work, const ks_meeting *meetings,
+                                 unsigned occupied, float skin, ks_bundle *bundles);
 
-/* Adds the forces of a list on each side to that side's `forces`, notes the lanes that touch, and
+/* Adds the forces on each side of a list to that side's `forces`, notes the lanes that touch, and
  * returns the energy. */
-double ks_press_list(const ks_material *m, const ks_patch *patch, const ks_workspace *work,
-                     const ks_contact_list *list, bool moving, ks_quad *const forces[2]);
+typedef double ks_list_presser(const ks_material *m, const ks_patch *patch,
+                               const ks_workspace *work, const ks_contact_list *list, bool moving,
+                               ks_quad *const forces[2]);
+
+ks_sheaf_marker ks_mark_sheaf_eight, ks_mark_sheaf_paired, ks_mark_sheaf_avx512;
+ks_list_presser ks_press_list_eight, ks_press_list_paired, ks_press_list_avx512;
+
+typedef struct ks_contact_kernels {
+    const char *name;
+    size_t breadth; /* the meetings to a sheaf */
+    ks_sheaf_marker *mark;
+    ks_list_presser *press;
+} ks_contact_kernels;
+
+/* The kernels for the patch in hand, as KNITSIM_KERNELS asks, or else by a trial on the first large
+ * patch. A trial needs the workspace's bounds, and overwrites its list, forces and velocities. NULL
+ * if the variable has a bad value. */
+const ks_contact_kernels *ks_choose_kernels(const ks_material *material, const ks_patch *patch,
+                                            ks_workspace *work, ks_error *error);
 
 #endif

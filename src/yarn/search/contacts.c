@@ -7,7 +7,7 @@
 void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool moving,
                      ks_workspace *work, double *energy) {
     ks_quad *const forces[2] = {work->force, work->force};
-    double total = ks_press_list(material, patch, work, &patch->list, moving, forces);
+    double total = patch->list.kernels->press(material, patch, work, &patch->list, moving, forces);
     /* After all the other contacts, so that the order of the sums does not depend on the sheaves.
      */
     const size_t crowded =
@@ -45,8 +45,9 @@ void ks_press_pair(const ks_material *material, const ks_patch *patch, size_t in
         sheaf.segments[s] = (uint16_t)(1U << bundle.segments[s]);
         memset(forces[s] + slots[s], 0, 4 * sizeof(ks_quad));
     }
-    const ks_contact_list alone = {KS_LANES, meetings, &sheaf, &bundle, .sheaf_count = 1};
-    ks_press_list(material, patch, work, &alone, false, forces);
+    const ks_contact_list alone = {
+        .meetings = meetings, .sheaves = &sheaf, .bundles = &bundle, .sheaf_count = 1};
+    ks_press_list_eight(material, patch, work, &alone, false, forces);
     for (int n = 0; n < 8; n++) {
         const ks_quad push = forces[n / 4][slots[n / 4] + n % 4];
         on_point[n / 4][n % 4] = (ks_vec3){push[0], push[1], push[2]};

@@ -1,7 +1,7 @@
 /* The last stage of contact search, with a meeting in each lane: which segments' balls are near,
  * and then which of their spheres. Lengths are in reaches. */
 #include "yarn/search/contact_kernels.h"
-#include "yarn/search/sheaf.h"
+#include "yarn/search/sides.h"
 
 enum { SEGMENTS = KS_BIGHT_SEGMENTS, ALL_SEGMENTS = (1 << SEGMENTS) - 1 };
 
@@ -241,9 +241,9 @@ KS_STAGE void compare_rods(uint16_t segments[2], marking *k) {
     segments[1] = (uint16_t)used[1];
 }
 
-ks_sheaf KS_VARIANT(ks_mark_sheaf)(const ks_material *m, const ks_patch *patch,
-                                   const ks_workspace *work, const ks_meeting *meetings,
-                                   unsigned occupied, float skin, ks_bundle *bundles) {
+ks_sheaf KS_OF_VARIANT(ks_mark_sheaf)(const ks_material *m, const ks_patch *patch,
+                                      const ks_workspace *work, const ks_meeting *meetings,
+                                      unsigned occupied, float skin, ks_bundle *bundles) {
     marking k;
     bool adjoins = false;
     for (int lane = 0; lane < KS_BREADTH; lane++) {

@@ -1,15 +1,11 @@
 #include "yarn/search/pair_list.h"
 
-#include "yarn/search/contact_kernels.h"
-#include "yarn/search/meetings.h"
+#include "yarn/search/sheaves.h"
 #include "yarn/search/snapshot.h"
 
 /* In length scales. A listing costs as much as an evaluation would with a skin thicker by this. */
 static const double LISTING_COST = 0.5;
 static const double THINNEST_SKIN = 0.01, THICKEST_SKIN = 0.4;
-
-/* Covers the rounding of offsets to floats. */
-static const double SKIN_TO_SPARE = 0.001;
 
 /* A skin s at a pace v costs v / s listings and s of idle spheres. Where even the best such skin
  * would cost more than listing every time, none is worth having. */
@@ -34,40 +30,9 @@ bool ks_list_holds(const ks_material *material, ks_patch *patch, const ks_worksp
     return false;
 }
 
-/* Turns the workspace's meetings into its list, and drops the sheaves in which nothing is near. */
-static bool mark_sheaves(const ks_material *material, const ks_patch *patch, size_t meetings,
-                         float skin, ks_workspace *work) {
-    ks_contact_list *list = &work->list;
-    const size_t breadth = KS_LANES;
-    list->breadth = (int)breadth;
-    list->sheaf_count = list->bundle_count = list->near_count = 0;
-    if (!KS_RESERVE(&work->pool, list->sheaves, list->sheaf_capacity, meetings / breadth + 1)) {
-        return false;
-    }
-    for (size_t first = 0; first < meetings; first += breadth) {
-        if (!KS_RESERVE(&work->pool, list->bundles, list->bundle_capacity,
-                        list->bundle_count + (size_t)KS_BIGHT_SEGMENTS * KS_BIGHT_SEGMENTS)) {
-            return false;
-        }
-        const size_t lanes = meetings - first < breadth ? meetings - first : breadth;
-        const ks_sheaf sheaf =
-            ks_mark_sheaf(material, patch, work, list->meetings + first, (1U << lanes) - 1, skin,
-                          list->bundles + list->bundle_count);
-        memmove(list->meetings + list->sheaf_count * breadth, list->meetings + first,
-                breadth * sizeof(ks_meeting));
-        list->sheaves[list->sheaf_count] = sheaf;
-        list->sheaf_count += sheaf.bundle_count > 0;
-        list->bundle_count += sheaf.bundle_count;
-    }
-    for (size_t i = 0; i < list->bundle_count; i++) {
-        list->near_count += (size_t)__builtin_popcount(list->bundles[i].near);
-    }
-    return KS_RESERVE(&work->pool, work->pairs, work->pair_capacity, list->near_count + 1);
-}
-
 static bool keep_list(const ks_contact_list *made, ks_patch *patch) {
     ks_contact_list *kept = &patch->list;
-    const size_t meetings = made->sheaf_count * (size_t)made->breadth;
+    const size_t meetings = made->sheaf_count * made->kernels->breadth;
     if (!KS_RESERVE(&patch->pool, kept->meetings, kept->meeting_capacity, meetings) ||
         !KS_RESERVE(&patch->pool, kept->sheaves, kept->sheaf_capacity, made->sheaf_count) ||
         !KS_RESERVE(&patch->pool, kept->bundles, kept->bundle_capacity, made->bundle_count)) {
@@ -78,7 +43,7 @@ static bool keep_list(const ks_contact_list *made, ks_patch *patch) {
     if (made->bundle_count > 0) {
         memcpy(kept->bundles, made->bundles, made->bundle_count * sizeof(ks_bundle));
     }
-    kept->breadth = made->breadth;
+    kept->kernels = made->kernels;
     kept->sheaf_count = made->sheaf_count;
     kept->bundle_count = made->bundle_count;
     kept->near_count = made->near_count;
@@ -97,14 +62,15 @@ static bool keep_pairs(ks_patch *patch, const ks_workspace *work) {
 
 bool ks_list_pairs(const ks_material *material, ks_patch *patch, ks_workspace *work,
                    ks_error *error) {
+    const ks_contact_kernels *kernels = ks_choose_kernels(material, patch, work, error);
+    if (kernels == NULL) {
+        return false;
+    }
     patch->skin = patch->next_skin;
-    const float skin =
-        (float)((patch->skin + SKIN_TO_SPARE) * material->length_scale / material->reach);
-    size_t meetings = 0;
-    patch->listed = ks_find_meetings(material, patch, skin, work, &meetings) &&
-                    mark_sheaves(material, patch, meetings, skin, work) &&
-                    keep_list(&work->list, patch) &&
-                    (patch->lattice == NULL || keep_pairs(patch, work));
+    patch->listed =
+        ks_make_sheaves(material, patch, kernels, patch->skin, work) &&
+        KS_RESERVE(&work->pool, work->pairs, work->pair_capacity, work->list.near_count + 1) &&
+        keep_list(&work->list, patch) && (patch->lattice == NULL || keep_pairs(patch, work));
     ks_take_snapshot(&patch->at_listing, patch, work);
     patch->since_listing = 0;
     return ks_pool_check(&work->pool, error) && ks_pool_check(&patch->pool, error);
@@ -128,7 +94,7 @@ size_t ks_spell_pairs(const ks_patch *patch, ks_closeness closeness, const ks_wo
         }
         for (; lanes != 0; lanes &= lanes - 1) {
             const int lane = __builtin_ctz(lanes);
-            const ks_meeting meeting = list->meetings[n * (size_t)list->breadth + (size_t)lane];
+            const ks_meeting meeting = list->meetings[n * list->kernels->breadth + (size_t)lane];
             const int32_t first = patch->bights[meeting.first].first_slot;
             const int32_t second = patch->bights[meeting.second].first_slot;
             for (const ks_bundle *b = bundles; b < end; b++) {

@@ -1,6 +1,6 @@
 /* Brings a sheaf's bights into lanes, for marking and for pressing. */
-#ifndef KS_YARN_SEARCH_SHEAF_H
-#define KS_YARN_SEARCH_SHEAF_H
+#ifndef KS_YARN_SEARCH_SIDES_H
+#define KS_YARN_SEARCH_SIDES_H
 
 #include "contact/broad.h"
 #include "yarn/search/reach.h"
