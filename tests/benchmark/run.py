@@ -16,7 +16,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from benchmark import drape, programs, projection, race, release, size
+from benchmark import bounds, drape, programs, projection, race, release, size
 from benchmark.bench import Bench, Row
 from support import BUILD
 
@@ -25,6 +25,7 @@ PARTS: dict[str, tuple[str, Callable[[Bench], list[Row]]]] = {
     "release": ("Against release 0.1", release.side_by_side),
     "race": ("Time to a width", race.time_to_width),
     "kernels": ("One force evaluation", race.evaluation_cost),
+    "bounds": ("What bounds it", bounds.measure),
     "ranks": ("Two ranks", size.speed_up),
     "programs": ("Machine programs", programs.measure),
     "memory": ("Memory", size.memory),
