@@ -53,3 +53,11 @@ double ks_obstacle_distance(const ks_obstacle *obstacle, ks_vec3 p, ks_vec3 *nor
     *normal = axis;
     return height;
 }
+
+/* No shape is curved more tightly than its radius. */
+double ks_obstacle_standoff(const ks_obstacle *obstacle, double clearance, double span) {
+    if (obstacle->shape == KS_PLANE) {
+        return clearance;
+    }
+    return hypot(obstacle->radius + clearance, span / 2) - obstacle->radius;
+}

@@ -22,4 +22,8 @@ typedef struct ks_obstacle {
 /* The signed distance, negative inside. `normal` gets its gradient. */
 double ks_obstacle_distance(const ks_obstacle *obstacle, ks_vec3 p, ks_vec3 *normal);
 
+/* How far off the corners of a flat facet must stand for all of it to keep `clearance`. `span` is
+ * the diameter of the circle through them. */
+double ks_obstacle_standoff(const ks_obstacle *obstacle, double clearance, double span);
+
 #endif

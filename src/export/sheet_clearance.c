@@ -5,6 +5,9 @@
 static const double FARTHEST = 0.6; /* of the spacing: no patch bulges by half of this */
 static const double SHARE = 0.4;    /* of a gap, for each of its sides */
 
+/* The sides of a crease meet, so halfway along an edge they have only this much of the gap. */
+static const double CREASE = 0.5;
+
 typedef struct survey {
     ks_vec3 *points; /* [rows][columns] */
     ks_index (*cells)[4];
@@ -45,7 +48,8 @@ static void narrow_between(const survey *found, ks_pair cells, double radius, do
         double gap =
             ks_norm(ks_closest_approach(pair->kind, found->points, pair->particles, weights));
         for (int k = 0; k < 4; k++) {
-            clearance[pair->particles[k]] = ks_min(clearance[pair->particles[k]], SHARE * gap);
+            clearance[pair->particles[k]] =
+                ks_min(clearance[pair->particles[k]], SHARE * CREASE * gap);
         }
     }
 }
@@ -63,11 +67,6 @@ const double *ks_sheet_clearance(const ks_draped *draped, ks_pool *pool, ks_erro
     list_cells(&found, draped);
     for (int i = 0; i < count; i++) {
         clearance[i] = SHARE * radius;
-        for (int k = 0; k < draped->obstacle_count; k++) {
-            ks_vec3 normal;
-            double gap = ks_obstacle_distance(&draped->obstacles[k], found.points[i], &normal);
-            clearance[i] = ks_clamp(gap / 2, 0, clearance[i]);
-        }
     }
     ks_box_pairs near = {0};
     bool ok =
@@ -77,4 +76,46 @@ const double *ks_sheet_clearance(const ks_draped *draped, ks_pool *pool, ks_erro
     }
     ks_box_pairs_release(&near);
     return ok ? clearance : NULL;
+}
+
+/* Draws a point of the smooth surface back towards the triangle under it, where room is short. */
+static ks_vec3 rein_in(const ks_patches *surface, const double *clearance, int pieces, ks_site fine,
+                       ks_vec3 smooth) {
+    const ks_site cell = {fine.column / pieces, fine.row / pieces};
+    const double u = (double)(fine.column % pieces) / pieces;
+    const double v = (double)(fine.row % pieces) / pieces;
+    const double weights[4] = {1 - ks_max(u, v), ks_max(u - v, 0), ks_max(v - u, 0), ks_min(u, v)};
+    ks_vec3 flat = {0, 0, 0};
+    double room = INFINITY;
+    for (int k = 0; k < 4; k++) {
+        if (weights[k] > 0) {
+            const ks_site at = ks_cell_corner(cell, k);
+            ks_vec3 normal;
+            flat =
+                ks_add_scaled(flat, ks_patches_at(surface, at.column, at.row, &normal), weights[k]);
+            room =
+                ks_min(room, clearance[at.row * surface->columns + at.column % surface->columns]);
+        }
+    }
+    double bulge = ks_distance(smooth, flat);
+    return bulge > room ? ks_lerp(flat, smooth, room / bulge) : smooth;
+}
+
+static ks_vec3 lift(const ks_draped *draped, int pieces, ks_vec3 p) {
+    const double span = sqrt(2) * draped->spacing / pieces;
+    for (int i = 0; i < draped->obstacle_count; i++) {
+        const ks_obstacle *obstacle = &draped->obstacles[i];
+        ks_vec3 normal;
+        const double depth = ks_obstacle_standoff(obstacle, draped->thickness / 4, span) -
+                             ks_obstacle_distance(obstacle, p, &normal);
+        p = depth > 0 ? ks_add_scaled(p, normal, depth) : p;
+    }
+    return p;
+}
+
+ks_vec3 ks_sheet_drawn_point(const ks_draped *draped, const double *clearance, int pieces,
+                             ks_site fine, ks_vec3 *normal) {
+    const ks_vec3 smooth = ks_patches_at(&draped->surface, (double)fine.column / pieces,
+                                         (double)fine.row / pieces, normal);
+    return lift(draped, pieces, rein_in(&draped->surface, clearance, pieces, fine, smooth));
 }

@@ -11,40 +11,13 @@ typedef struct mesher {
     int64_t *numbers[2]; /* 1 + each vertex's number, or 0 before its first use */
 } mesher;
 
-/* Draws a point of the smooth surface back towards the triangle under it, where room is short. */
-static ks_vec3 rein_in(const mesher *out, ks_site fine, ks_vec3 smooth) {
-    const ks_patches *surface = &out->draped->surface;
-    const ks_site cell = {fine.column / out->pieces, fine.row / out->pieces};
-    const double u = (double)(fine.column % out->pieces) / out->pieces;
-    const double v = (double)(fine.row % out->pieces) / out->pieces;
-    const double weights[4] = {1 - ks_max(u, v), ks_max(u - v, 0), ks_max(v - u, 0), ks_min(u, v)};
-    ks_vec3 flat = {0, 0, 0};
-    double clearance = INFINITY;
-    for (int k = 0; k < 4; k++) {
-        if (weights[k] > 0) {
-            const ks_site at = ks_cell_corner(cell, k);
-            ks_vec3 normal;
-            flat =
-                ks_add_scaled(flat, ks_patches_at(surface, at.column, at.row, &normal), weights[k]);
-            clearance =
-                ks_min(clearance,
-                       out->clearance[at.row * surface->columns + at.column % surface->columns]);
-        }
-    }
-    double bulge = ks_distance(smooth, flat);
-    return bulge > clearance ? ks_lerp(flat, smooth, clearance / bulge) : smooth;
-}
-
 static int64_t vertex_at(mesher *out, ks_site fine) {
-    const ks_patches *surface = &out->draped->surface;
     fine.column %= out->columns;
     int64_t *number = &out->numbers[fine.row % 2][fine.column];
     if (*number == 0) {
         ks_vec3 normal;
-        ks_vec3 p = ks_patches_at(surface, (double)fine.column / out->pieces,
-                                  (double)fine.row / out->pieces, &normal);
-        *number =
-            1 + ks_mesh_add_vertex(&out->mesh, rein_in(out, fine, p), normal, KS_SHEET_COLOUR);
+        ks_vec3 p = ks_sheet_drawn_point(out->draped, out->clearance, out->pieces, fine, &normal);
+        *number = 1 + ks_mesh_add_vertex(&out->mesh, p, normal, KS_SHEET_COLOUR);
     }
     return *number - 1;
 }

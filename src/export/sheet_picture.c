@@ -8,6 +8,7 @@ static const double MARGIN = 0.08; /* of the sheet's extent: how far endless obs
 /* Part 0 is the stage, and the others are the rows. */
 typedef struct sheet_scene {
     const ks_draped *draped;
+    const double *clearance;
     int pieces;
     double margin;
     ks_box floor; /* what planes and cylinders must span */
@@ -38,9 +39,8 @@ static void draw_cell(const sheet_scene *scene, ks_canvas *canvas, ks_site cell)
         const ks_site fine = {cell.column * pieces + i % pieces, cell.row * pieces + i / pieces};
         quad corners;
         for (int k = 0; k < 4; k++) {
-            const ks_site at = ks_cell_corner(fine, k);
-            corners.points[k] = ks_patches_at(surface, (double)at.column / pieces,
-                                              (double)at.row / pieces, &corners.normals[k]);
+            corners.points[k] = ks_sheet_drawn_point(scene->draped, scene->clearance, pieces,
+                                                     ks_cell_corner(fine, k), &corners.normals[k]);
         }
         bool striped = (fine.row + period / 2) % period <= period / 12;
         draw_quad(canvas, &corners, striped ? STRIPE_COLOUR : KS_SHEET_COLOUR);
@@ -177,9 +177,13 @@ bool ks_sheet_picture_write(ks_team *team, const ks_draped *draped, ks_view view
                             const char *path, ks_error *error) {
     const ks_patches *surface = &draped->surface;
     const double extent = ks_distance(draped->bounds.low, draped->bounds.high);
-    sheet_scene sheet = {draped,
+    ks_pool pool = {0};
+    sheet_scene sheet = {draped, ks_sheet_clearance(draped, &pool, error),
                          1 + FINE_QUADS_ACROSS / (int)ks_max(surface->columns, surface->rows),
                          MARGIN * extent, floor_space(draped)};
     ks_view_scene scene = {1 + surface->rows, draw_part, &sheet, extent / 100};
-    return ks_picture_write(team, &scene, ks_sheet_camera(view, pixels), path, error);
+    const bool ok = ks_team_agree(team, sheet.clearance != NULL, error) &&
+                    ks_picture_write(team, &scene, ks_sheet_camera(view, pixels), path, error);
+    ks_pool_release(&pool);
+    return ok;
 }

@@ -9,6 +9,10 @@ static const ks_cloth_material LIGHT_JERSEY = {
 static const double SHEAR_SHARE = 0.05;    /* of the stiffness */
 static const double THICKNESS_SHARE = 0.2; /* of the spacing */
 
+double ks_bending_length(const ks_cloth_material *material, int axis) {
+    return cbrt(material->rigidity[axis] / (material->density * KS_GRAVITY));
+}
+
 const ks_cloth_material *ks_cloth_cell(const ks_cloth *cloth, ks_site cell) {
     cell = ks_cloth_wrap(cloth, cell);
     int across = ks_cloth_cells_across(cloth);
@@ -62,9 +66,31 @@ void ks_cloth_material_override(ks_cloth_material *material, const ks_sheet_sett
     material->shear = given_or(settings->shear, given_or(material->shear, SHEAR_SHARE * softer));
 }
 
+ks_cloth_material ks_cloth_mean_material(const ks_cloth *cloth) {
+    const int across = ks_cloth_cells_across(cloth);
+    ks_cloth_material mean = {0};
+    double area = 0;
+    for (int i = 0; i < across * (cloth->rows - 1); i++) {
+        const ks_cloth_material *material = ks_cloth_cell(cloth, (ks_site){i % across, i / across});
+        if (material == NULL) {
+            continue;
+        }
+        const double own = material->cell[KS_ACROSS] * material->cell[KS_UP];
+        area += own;
+        const double share = own / area;
+        mean.density += share * (material->density - mean.density);
+        mean.shear += share * (material->shear - mean.shear);
+        for (int axis = 0; axis < 2; axis++) {
+            mean.stiffness[axis] += share * (material->stiffness[axis] - mean.stiffness[axis]);
+            mean.rigidity[axis] += share * (material->rigidity[axis] - mean.rigidity[axis]);
+        }
+    }
+    return mean;
+}
+
 /* Each column of cells gets its mean width, and each row its mean height; `otherwise` if it is cut
  * away. */
-static void space_lines(ks_cloth *cloth, int axis, double otherwise, double *lines) {
+static void space_lines(const ks_cloth *cloth, int axis, double otherwise, double *lines) {
     const int count[2] = {ks_cloth_cells_across(cloth), cloth->rows - 1};
     for (int line = 0; line < count[axis]; line++) {
         double total = 0;
@@ -75,7 +101,6 @@ static void space_lines(ks_cloth *cloth, int axis, double otherwise, double *lin
             if (material != NULL) {
                 total += material->cell[axis];
                 cells++;
-                cloth->spacing = ks_min(cloth->spacing, material->cell[axis]);
             }
         }
         lines[line + 1] = lines[line] + (cells > 0 ? total / cells : otherwise);
@@ -86,13 +111,42 @@ static void space_lines(ks_cloth *cloth, int axis, double otherwise, double *lin
     }
 }
 
+/* Neighbours that move against each other along a course or a wale. */
+static double frequency_of(const ks_cloth_material *material) {
+    double stretching = 0;
+    double bending = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        const double squared = material->cell[axis] * material->cell[axis];
+        const double breadth = material->cell[1 - axis];
+        stretching = ks_max(stretching, 4 * ks_max(material->stiffness[axis] / squared,
+                                                   material->shear / (breadth * breadth)));
+        bending += 16 * material->rigidity[axis] / (squared * squared);
+    }
+    return sqrt((stretching + bending) / material->density);
+}
+
+static void find_extremes(ks_cloth *cloth) {
+    const int across = ks_cloth_cells_across(cloth);
+    cloth->spacing = INFINITY;
+    for (int i = 0; i < across * (cloth->rows - 1); i++) {
+        const ks_cloth_material *material = ks_cloth_cell(cloth, (ks_site){i % across, i / across});
+        if (material != NULL) {
+            const double *cell = material->cell;
+            cloth->spacing = ks_min(cloth->spacing, ks_min(cell[KS_ACROSS], cell[KS_UP]));
+            cloth->cell_diagonal =
+                ks_max(cloth->cell_diagonal, hypot(cell[KS_ACROSS], cell[KS_UP]));
+            cloth->frequency = ks_max(cloth->frequency, frequency_of(material));
+        }
+    }
+}
+
 bool ks_cloth_lay_flat(ks_cloth *cloth, ks_error *error) {
     cloth->x = KS_NEW(&cloth->pool, double, cloth->columns + 1);
     cloth->y = KS_NEW(&cloth->pool, double, cloth->rows);
     if (!ks_pool_check(&cloth->pool, error)) {
         return false;
     }
-    cloth->spacing = INFINITY;
+    find_extremes(cloth);
     space_lines(cloth, KS_ACROSS, cloth->materials->cell[KS_ACROSS], cloth->x);
     space_lines(cloth, KS_UP, cloth->materials->cell[KS_UP], cloth->y);
     cloth->thickness = given_or(cloth->thickness, THICKNESS_SHARE * cloth->spacing);

@@ -18,6 +18,9 @@ typedef struct ks_cloth_material {
     double stiffening[2]; /* stretched by e, the stiffness grows by this times e^2 */
 } ks_cloth_material;
 
+/* Peirce's: the scale on which the material droops under its weight on Earth. */
+double ks_bending_length(const ks_cloth_material *material, int axis);
+
 typedef struct ks_cloth {
     int columns, rows;  /* of particles */
     bool wraps;         /* a tube, whose columns are a multiple of 4 */
@@ -27,8 +30,10 @@ typedef struct ks_cloth {
     int16_t *cells; /* each cell's material, or -1 where it is cut away; NULL if all are 0 */
 
     /* From ks_cloth_lay_flat. */
-    double *x, *y;  /* [cells across + 1], [rows]: the flat pattern, centred on 0 */
-    double spacing; /* the shortest side of any cell */
+    double *x, *y;        /* [cells across + 1], [rows]: the flat pattern, centred on 0 */
+    double spacing;       /* the shortest side of any cell */
+    double cell_diagonal; /* the longest */
+    double frequency;     /* in rad/s, of the stiffest ripple that the lattice can hold */
     ks_pool pool;
 } ks_cloth;
 
@@ -74,6 +79,9 @@ void ks_cloth_choose_lattice(ks_cloth *cloth, const ks_sheet_settings *settings,
 
 /* Replaces the values that the settings give. */
 void ks_cloth_material_override(ks_cloth_material *material, const ks_sheet_settings *settings);
+
+/* Over the cells that are not cut away; `cell` and `stiffening` stay 0. */
+ks_cloth_material ks_cloth_mean_material(const ks_cloth *cloth);
 
 /* The last step in making a cloth. */
 bool ks_cloth_lay_flat(ks_cloth *cloth, ks_error *error);

@@ -6,15 +6,20 @@ static const double AIR_DENSITY = 1.2e-12;
 static const double PRESSURE_DRAG = 1.2; /* of a flat plate */
 static const double SKIN_DRAG = 0.1;     /* of both faces together */
 
+/* Of an edge's length, which a bow of a quarter turn takes up. The lattice shows any deeper fold.
+ */
+static const float DEEPEST_BOW = 0.1F;
+
 /* Spare lanes are zeroed, and pull on nothing. */
 typedef struct ks_spring_batch {
     ks_index first[KS_LANES], second[KS_LANES];
-    ks_wide rest, stiffness, stiffening;
+    ks_wide rest, stiffness, stiffening, buckling;
 } spring_batch;
 
 /* Only the method `springs` has any. */
 static size_t spring_count(const ks_sheet *sheet) {
-    return sheet->settings->method == KS_SPRINGS ? sheet->first_link[KS_LINK_COLOURS] : 0;
+    const int colours = ks_sheet_buckles(sheet) ? KS_EDGE_COLOURS : KS_LINK_COLOURS;
+    return sheet->settings->method == KS_SPRINGS ? sheet->first_link[colours] : 0;
 }
 
 bool ks_sheet_forces_create(ks_sheet_forces *forces, const ks_sheet *sheet, ks_pool *pool,
@@ -34,6 +39,7 @@ bool ks_sheet_forces_create(ks_sheet_forces *forces, const ks_sheet *sheet, ks_p
         batch->rest[i % KS_LANES] = (float)link->rest;
         batch->stiffness[i % KS_LANES] = link->stiffness;
         batch->stiffening[i % KS_LANES] = link->stiffening;
+        batch->buckling[i % KS_LANES] = link->buckling;
     }
     return true;
 }
@@ -46,7 +52,10 @@ KS_KERNEL void find_pulls(const spring_batch *batch, const ks_double_quad *point
     }
     const ks_wide3 span = ks_from_quads(spans);
     const ks_wide length = ks_wide_sqrt(ks_wide3_dot(span, span) + 1e-30F);
-    const ks_wide stretch = length - batch->rest;
+    const ks_wide bow =
+        ks_wide_min(ks_wide_max(batch->rest - length - batch->buckling, ks_splat(0)),
+                    batch->rest * DEEPEST_BOW);
+    const ks_wide stretch = length - batch->rest + bow;
     const ks_wide taut = ks_wide_max(stretch, ks_splat(0));
     const ks_wide factor = (batch->stiffness + batch->stiffening * taut * taut) * stretch / length;
     ks_to_quads(ks_wide3_scale(span, factor), pulls);
@@ -71,6 +80,16 @@ static void add_springs(const ks_sheet_forces *forces) {
     }
 }
 
+/* With q = 2 - 2 cos of a turn, its square is q + q^2 / 12 + q^3 / 90 + ... The first term alone
+ * would let a sharp fold collapse into a crease. */
+static double turn_squared_over_q(double q) {
+    return 1 + q * (1.0 / 12 + q / 90);
+}
+
+static float slope_of_turn_squared(float q) {
+    return 1 + q * (1.0F / 6 + q * (1.0F / 30));
+}
+
 static void add_hinges(const ks_sheet_forces *forces, const ks_sheet *sheet) {
     const ks_double_quad *points = forces->points;
     ks_quad *restrict sums = forces->sums;
@@ -81,8 +100,11 @@ static void add_hinges(const ks_sheet_forces *forces, const ks_sheet *sheet) {
         for (int i = 0; i < count; i++) {
             const ks_double_quad before = points[hinges[i].before];
             const ks_double_quad chord = points[hinges[i].after] - before;
-            pulls[i] = ks_narrow(points[hinges[i].middle] - before - chord * hinges[i].share) *
-                       hinges[i].stiffness;
+            const ks_quad off =
+                ks_narrow(points[hinges[i].middle] - before - chord * hinges[i].share);
+            const ks_quad squares = off * off;
+            const float q = hinges[i].turning * (squares[0] + squares[1] + squares[2]);
+            pulls[i] = off * (hinges[i].stiffness * slope_of_turn_squared(q));
         }
         for (int i = 0; i < count; i++) {
             const ks_quad on_after = pulls[i] * hinges[i].share;
@@ -90,6 +112,26 @@ static void add_hinges(const ks_sheet_forces *forces, const ks_sheet *sheet) {
             sums[hinges[i].before] += pulls[i] - on_after;
             sums[hinges[i].after] += on_after;
         }
+    }
+}
+
+static void add_panels(const ks_sheet_forces *forces, const ks_sheet *sheet) {
+    const ks_double_quad *points = forces->points;
+    ks_quad *restrict sums = forces->sums;
+    for (size_t i = 0; i < sheet->panel_count; i++) {
+        const ks_panel *panel = &sheet->panels[i];
+        const ks_index *corner = panel->corners;
+        const ks_double_quad bottom = points[corner[1]] - points[corner[0]];
+        const ks_double_quad top = points[corner[3]] - points[corner[2]];
+        const ks_quad rising = ks_narrow(points[corner[3]] - points[corner[0]]);
+        const ks_quad falling = ks_narrow(points[corner[2]] - points[corner[1]]);
+        const ks_quad squares = (rising - falling) * (rising + falling);
+        const float shear = 2 * panel->shearing * (squares[0] + squares[1] + squares[2]);
+        const ks_quad twist = ks_narrow(top - bottom) * panel->twisting;
+        sums[corner[0]] += rising * shear - twist;
+        sums[corner[3]] -= rising * shear + twist;
+        sums[corner[1]] -= falling * shear - twist;
+        sums[corner[2]] += falling * shear + twist;
     }
 }
 
@@ -130,6 +172,7 @@ void ks_sheet_forces_find(const ks_sheet_forces *forces, const ks_sheet *sheet, 
     }
     add_springs(forces);
     add_hinges(forces, sheet);
+    add_panels(forces, sheet);
     const ks_vec3 gravity = sheet->settings->gravity;
     const double damping = sheet->settings->sheet.damping;
     for (ks_index i = 0; i < sheet->owned; i++) {
@@ -144,25 +187,49 @@ void ks_sheet_forces_find(const ks_sheet_forces *forces, const ks_sheet *sheet, 
     }
 }
 
+static double spring_energy(const ks_link *link, const ks_vec3 *points) {
+    const double length = ks_distance(points[link->first], points[link->second]);
+    const double bow = ks_clamp(link->rest - length - link->buckling, 0, DEEPEST_BOW * link->rest);
+    const double stretch = length - link->rest + bow;
+    const double taut = ks_max(stretch, 0);
+    return (link->stiffness / 2 + link->stiffening * taut * taut / 4) * stretch * stretch +
+           bow * link->buckling * link->stiffness;
+}
+
+static void add_panel_energy(const ks_panel *panel, const ks_vec3 *points, ks_sum *energy) {
+    const ks_index *corner = panel->corners;
+    const ks_vec3 rising = ks_sub(points[corner[3]], points[corner[0]]);
+    const ks_vec3 falling = ks_sub(points[corner[2]], points[corner[1]]);
+    const ks_vec3 twist = ks_sub(ks_sub(points[corner[3]], points[corner[2]]),
+                                 ks_sub(points[corner[1]], points[corner[0]]));
+    const double shear = ks_dot(rising, rising) - ks_dot(falling, falling);
+    ks_sum_add(&energy[KS_STRETCH_ENERGY], panel->shearing * shear * shear / 2);
+    ks_sum_add(&energy[KS_BEND_ENERGY], panel->twisting * ks_dot(twist, twist) / 2);
+}
+
 ks_evaluation ks_sheet_evaluate(const ks_sheet *sheet) {
     const ks_vec3 *points = sheet->points;
     ks_sum energy[KS_ENERGY_TERMS] = {0};
     for (size_t i = 0; i < spring_count(sheet); i++) {
         const ks_link *link = &sheet->links[i];
         if (link->first < sheet->owned) {
-            double stretch = ks_distance(points[link->first], points[link->second]) - link->rest;
-            double taut = ks_max(stretch, 0);
             bool bends = i >= sheet->first_link[KS_EDGE_AND_SHEAR_COLOURS];
             ks_sum_add(&energy[bends ? KS_BEND_ENERGY : KS_STRETCH_ENERGY],
-                       (link->stiffness / 2 + link->stiffening * taut * taut / 4) * stretch *
-                           stretch);
+                       spring_energy(link, points));
         }
     }
     for (size_t i = 0; i < sheet->hinge_count; i++) {
         const ks_hinge *hinge = &sheet->hinges[i];
         if (hinge->middle < sheet->owned) {
             ks_vec3 off = ks_hinge_offset(hinge, points);
-            ks_sum_add(&energy[KS_BEND_ENERGY], hinge->stiffness * ks_dot(off, off) / 2);
+            const double squared = ks_dot(off, off);
+            ks_sum_add(&energy[KS_BEND_ENERGY], hinge->stiffness * squared / 2 *
+                                                    turn_squared_over_q(hinge->turning * squared));
+        }
+    }
+    for (size_t i = 0; i < sheet->panel_count; i++) {
+        if (sheet->panels[i].corners[0] < sheet->owned) {
+            add_panel_energy(&sheet->panels[i], points, energy);
         }
     }
     ks_box box = ks_box_empty();

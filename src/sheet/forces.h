@@ -1,4 +1,4 @@
-/* Springs, hinges, weight, damping and wind. */
+/* Springs, hinges, panels, weight, damping and wind. */
 #ifndef KS_SHEET_FORCES_H
 #define KS_SHEET_FORCES_H
 

@@ -15,6 +15,13 @@ static const double DIAGONAL_SHARE = 0.01;
 /* How far its own weight may stretch a hanging sheet that only sweeps hold together. */
 static const double SWEEP_STRAIN = 0.002;
 
+/* Springs that buckle and snap taut would rattle for ever, and shake the sheet off what it lies on.
+ * So they are viscous: the stiffest ripple has this share of critical damping. */
+static const double RIPPLE_DAMPING = 0.1;
+
+/* A step's share of that ripple, in radians. Its measured frequency leaves out slack springs. */
+static const double RIPPLE_PHASE = 1.4;
+
 /* A sweep acts as a spring of mass / step^2, and the speed limit should allow a free fall through
  * the sheet's own size. */
 double ks_sheet_longest_step(const ks_sheet *sheet) {
@@ -27,7 +34,16 @@ double ks_sheet_longest_step(const ks_sheet *sheet) {
         step = ks_min(step,
                       sqrt(SWEEP_STRAIN * settings->sweeps * cloth->spacing / (in_line * gravity)));
     }
-    return step;
+    return ks_sheet_buckles(sheet) ? ks_min(step, RIPPLE_PHASE / cloth->frequency) : step;
+}
+
+/* Elastic forces found a moment ahead hold a viscous part, which rigid motion does not feel. */
+static void share_ahead(ks_sheet *sheet, const ks_vec3 *position, const ks_vec3 *velocity) {
+    const double lead = 2 * RIPPLE_DAMPING / sheet->cloth->frequency;
+    for (ks_index i = 0; i < sheet->owned; i++) {
+        sheet->points[i] = ks_add_scaled(position[i], velocity[i], lead);
+    }
+    ks_sheet_share(sheet, NULL);
 }
 
 static bool forces(void *model, double time, const ks_vec3 *position, const ks_vec3 *velocity,
@@ -35,9 +51,14 @@ static bool forces(void *model, double time, const ks_vec3 *position, const ks_v
     (void)error;
     const ks_sheet_motion *motion = model;
     ks_sheet *sheet = motion->sheet;
-    ks_sheet_share(sheet, position);
+    if (velocity != NULL && ks_sheet_buckles(sheet)) {
+        share_ahead(sheet, position, velocity);
+    } else {
+        ks_sheet_share(sheet, position);
+    }
     ks_sheet_forces_find(&motion->forces, sheet, time, velocity, force);
     if (evaluation != NULL) {
+        ks_sheet_share(sheet, position);
         *evaluation = ks_sheet_evaluate(sheet);
     }
     return true;

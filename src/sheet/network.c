@@ -1,4 +1,6 @@
-/* The links and hinges that stand for a material. */
+/* The links, hinges and panels that stand for a material. */
+#include <float.h>
+
 #include "sheet/sheet.h"
 
 /* What the cells on the two sides give the edge that leaves a site along an axis. */
@@ -20,7 +22,7 @@ static edge edge_from(const ks_sheet *sheet, ks_site site, int axis) {
         if (material != NULL) {
             double breadth = material->cell[1 - axis] / 2;
             double aspect = material->cell[axis] / material->cell[1 - axis];
-            double of_diagonals = material->shear * aspect * aspect;
+            double of_diagonals = ks_sheet_buckles(sheet) ? 0 : material->shear * aspect * aspect;
             double stiffness = material->stiffness[axis];
             found.length += material->cell[axis];
             found.stiffness += breadth * ks_max(stiffness - of_diagonals, stiffness / 10);
@@ -39,13 +41,28 @@ static edge edge_from(const ks_sheet *sheet, ks_site site, int axis) {
     return found;
 }
 
+/* The finest wrinkle that the lattice can draw has two cells to a half wave. Cloth gives way to
+ * finer ones unseen, so an edge bears no more than Euler's load for that length. As rigid struts,
+ * the edges would lock the sheet, which could then fold along its rows and columns alone. */
+static double buckling_of(const ks_sheet *sheet, edge spring) {
+    if (!ks_sheet_buckles(sheet) || spring.rigidity == 0) {
+        return FLT_MAX;
+    }
+    const double half_wave = 2 * spring.length;
+    return KS_PI * KS_PI * spring.rigidity / (half_wave * half_wave) / spring.stiffness;
+}
+
 static void add_link(ks_sheet *sheet, int colour, ks_site from, ks_site to, edge spring) {
     ks_index first = ks_sheet_index(sheet, from);
     ks_index second = ks_sheet_index(sheet, to);
     if (first >= 0 && second >= 0 && (first < sheet->owned || second < sheet->owned)) {
         sheet->links[sheet->first_link[colour + 1]++] =
-            (ks_link){first, second, spring.length, (float)spring.stiffness,
-                      (float)(spring.stiffening / (spring.length * spring.length))};
+            (ks_link){first,
+                      second,
+                      spring.length,
+                      (float)spring.stiffness,
+                      (float)(spring.stiffening / (spring.length * spring.length)),
+                      (float)buckling_of(sheet, spring)};
     }
 }
 
@@ -87,7 +104,8 @@ static void add_link_of_colour(ks_sheet *sheet, int colour, ks_site site) {
     }
 }
 
-/* A middle that is d off the chord means a curvature of 2 d / (a b), over a length (a + b) / 2. */
+/* A middle that is d off the chord means a curvature of 2 d / (a b), over a length (a + b) / 2.
+ * A side that is pinned at both ends is clamped flat, so the other takes the whole turn. */
 static void add_hinge(ks_sheet *sheet, ks_index middle, int axis) {
     const ks_site site = sheet->sites[middle];
     const edge a = edge_from(sheet, along(site, axis, -1), axis);
@@ -99,14 +117,41 @@ static void add_hinge(ks_sheet *sheet, ks_index middle, int axis) {
     }
     double span = a.length + b.length;
     double product = a.length * b.length;
-    sheet->hinges[sheet->hinge_count++] =
-        (ks_hinge){before, middle, after, (float)(a.length / span),
-                   (float)((a.rigidity + b.rigidity) * span / (product * product))};
+    double stiffness = (a.rigidity + b.rigidity) * span / (product * product);
+    const double *mobility = sheet->mobility;
+    if (mobility[middle] == 0 && (mobility[before] == 0) != (mobility[after] == 0)) {
+        stiffness *= span / (mobility[before] == 0 ? b.length : a.length);
+    }
+    const double turning =
+        sheet->settings->sheet.bending == 0 ? span * span / (product * product) : 0;
+    sheet->hinges[sheet->hinge_count++] = (ks_hinge){
+        before, middle, after, (float)(a.length / span), (float)stiffness, (float)turning};
+}
+
+/* The squares of the diagonals differ by 4 times the area times the angle of shear. The rigidity in
+ * twist is Huber's, which makes a sheet of one rigidity as stiff on the bias. */
+static void add_panel(ks_sheet *sheet, ks_site cell) {
+    const ks_cloth_material *material = ks_cloth_cell(sheet->cloth, cell);
+    if (material == NULL) {
+        return;
+    }
+    const double area = material->cell[KS_ACROSS] * material->cell[KS_UP];
+    const double rigidity = sqrt(material->rigidity[KS_ACROSS] * material->rigidity[KS_UP]);
+    ks_panel panel = {.shearing = (float)(material->shear / (16 * area)),
+                      .twisting = (float)(2 * rigidity / area)};
+    for (int k = 0; k < 4; k++) {
+        panel.corners[k] = ks_sheet_index(sheet, ks_cell_corner(cell, k));
+        if (panel.corners[k] < 0) {
+            return;
+        }
+    }
+    sheet->panels[sheet->panel_count++] = panel;
 }
 
 bool ks_sheet_connect(ks_sheet *sheet, const ks_index *by_id, ks_error *error) {
     sheet->links = KS_NEW(&sheet->pool, ks_link, (size_t)sheet->count * KS_LINK_COLOURS / 2);
     sheet->hinges = KS_NEW(&sheet->pool, ks_hinge, (size_t)sheet->count * 2);
+    sheet->panels = KS_NEW(&sheet->pool, ks_panel, sheet->count);
     if (!ks_pool_check(&sheet->pool, error)) {
         return false;
     }
@@ -124,6 +169,9 @@ bool ks_sheet_connect(ks_sheet *sheet, const ks_index *by_id, ks_error *error) {
                 add_hinge(sheet, by_id[i], turn / 3);
             }
         }
+    }
+    for (ks_index i = 0; i < sheet->count && ks_sheet_buckles(sheet); i++) {
+        add_panel(sheet, sheet->sites[by_id[i]]);
     }
     return true;
 }

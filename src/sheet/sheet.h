@@ -12,6 +12,7 @@ typedef struct ks_link {
     ks_index first, second;
     double rest;
     float stiffness, stiffening; /* stretched by d, it pulls with stiffness d + stiffening d^3 */
+    float buckling; /* the shortening at which it starts to bow, and pushes no harder */
 } ks_link;
 
 /* Resists the middle one of three particles in a line leaving the chord of the other two. */
@@ -19,12 +20,20 @@ typedef struct ks_hinge {
     ks_index before, middle, after;
     float share; /* of the chord, where the middle belongs */
     float stiffness;
+    float turning; /* times the offset squared, 2 - 2 cos of the turn; 0 for a linear hinge */
 } ks_hinge;
 
 static inline ks_vec3 ks_hinge_offset(const ks_hinge *hinge, const ks_vec3 *points) {
     return ks_sub(points[hinge->middle],
                   ks_lerp(points[hinge->before], points[hinge->after], hinge->share));
 }
+
+/* Resists a cell's diagonals differing in length, and their midpoints parting. Unlike springs along
+ * them, it does not also hold the cell flat. */
+typedef struct ks_panel {
+    ks_index corners[4];
+    float shearing, twisting; /* the stiffnesses of those two differences, the first of squares */
+} ks_panel;
 
 /* No two links of one colour share a particle. The colours come in these groups, in this order. */
 enum { KS_EDGE_COLOURS = 4, KS_EDGE_AND_SHEAR_COLOURS = 8, KS_LINK_COLOURS = 12 };
@@ -51,9 +60,16 @@ typedef struct ks_sheet {
     ks_link *links;
     size_t first_link[KS_LINK_COLOURS + 1];
     ks_hinge *hinges;
-    size_t hinge_count;
+    ks_panel *panels;
+    size_t hinge_count, panel_count;
     ks_pool pool;
 } ks_sheet;
+
+/* Whether its springs buckle, and panels stand for the diagonal ones. Bending springs work only as
+ * struts, so a sheet that has them is a plain network of springs throughout. */
+static inline bool ks_sheet_buckles(const ks_sheet *sheet) {
+    return sheet->settings->method == KS_SPRINGS && sheet->settings->sheet.bending == 0;
+}
 
 /* Collective. Release it even after a failure. */
 bool ks_sheet_create(ks_sheet *sheet, ks_team *team, const ks_stage *stage, ks_error *error);
@@ -73,7 +89,7 @@ void ks_sheet_hold_pins(ks_sheet *sheet, double time);
  * the positions `before` a step, the owned ones. */
 void ks_sheet_clear_obstacles(ks_sheet *sheet, const ks_vec3 *before);
 
-/* The links and hinges, for ks_sheet_create. `by_id` lists all particles held. */
+/* The links, hinges and panels, for ks_sheet_create. `by_id` lists all particles held. */
 bool ks_sheet_connect(ks_sheet *sheet, const ks_index *by_id, ks_error *error);
 
 #endif

@@ -34,7 +34,7 @@ static double push_from_each(const ks_stage *stage, ks_vec3 *p, const ks_vec3 *b
     for (int i = 0; i < stage->settings->obstacle_count; i++) {
         const ks_obstacle *obstacle = &stage->settings->obstacles[i];
         ks_vec3 normal;
-        double depth = stage->clearance - ks_obstacle_distance(obstacle, *p, &normal);
+        double depth = stage->standoffs[i] - ks_obstacle_distance(obstacle, *p, &normal);
         if (depth > 0) {
             *p = ks_add_scaled(*p, normal, depth);
             if (before != NULL) {
@@ -184,6 +184,10 @@ bool ks_stage_create(ks_stage *stage, const ks_cloth *cloth, const ks_drape_sett
                      ks_error *error) {
     *stage = (ks_stage){.cloth = cloth, .settings = settings, .clearance = cloth->thickness / 2};
     orient(stage);
+    for (int i = 0; i < settings->obstacle_count; i++) {
+        stage->standoffs[i] =
+            ks_obstacle_standoff(&settings->obstacles[i], stage->clearance, cloth->cell_diagonal);
+    }
     stage->pinned =
         KS_NEW(&stage->pool, ks_pinned, settings->pin_count * (cloth->columns + cloth->rows));
     if (!ks_pool_check(&stage->pool, error)) {

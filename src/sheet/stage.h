@@ -16,6 +16,7 @@ typedef struct ks_stage {
     const ks_drape_settings *settings;
     ks_vec3 axes[3];  /* at the start: along a course, up a wale and out of the face */
     double clearance; /* of the mid-surface from obstacles */
+    double standoffs[KS_MAX_OBSTACLES]; /* of the particles, so that cells keep that too */
     ks_pinned *pinned;
     int pinned_count;
     double pin_time; /* in which pins glide to their places */

@@ -150,6 +150,26 @@ static void write_point(ks_json *json, const char *key, ks_vec3 p) {
     ks_json_end_array(json);
 }
 
+static void write_pair(ks_json *json, const char *key, const double pair[2]) {
+    ks_json_begin_array(json, key);
+    ks_json_number(json, NULL, pair[KS_ACROSS]);
+    ks_json_number(json, NULL, pair[KS_UP]);
+    ks_json_end_array(json);
+}
+
+static void write_material(ks_json *json, const ks_sheet *sheet) {
+    const ks_cloth_material mean = ks_cloth_mean_material(sheet->cloth);
+    ks_json_number(json, "grams_per_m2", 1e12 * mean.density);
+    write_pair(json, "stiffness_n_per_mm", mean.stiffness);
+    ks_json_number(json, "shear_n_per_mm", mean.shear);
+    write_pair(json, "rigidity_n_mm", mean.rigidity);
+    if (sheet->settings->sheet.bending == 0) {
+        write_pair(
+            json, "bending_length_mm",
+            (double[]){ks_bending_length(&mean, KS_ACROSS), ks_bending_length(&mean, KS_UP)});
+    }
+}
+
 static void summarise(void *model, ks_json *json) {
     const drape *self = model;
     const ks_cloth *cloth = &self->cloth;
@@ -166,6 +186,7 @@ static void summarise(void *model, ks_json *json) {
     ks_json_number(json, "width_mm", -2 * cloth->x[0]);
     ks_json_number(json, "length_mm", -2 * cloth->y[0]);
     ks_json_number(json, "thickness_mm", cloth->thickness);
+    write_material(json, &self->sheet);
     write_point(json, "least_mm", self->bounds.low);
     write_point(json, "greatest_mm", self->bounds.high);
     ks_json_number(json, "max_strain", self->strain);

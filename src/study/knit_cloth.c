@@ -8,7 +8,7 @@ enum { MOST_SAMPLES = 12, MOST_ITERATIONS = 3000 };
 
 static const double TOLERANCE_SCALE = 0.2;
 static const double FINEST_CELL = 1.5; /* stitches */
-static const double SHEAR_SHARE = 0.2; /* of the softer stiffness: a repeat cannot be sheared */
+static const double SHEAR_SHARE = 0.2; /* of the softer stiffness; an assumption */
 
 /* The least load on a loop that stretches it measurably, in bending / its length^2. */
 static const double LEAST_LOAD = 3;
@@ -151,8 +151,18 @@ static ks_pitch rest_pitch(const knit *k, const sample *s, const ks_texture *tex
                : mean_pitch(&k->survey.map, range);
 }
 
-/* For its rigidity, a loop is a coiled rod: all its yarn in series along a course, and its two legs
- * side by side up a wale. */
+/* Weight and rigidity. For the latter, a loop is a coiled rod: all its yarn in series along a
+ * course, and its two legs side by side up a wale. */
+static ks_cloth_material coiled_loops(const ks_yarn_settings *yarn, const ks_texture *texture,
+                                      ks_pitch pitch) {
+    const double missed = texture->shares[KS_MISS_SHARE];
+    const double length = texture->loop_length * (1 - missed) + pitch.wale * missed;
+    const double coil = yarn->bending / length;
+    return (ks_cloth_material){
+        .density = yarn->linear_density * length / (pitch.wale * pitch.course),
+        .rigidity = {coil * pitch.wale / pitch.course, 4 * coil * pitch.course / pitch.wale}};
+}
+
 static bool describe_part(knit *k, const ks_cloth *cloth, ks_cell_range range,
                           ks_cloth_material *material, ks_error *error) {
     const ks_settings *settings = &k->the_case->settings;
@@ -163,17 +173,14 @@ static bool describe_part(knit *k, const ks_cloth *cloth, ks_cell_range range,
         return false;
     }
     const ks_pitch pitch = rest_pitch(k, s, &texture, range);
-    const double missed = texture.shares[KS_MISS_SHARE];
-    const double yarn = texture.loop_length * (1 - missed) + pitch.wale * missed;
-    const double coil = settings->yarn.bending / yarn;
-    *material = (ks_cloth_material){
-        .cell = {pitch.wale * cloth->wales / ks_cloth_cells_across(cloth),
-                 pitch.course * cloth->courses / (cloth->rows - 1)},
-        .density = settings->yarn.linear_density * yarn / (pitch.wale * pitch.course),
-        .stiffness = {s->stiffness[KS_ACROSS], s->stiffness[KS_UP]},
-        .stiffening = {s->stiffening[KS_ACROSS], s->stiffening[KS_UP]},
-        .shear = SHEAR_SHARE * ks_min(s->stiffness[KS_ACROSS], s->stiffness[KS_UP]),
-        .rigidity = {coil * pitch.wale / pitch.course, 4 * coil * pitch.course / pitch.wale}};
+    *material = coiled_loops(&settings->yarn, &texture, pitch);
+    material->cell[KS_ACROSS] = pitch.wale * cloth->wales / ks_cloth_cells_across(cloth);
+    material->cell[KS_UP] = pitch.course * cloth->courses / (cloth->rows - 1);
+    for (int axis = 0; axis < 2; axis++) {
+        material->stiffness[axis] = s->stiffness[axis];
+        material->stiffening[axis] = s->stiffening[axis];
+    }
+    material->shear = SHEAR_SHARE * ks_min(s->stiffness[KS_ACROSS], s->stiffness[KS_UP]);
     ks_cloth_material_override(material, &settings->drape.sheet);
     return true;
 }
@@ -215,6 +222,21 @@ static bool fill_cells(knit *k, ks_cloth *cloth, ks_error *error) {
     return ok;
 }
 
+/* Cells need be no finer than the stitches, unless the sheet droops within two of them. Bending
+ * springs stiffen a sheet by its spacing, so theirs is left alone. */
+static double finest_cell(const knit *k, ks_cell_range whole, ks_pitch pitch) {
+    const ks_settings *settings = &k->the_case->settings;
+    const double of_stitches = FINEST_CELL * ks_max(pitch.wale, pitch.course);
+    if (settings->drape.sheet.bending > 0) {
+        return of_stitches;
+    }
+    const ks_texture texture = ks_texture_of(&k->graph, whole);
+    ks_cloth_material mean = coiled_loops(&settings->yarn, &texture, pitch);
+    ks_cloth_material_override(&mean, &settings->drape.sheet);
+    return ks_min(of_stitches,
+                  ks_min(ks_bending_length(&mean, KS_ACROSS), ks_bending_length(&mean, KS_UP)) / 2);
+}
+
 bool ks_cloth_make_knit(ks_cloth *cloth, const ks_case *the_case, bool tube, ks_error *error) {
     const ks_chart *chart = &the_case->chart;
     const ks_sheet_settings *given = &the_case->settings.drape.sheet;
@@ -225,10 +247,10 @@ bool ks_cloth_make_knit(ks_cloth *cloth, const ks_case *the_case, bool tube, ks_
     if (!ks_survey_fabric(&k.survey, &graph, &resting, &cloth->pool, error)) {
         return false;
     }
-    const ks_pitch pitch =
-        mean_pitch(&k.survey.map, (ks_cell_range){0, 0, chart->wales, chart->courses});
+    const ks_cell_range whole = {0, 0, chart->wales, chart->courses};
+    const ks_pitch pitch = mean_pitch(&k.survey.map, whole);
     const double size[2] = {pitch.wale * chart->wales, pitch.course * chart->courses};
-    ks_cloth_choose_lattice(cloth, given, size, FINEST_CELL * ks_max(pitch.wale, pitch.course));
+    ks_cloth_choose_lattice(cloth, given, size, finest_cell(&k, whole, pitch));
     cloth->thickness = given->thickness > 0 ? given->thickness : k.survey.thickness;
     return fill_cells(&k, cloth, error) && ks_cloth_lay_flat(cloth, error);
 }

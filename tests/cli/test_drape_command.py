@@ -19,6 +19,7 @@ BRIEF = {
         "drape.duration=0.35 s",
     ],
     "flag": [SMALL, "drape.duration=0.05 s"],
+    "sphere": [SMALL, "drape.sheet.rigidity=0.003 N mm", "drape.duration=0.3 s"],
     "catenary": [SMALL],
     "sleeve": [SMALL],
 }

@@ -32,7 +32,7 @@ static void take_positions(fixture *f) {
     ks_sheet_share(&f->sheet, f->position);
 }
 
-static int set_up(void **state) {
+static int set_up_with(void **state, double bending) {
     fixture *f = *state = calloc(1, sizeof *f);
     f->team = ks_team_of(MPI_COMM_WORLD);
     f->materials[0] =
@@ -43,7 +43,7 @@ static int set_up(void **state) {
     for (int i = 0; i < CELLS; i++) {
         f->cells[i] = (int16_t)(next_random(&seed) < 0.15 ? -1 : i > CELLS / 2);
     }
-    f->settings = (ks_drape_settings){.sheet.bending = 0.1, .gravity = {100, 0, -KS_GRAVITY}};
+    f->settings = (ks_drape_settings){.sheet.bending = bending, .gravity = {100, 0, -KS_GRAVITY}};
     f->cloth =
         (ks_cloth){.columns = COLUMNS, .rows = ROWS, .materials = f->materials, .cells = f->cells};
     ks_error error;
@@ -57,6 +57,14 @@ static int set_up(void **state) {
     }
     take_positions(f);
     return 0;
+}
+
+static int set_up(void **state) {
+    return set_up_with(state, 0);
+}
+
+static int set_up_struts(void **state) {
+    return set_up_with(state, 0.1);
 }
 
 static int tear_down(void **state) {
@@ -91,6 +99,38 @@ static void forces_are_the_slope_of_the_energy(void **state) {
             assert_true(fabs(ks_dot(f->sheet.sums[i], move) - work) < 2e-11 + 1e-5 * fabs(work));
         }
     }
+}
+
+static double bent_energy(const ks_sheet *sheet, double angle) {
+    const double radius = 500;
+    const ks_vec3 along = {cos(angle), sin(angle), 0};
+    for (ks_index i = 0; i < sheet->count; i++) {
+        const ks_vec3 flat = ks_stage_start(sheet->stage, sheet->sites[i]);
+        const double arc = ks_dot(flat, along);
+        sheet->points[i] = ks_add_scaled(flat, along, radius * sin(arc / radius) - arc);
+        sheet->points[i].z = radius * (1 - cos(arc / radius));
+    }
+    return ks_sheet_evaluate(sheet).energy[KS_BEND_ENERGY] * 2 * radius * radius;
+}
+
+static void plain_cloth_has_its_rigidity_in_every_direction(void **state) {
+    (void)state;
+    const ks_drape_settings settings = {
+        .sheet = {.size = {300, 200}, .particles = {81, 61}, .rigidity = 0.01}};
+    ks_team team = ks_team_of(MPI_COMM_WORLD);
+    ks_cloth cloth = {0};
+    ks_stage stage = {0};
+    ks_sheet sheet = {0};
+    ks_error error;
+    assert_true(ks_cloth_make_plain(&cloth, &settings.sheet, false, &error) &&
+                ks_stage_create(&stage, &cloth, &settings, &error) &&
+                ks_sheet_create(&sheet, &team, &stage, &error));
+    for (int step = 0; step < 6; step++) {
+        assert_true(fabs(bent_energy(&sheet, step * KS_PI / 8) / (0.01 * 300 * 200) - 1) < 0.02);
+    }
+    ks_sheet_release(&sheet);
+    ks_stage_release(&stage);
+    ks_cloth_release(&cloth);
 }
 
 static ks_vec3 point_of_part(const ks_vec3 *corners, int count, uint64_t *seed) {
@@ -231,6 +271,9 @@ int main(void) {
     start_team_test();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(forces_are_the_slope_of_the_energy, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(forces_are_the_slope_of_the_energy, set_up_struts,
+                                        tear_down),
+        cmocka_unit_test(plain_cloth_has_its_rigidity_in_every_direction),
         cmocka_unit_test(no_two_points_are_closer_than_the_closest),
         cmocka_unit_test_setup_teardown(each_near_pair_is_listed_once, set_up, tear_down),
         cmocka_unit_test(patches_follow_a_cylinder),

@@ -10,6 +10,8 @@
 
 const char *const KS_DRAPE_METHODS[] = {"springs", "constraints", "catenary", "sleeve", NULL};
 
+static const double DEFAULT_BENDING = 0.1;
+
 /* Reads one word of a pin's place. A percentage goes to the first axis that is still free. */
 static bool read_place(const char *word, size_t length, double at[2]) {
     static const char *const names[] = {"left", "centre", "right", "bottom", "middle", "top"};
@@ -81,7 +83,7 @@ static const ks_key sheet_keys[] = {
     {"rigidity", KS_KEY_QUANTITY, KS_KEY_DERIVED, SHEET(rigidity), .dimension = KS_MOMENT, .high = 1e6},
     {"thickness", KS_KEY_QUANTITY, KS_KEY_DERIVED, SHEET(thickness), .dimension = KS_LENGTH,
      .low = 0.01, .high = 100},
-    {"bending", KS_KEY_QUANTITY, 0, SHEET(bending), "0.1", .high = 10},
+    {"bending", KS_KEY_QUANTITY, 0, SHEET(bending), .high = 10},
     {"damping", KS_KEY_QUANTITY, 0, SHEET(damping), "5 /s", .dimension = KS_RATE, .high = 1e4},
     {"friction", KS_KEY_QUANTITY, 0, SHEET(friction), "0.3", .high = 10},
     {0},
@@ -154,7 +156,20 @@ static bool check_hanging(const ks_section *section, const char *name, ks_error 
            ks_section_fail(section, "gravity", error, "catenaries need some. Remove this key");
 }
 
+/* Bending springs would add to a rigidity that is known: a knit's, or one that the case gives. In
+ * release 0.1 every sheet had them. */
+static void choose_bending(const ks_section *section) {
+    ks_settings *whole = (ks_settings *)((char *)section->values - offsetof(ks_settings, drape));
+    ks_sheet_settings *sheet = &whole->drape.sheet;
+    const ks_node *given = ks_node_member(section->node, "sheet");
+    const bool rigidity_known = whole->has_chart || sheet->rigidity > 0;
+    if (given == NULL || ks_node_member(given, "bending") == NULL) {
+        sheet->bending = rigidity_known && !whole->yarn.first_release ? 0 : DEFAULT_BENDING;
+    }
+}
+
 bool ks_drape_finish(const ks_section *section, ks_error *error) {
+    choose_bending(section);
     const ks_drape_settings *drape = section->values;
     const bool shaped = drape->method == KS_CATENARY || drape->method == KS_SLEEVE;
     if (drape->stretch_limit > 0 && drape->stretch_limit < 0.005) {
