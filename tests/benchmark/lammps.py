@@ -1,7 +1,7 @@
 """The peer: LAMMPS relaxes the bead chain with knitsim's stretch, bend, contact, plates and ties.
 
-It has no terms for grip or set, so its yarn slides and ends at a width of its own. Units are mm and
-N, and beads weigh 1.
+It has no terms for grip or set, and its plates press the bind-off too. Units are mm and N, and
+beads weigh 1.
 """
 
 import re
@@ -12,9 +12,9 @@ import numpy as np
 
 from support.program import run
 
-from .bead_chain import BeadChain, Floats
+from .bead_chain import BeadChain, Floats, Integers
 
-MINIMISERS = ("cg", "fire", "hftn", "quickmin", "sd")
+MINIMISERS = ("fire", "cg", "hftn", "quickmin", "sd")  # the likeliest winner first
 TABLE_POINTS = 1000
 SKIN = 0.3  # diameters
 LONGEST_MOVE = 0.1  # diameters an iteration, so that no strand jumps another
@@ -43,6 +43,14 @@ class Descent:
     seconds: Floats
     width: Floats
     energy: Floats
+
+
+@dataclass(frozen=True)
+class Record:
+    """The time in which the best minimiser so far settled within 1% of the converged width."""
+
+    seconds: float
+    width: float
 
 
 def data_section(title: str, *columns: np.ndarray) -> str:
@@ -95,9 +103,10 @@ def _contact_table(material: Material, spacing: float) -> str:
 
 
 class Peer:
-    """One swatch, set up in a folder of its own."""
+    """One swatch, set up in a folder of its own. Its width is the spread of the marked beads."""
 
-    def __init__(self, folder: Path, chain: BeadChain, material: Material) -> None:
+    def __init__(self, folder: Path, chain: BeadChain, material: Material, marks: Integers) -> None:
+        self.marks = marks
         self.folder, self.diameter, self.material = folder, chain.diameter, material
         self.spacing = float(chain.rest_length.mean())
         folder.mkdir(exist_ok=True)
@@ -126,7 +135,8 @@ comm_modify cutoff {3 * diameter}
 fix plates all wall/harmonic zlo {-wall} {law} zhi {wall} {law} units box
 fix_modify plates energy yes
 timestep {1 / np.sqrt(max(4 * stretch, 16 * bend))}
-compute spread all gyration
+group marked id {" ".join(map(str, self.marks + 1))}
+compute spread marked gyration
 variable width equal sqrt(12*c_spread[1])+{diameter}
 thermo_style custom step cpu v_width pe
 thermo_modify norm no format float %.9g
@@ -137,16 +147,28 @@ thermo_modify norm no format float %.9g
             run(*program, cwd=self.folder, env={"OMP_NUM_THREADS": "1"}, timeout=None).stdout
         )
 
-    def minimise(self, minimiser: str, seconds: float) -> Descent:
-        """From the start, until the forces vanish, it can go no lower, or the time is up."""
+    def minimise(
+        self, minimiser: str, seconds: float, to_beat: Record | None = None, steps: int = 10**8
+    ) -> Descent:
+        """From the start, until the forces vanish, it can go no lower, or the time is up.
+
+        It gives up when it can no longer beat the record.
+        """
+        every = 1 if minimiser == "hftn" else 20  # each of its steps is a whole linear solve
+        give_up = ""
+        if to_beat is not None:
+            lost = f"(cpu>{to_beat.seconds})*(abs(v_width/{to_beat.width}-1)>0.01)"
+            give_up = f"""variable lost equal {lost}
+fix give_up all halt {every} v_lost > 0 error continue"""
         log = self._run(
             minimiser,
             "start.data",
             f"""min_style {minimiser}
 min_modify dmax {LONGEST_MOVE * self.diameter} {FIRE_TUNING}
-thermo 20
-timer timeout {max(1, round(seconds))} every 10
-minimize 0 1e-7 100000000 1000000000
+thermo {every}
+{give_up}
+timer timeout {max(1, round(seconds))} every {every}
+minimize 0 1e-7 {steps} 1000000000
 timer timeout off
 write_data {minimiser}.data""",
         )

@@ -8,26 +8,58 @@ import math
 from functools import cache
 from pathlib import Path
 
+import h5py
 import numpy as np
+import yaml
+from scipy.spatial import KDTree
 
 from support import BUILD
 from support.program import run
 
-from .bead_chain import read_bead_chain
-from .bench import Bench, Row, at_least, at_most, first_settled
-from .lammps import MINIMISERS, Descent, Material, Peer
+from .bead_chain import BeadChain, Integers, read_bead_chain
+from .bench import Bench, Row, Run, at_least, at_most, first_settled
+from .lammps import MINIMISERS, Descent, Material, Peer, Record
+
+LAMMPS_SECONDS = 90  # for each minimiser; a row says how far the width still drifts
 
 
 def _side(bench: Bench) -> int:
     return 6 if bench.quick else 30
 
 
+def _uniform_start(bench: Bench, side: int) -> Run:
+    return bench.relax(bench.tight_centre(side, hard=True), start="uniform", max_iterations=1)
+
+
+def _first_beads(start: Path, chain: BeadChain) -> Integers:
+    """history.csv's width is the spread of each stitch's first point. That of all the yarn is
+    greater, since the selvedges hold more than their share of it."""
+    with h5py.File(min((start / "frames").glob("[0-9]*.h5"))) as frame:
+        nodes = frame["position"][:]
+    with h5py.File(start / "result.h5") as result:
+        first = result["stitches/first_node"][:]
+    return np.asarray(KDTree(chain.position).query(nodes[first])[1], dtype=np.int64)
+
+
 def set_up_peer(bench: Bench, side: int) -> Peer:
+    start = _uniform_start(bench, side)
     case = bench.tight_centre(side, hard=True)
-    start = bench.relax(case, start="uniform", max_iterations=1)
     constants = json.loads(run(BUILD / "tests/print_material", case).stdout)
     material = Material(**constants, gap=start.summary["model"]["gap_mm"])
-    return Peer(bench.folder / f"lammps-{side}", read_bead_chain(start.folder), material)
+    chain = read_bead_chain(start.folder)
+    return Peer(bench.folder / f"lammps-{side}", chain, material, _first_beads(start.folder, chain))
+
+
+def peers_case(bench: Bench, side: int) -> Path:
+    """The start and the physics that LAMMPS has. Plates at a given gap press the bind-off too."""
+    own = bench.tight_centre(side, hard=True)
+    case = yaml.safe_load(own.read_text())
+    case["yarn"]["set"] = 0
+    gap = _uniform_start(bench, side).summary["model"]["gap_mm"]
+    case |= {"model": {"grip": 0, "gap": f"{gap} mm"}, "solver": {"start": "uniform"}}
+    path = own.with_stem(f"{own.stem}-as-lammps")
+    path.write_text(yaml.safe_dump(case))
+    return path
 
 
 def _time_to(descent: Descent, width: float) -> float:
@@ -35,23 +67,23 @@ def _time_to(descent: Descent, width: float) -> float:
     return math.inf if first is None else float(descent.seconds[first])
 
 
-def _best_minimiser(bench: Bench) -> str:
-    """The first to reach the width of the lowest energy that any finds, on a small swatch."""
-    peer = set_up_peer(bench, 4 if bench.quick else 10)
-    bench.say("  LAMMPS: trying each minimiser")
-    descents = {name: peer.minimise(name, 1 if bench.quick else 12) for name in MINIMISERS}
-    width = min(descents.values(), key=lambda descent: descent.energy[-1]).width[-1]
-    times = {name: _time_to(descent, width) for name, descent in descents.items()}
-    bench.raw["lammps_trial_seconds"] = {k: t if t < math.inf else None for k, t in times.items()}
-    return min(times, key=lambda name: times[name])
+def fastest(descents: dict[str, Descent]) -> tuple[str, Record]:
+    """The first to settle at the width of the lowest energy that any has found."""
+    width = float(min(descents.values(), key=lambda descent: descent.energy[-1]).width[-1])
+    name = min(descents, key=lambda name: _time_to(descents[name], width))
+    return name, Record(_time_to(descents[name], width), width)
 
 
 @cache
-def _relax_with_lammps(bench: Bench) -> tuple[Peer, str, Descent]:
-    minimiser = _best_minimiser(bench)
+def _relax_with_lammps(bench: Bench) -> tuple[Peer, dict[str, Descent]]:
+    """Every minimiser runs at the real size, for as long as it could still be the fastest."""
     peer = set_up_peer(bench, _side(bench))
-    bench.say(f"  LAMMPS: {minimiser}")
-    return peer, minimiser, peer.minimise(minimiser, 3 if bench.quick else 300)
+    descents: dict[str, Descent] = {}
+    for name in MINIMISERS:
+        bench.say(f"  LAMMPS: {name}")
+        record = fastest(descents)[1] if descents else None
+        descents[name] = peer.minimise(name, 1 if bench.quick else LAMMPS_SECONDS, record)
+    return peer, descents
 
 
 def _minimise_until_near(bench: Bench, case: Path) -> tuple[float, float]:
@@ -81,15 +113,55 @@ def _step_until_near(bench: Bench, case: Path, width: float) -> tuple[float, boo
         steps += steps // 2
 
 
+def _lammps_rows(bench: Bench, own_seconds: float) -> list[Row]:
+    width, same_seconds = _minimise_until_near(bench, peers_case(bench, _side(bench)))
+    _, descents = _relax_with_lammps(bench)
+    winner, record = fastest(descents)
+    best = descents[winner]
+    drift = np.ptp(best.width[best.seconds >= best.seconds[-1] / 2]) / record.width
+    bench.raw["lammps"] = {
+        name: {key: values[:: 1 + values.size // 200].tolist() for key, values in vars(one).items()}
+        for name, one in descents.items()
+    }
+    times = {name: _time_to(descent, record.width) for name, descent in descents.items()}
+    return [
+        at_least(
+            f"Speed over LAMMPS's `{winner}`, each from its own start",
+            record.seconds / own_seconds,
+            200,
+            detail=f"{own_seconds:.3g} and {record.seconds:.3g} s",
+        ),
+        at_least(
+            "... both from the uniform start, on the same physics",
+            record.seconds / same_seconds,
+            10,
+            detail=f"{same_seconds:.3g} and {record.seconds:.3g} s",
+        ),
+        at_most(
+            "... and the difference between their converged widths",
+            100 * abs(record.width / width - 1),
+            2,
+            "%",
+            f"{width:.1f} and {record.width:.1f} mm; the latter moved {100 * drift:.2g}% "
+            f"in the second half of its {best.seconds[-1]:.0f} s",
+        ),
+        Row(
+            "LAMMPS's minimisers",
+            ", ".join(
+                f"`{name}` {seconds:.3g} s"
+                if seconds < math.inf
+                else f"`{name}` not there after {descents[name].seconds[-1]:.3g} s"
+                for name, seconds in times.items()
+            ),
+        ),
+    ]
+
+
 def time_to_width(bench: Bench) -> list[Row]:
     side = _side(bench)
     case = bench.tight_centre(side, hard=True)
     width, seconds = _minimise_until_near(bench, case)
     stepping, arrived = _step_until_near(bench, case, width)
-    _, minimiser, descent = _relax_with_lammps(bench)
-    peer = _time_to(descent, descent.width[-1])
-    drift = np.ptp(descent.width[descent.seconds >= descent.seconds[-1] / 2]) / descent.width[-1]
-    bench.raw["lammps"] = {name: values[::50].tolist() for name, values in vars(descent).items()}
     return [
         Row(f"Time to within 1% of the converged width at {side} x {side}", f"{seconds:.3g} s"),
         at_least(
@@ -98,12 +170,7 @@ def time_to_width(bench: Bench) -> list[Row]:
             100,
             detail=f"{stepping:.3g} s" + ("" if arrived else ", and it had not yet arrived"),
         ),
-        at_least(f"Speed over LAMMPS's `{minimiser}`", peer / seconds, 20, detail=f"{peer:.3g} s"),
-        Row(
-            "Converged width of knitsim and of LAMMPS",
-            f"{width:.1f} and {descent.width[-1]:.1f} mm; the latter moved {100 * drift:.2g}% "
-            f"in the second half of its {descent.seconds[-1]:.0f} s",
-        ),
+        *_lammps_rows(bench, seconds),
     ]
 
 
@@ -141,7 +208,8 @@ def _kernel_rows(bench: Bench, case: Path, lammps_step: float) -> list[Row]:
 
 def evaluation_cost(bench: Bench) -> list[Row]:
     side = _side(bench)
-    peer, minimiser, _ = _relax_with_lammps(bench)
+    peer, descents = _relax_with_lammps(bench)
+    minimiser, _ = fastest(descents)
     step = 1e6 * min(peer.step_seconds(minimiser, 300) for _ in range(3)) / side**2
     summary = bench.relax(bench.tight_centre(side, hard=True)).summary
     whole = 1e6 * summary["seconds"]["solve"] / summary["force_evaluations"] / side**2

@@ -9,7 +9,8 @@ from scipy.spatial.distance import pdist, squareform
 
 from benchmark.bead_chain import read_bead_chain
 from benchmark.bench import Bench, first_settled
-from benchmark.race import set_up_peer
+from benchmark.lammps import MINIMISERS, Descent, Record
+from benchmark.race import fastest, peers_case, set_up_peer
 from support import ROOT
 from support.needs import need_programs
 from support.program import run
@@ -50,6 +51,36 @@ def test_lammps_is_given_the_same_yarn_and_energies(tmp_path):
     # LAMMPS leaves out the few contacts between the neighbours of a knot.
     assert descent.energy[0] == pytest.approx(energy, rel=0.02)
     assert descent.energy[-1] < descent.energy[0]
+
+
+def test_on_the_same_physics_lammps_ends_at_the_same_width(tmp_path):
+    need_programs("lmp")
+    bench = Bench(tmp_path, quick=True)
+    widths = bench.relax(peers_case(bench, 10)).columns("history.csv")["width_mm"]
+    descent = set_up_peer(bench, 10).minimise("fire", 600, steps=8000)
+    assert descent.width[0] == pytest.approx(widths[0], rel=0.005)
+    assert descent.width[-1] == pytest.approx(widths[-1], rel=0.01)
+
+
+@pytest.mark.parametrize("minimiser", MINIMISERS)
+def test_a_minimiser_gives_up_only_when_it_has_lost(tmp_path, minimiser):
+    need_programs("lmp")
+    peer = set_up_peer(Bench(tmp_path, quick=True), 4)
+    whole = peer.minimise(minimiser, 600, Record(seconds=600, width=1), steps=100)
+    lost = peer.minimise(minimiser, 600, Record(seconds=0, width=1), steps=100)
+    assert lost.width.size <= 3 < whole.width.size
+
+
+def test_a_minimiser_that_stalls_at_another_width_does_not_win():
+    def descent(widths, energy):
+        return Descent(np.arange(4.0), np.array(widths), np.full(4, energy))
+
+    descents = {
+        "stalls": descent([110, 105, 105, 105], 2),
+        "lowest": descent([110, 100, 97, 100], 1),
+        "first": descent([110, 103, 100.5, 100.5], 1.1),
+    }
+    assert fastest(descents) == ("first", Record(seconds=2, width=100))
 
 
 @pytest.mark.long
