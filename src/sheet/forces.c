@@ -6,8 +6,7 @@ static const double AIR_DENSITY = 1.2e-12;
 static const double PRESSURE_DRAG = 1.2; /* of a flat plate */
 static const double SKIN_DRAG = 0.1;     /* of both faces together */
 
-/* Of an edge's length, which a bow of a quarter turn takes up. The lattice shows any deeper fold.
- */
+/* The share of an edge that a bow of a quarter turn takes up. The lattice shows a deeper fold. */
 static const float DEEPEST_BOW = 0.1F;
 
 /* Spare lanes are zeroed, and pull on nothing. */

@@ -19,7 +19,7 @@ static const double SWEEP_STRAIN = 0.002;
  * So they are viscous: the stiffest ripple has this share of critical damping. */
 static const double RIPPLE_DAMPING = 0.1;
 
-/* A step's share of that ripple, in radians. Its measured frequency leaves out slack springs. */
+/* The longest step, in radians of that ripple. A measured frequency would miss buckled springs. */
 static const double RIPPLE_PHASE = 1.4;
 
 /* A sweep acts as a spring of mass / step^2, and the speed limit should allow a free fall through

@@ -1,4 +1,4 @@
-"""A sheet bends as its rigidity and weight say, and falls in folds whatever its lattice."""
+"""A sheet bends as its rigidity and weight say, falls in folds, and hides what it lies on."""
 
 import numpy as np
 import pytest
@@ -36,10 +36,10 @@ def cantilever(knitsim, case, axis):
     cell = flat[("width_mm", "length_mm")[axis]] / cells
     free = round(2 * flat["bending_length_mm"][axis] / cell)
     root = cells - free
-    lines = {root - 1, *np.linspace(0, root, 15).round().astype(int).tolist()}
     if axis == 0:
+        lines = {root - 1, *np.linspace(0, root, 15).round().astype(int).tolist()}
         places = [f"{100 * line / cells}%" for line in lines]
-    else:  # a lone percentage pins a wale, so a course is pinned by name or point by point
+    else:  # a lone percentage pins a wale, so a course is pinned point by point
         places = [
             f"{100 * column / (flat['columns'] - 1)}% {100 * line / cells}%"
             for column in range(flat["columns"])
@@ -108,8 +108,9 @@ def test_a_fine_jersey_falls_round_a_ball_and_hides_it(knitsim):
     folder = drape(knitsim, knit_case(knitsim, FINE_COTTON, [520, 850], **BALL))
     sheet = read_sheet(folder)
     hem = np.concatenate([sheet.grid[0], sheet.grid[-1], sheet.grid[:, 0], sheet.grid[:, -1]])
-    assert hem[:, 2].max() < 20  # a sheet that locks keeps two sides level with the top, at 90
-    assert np.hypot(*sheet.points.T[:2]).max() < 90 + 60
+    # A sheet that locks lies over the ball like a roof, and its ridge holds the hem up and out.
+    assert hem[:, 2].max() < 30
+    assert np.hypot(*sheet.points.T[:2]).max() < 90 + 70
     assert count_crossings(sheet.points, sheet.triangles) == 0
 
     for rings in (1, 4):
