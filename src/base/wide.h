@@ -111,18 +111,38 @@ KS_KERNEL ks_wide ks_fourths_of(const ks_quad quads[KS_LANES]) {
     return _mm256_shuffle_ps(high01, high23, 0xee);
 }
 
-KS_KERNEL void ks_to_full_quads(ks_wide3 a, ks_wide fourths, ks_quad quads[KS_LANES]) {
+/* Quad i in the low half of `pairs[i]`, and quad i + 4 in the high. */
+KS_KERNEL void ks_to_far_pairs(ks_wide3 a, ks_wide fourths, ks_wide pairs[4]) {
     ks_wide low_xy = _mm256_unpacklo_ps(a.x, a.y);
     ks_wide high_xy = _mm256_unpackhi_ps(a.x, a.y);
     ks_wide low_z = _mm256_unpacklo_ps(a.z, fourths);
     ks_wide high_z = _mm256_unpackhi_ps(a.z, fourths);
-    const ks_wide pairs[4] = {
-        _mm256_shuffle_ps(low_xy, low_z, 0x44), _mm256_shuffle_ps(low_xy, low_z, 0xee),
-        _mm256_shuffle_ps(high_xy, high_z, 0x44), _mm256_shuffle_ps(high_xy, high_z, 0xee)};
+    pairs[0] = _mm256_shuffle_ps(low_xy, low_z, 0x44);
+    pairs[1] = _mm256_shuffle_ps(low_xy, low_z, 0xee);
+    pairs[2] = _mm256_shuffle_ps(high_xy, high_z, 0x44);
+    pairs[3] = _mm256_shuffle_ps(high_xy, high_z, 0xee);
+}
+
+KS_KERNEL void ks_to_full_quads(ks_wide3 a, ks_wide fourths, ks_quad quads[KS_LANES]) {
+    ks_wide pairs[4];
+    ks_to_far_pairs(a, fourths, pairs);
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
         quads[i] = _mm256_castps256_ps128(pairs[i]);
         quads[i + 4] = _mm256_extractf128_ps(pairs[i], 1);
+    }
+}
+
+/* Each lane's point of `a` and then of `b`, as two quads in one wide. */
+KS_KERNEL void ks_to_quad_pairs(ks_wide3 a, ks_wide3 b, ks_wide pairs[KS_LANES]) {
+    ks_wide of_a[4];
+    ks_wide of_b[4];
+    ks_to_far_pairs(a, ks_splat(0), of_a);
+    ks_to_far_pairs(b, ks_splat(0), of_b);
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        pairs[i] = _mm256_permute2f128_ps(of_a[i], of_b[i], 0x20);
+        pairs[i + 4] = _mm256_permute2f128_ps(of_a[i], of_b[i], 0x31);
     }
 }
 
@@ -197,6 +217,12 @@ KS_KERNEL ks_wide ks_fourths_of(const ks_quad quads[KS_LANES]) {
 KS_KERNEL void ks_to_full_quads(ks_wide3 a, ks_wide fourths, ks_quad quads[KS_LANES]) {
     for (int i = 0; i < KS_LANES; i++) {
         quads[i] = (ks_quad){a.x[i], a.y[i], a.z[i], fourths[i]};
+    }
+}
+
+KS_KERNEL void ks_to_quad_pairs(ks_wide3 a, ks_wide3 b, ks_wide pairs[KS_LANES]) {
+    for (int i = 0; i < KS_LANES; i++) {
+        pairs[i] = (ks_wide){a.x[i], a.y[i], a.z[i], 0, b.x[i], b.y[i], b.z[i], 0};
     }
 }
 

@@ -24,7 +24,7 @@ typedef union ks_broad_parts {
     ks_wide wide[KS_WIDES];
 } ks_broad_parts;
 
-#define KS_EACH_WIDE(i) _Pragma("GCC unroll 2") for (int i = 0; (i) < KS_WIDES; (i)++)
+#define KS_EACH_WIDE(i) _Pragma("GCC unroll 2") for (int(i) = 0; (i) < KS_WIDES; (i)++)
 
 #if KS_BREADTH == 16 && defined(__AVX512DQ__)
 
@@ -204,10 +204,12 @@ KS_KERNEL ks_broad3 ks_broad_gather(const ks_quad *const rows[KS_BREADTH], size_
     return (ks_broad3){ks_joined(parts[0]), ks_joined(parts[1]), ks_joined(parts[2])};
 }
 
-KS_KERNEL void ks_broad_to_quads(ks_broad3 a, ks_quad quads[KS_BREADTH]) {
+/* Each lane's point of `a` and then of `b`, as two quads in one wide. */
+KS_KERNEL void ks_broad_to_quad_pairs(ks_broad3 a, ks_broad3 b, ks_wide pairs[KS_BREADTH]) {
     KS_EACH_WIDE(i) {
-        ks_to_quads((ks_wide3){ks_wide_of(a.x, i), ks_wide_of(a.y, i), ks_wide_of(a.z, i)},
-                    &quads[(ptrdiff_t)i * KS_LANES]);
+        ks_to_quad_pairs((ks_wide3){ks_wide_of(a.x, i), ks_wide_of(a.y, i), ks_wide_of(a.z, i)},
+                         (ks_wide3){ks_wide_of(b.x, i), ks_wide_of(b.y, i), ks_wide_of(b.z, i)},
+                         &pairs[(ptrdiff_t)i * KS_LANES]);
     }
 }
 

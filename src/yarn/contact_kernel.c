@@ -13,7 +13,7 @@ typedef struct sphere {
 /* What one side of a sheaf needs while it is pressed. */
 typedef struct pressed_side {
     ks_broad spacing[KS_BIGHT_SEGMENTS]; /* the square of each segment's longest step */
-    ks_broad3 on_points[KS_BIGHT_POINTS];
+    ks_broad3 on_points[KS_BIGHT_POINTS + 1];
     sphere spheres[KS_BIGHT_SPHERES];
     ks_broad3 velocities[KS_BIGHT_SPHERES];
 } pressed_side;
@@ -161,10 +161,17 @@ KS_KERNEL ks_broad press_bundle(const ks_material *m, const ks_sphere_law *law, 
     return held * weight;
 }
 
+/* Points are scattered two at a time. As bits, the even points that begin the twos of `segments`.
+ */
+KS_KERNEL unsigned twos_of(unsigned segments) {
+    const unsigned points = ks_points_of(segments);
+    return (points | points >> 1) & 0x5555;
+}
+
 /* From the spheres to the control points. */
 KS_STAGE void spread(const ks_material *m, int count, unsigned segments, pressed_side *side) {
-    KS_EACH_BIT(k, ks_points_of(segments)) {
-        side->on_points[k] = ks_broad3_zero();
+    KS_EACH_BIT(k, twos_of(segments)) {
+        side->on_points[k] = side->on_points[k + 1] = ks_broad3_zero();
     }
     KS_EACH_BIT(i, segments) {
         ks_broad3 *on = &side->on_points[i];
@@ -187,19 +194,25 @@ KS_STAGE void spread(const ks_material *m, int count, unsigned segments, pressed
 /* Lane by lane, so that each slot takes its shares in the order of the list. */
 KS_STAGE void scatter(const ks_patch *patch, const ks_meeting *meetings, const unsigned segments[2],
                       const pressed_side sides[2], ks_quad *const forces[2]) {
-    ks_quad quads[2][KS_BIGHT_POINTS][KS_BREADTH];
+    ks_wide twos[KS_BIGHT_POINTS + 1][KS_BREADTH];
+    size_t points[KS_BIGHT_POINTS + 1];
+    size_t ends[2];
+    size_t count = 0;
     for (int s = 0; s < 2; s++) {
-        KS_EACH_BIT(k, ks_points_of(segments[s])) {
-            ks_broad_to_quads(sides[s].on_points[k], quads[s][k]);
+        KS_EACH_BIT(k, twos_of(segments[s])) {
+            ks_broad_to_quad_pairs(sides[s].on_points[k], sides[s].on_points[k + 1], twos[count]);
+            points[count++] = k;
         }
+        ends[s] = count;
     }
-    const unsigned points[2] = {ks_points_of(segments[0]), ks_points_of(segments[1])};
     for (int lane = 0; lane < KS_BREADTH; lane++) {
+        size_t n = 0;
 #pragma GCC unroll 2
         for (int s = 0; s < 2; s++) {
-            ks_quad *to = forces[s] + patch->bights[ks_bight_on(meetings[lane], s)].first_slot;
-            KS_EACH_BIT(k, points[s]) {
-                to[k] += quads[s][k][lane];
+            ks_quad *row = forces[s] + patch->bights[ks_bight_on(meetings[lane], s)].first_slot;
+            for (; n < ends[s]; n++) {
+                float *to = (float *)(row + points[n]);
+                ks_store(to, ks_load(to) + twos[n][lane]);
             }
         }
     }

@@ -193,7 +193,8 @@ static bool build_patch(ks_patch_builder *b, int owned, const ks_item *fringe, s
         return true;
     }
     ks_pool_release(&patch->pool);
-    *patch = (ks_patch){.own_spans =
+    *patch = (ks_patch){.next_skin = patch->next_skin,
+                        .own_spans =
                             (int32_t)(yarn->first_stitch[owned + 1] - yarn->first_stitch[owned])};
     b->owned = owned;
     b->cells = ks_grid_block_cells(&yarn->layout.grid, yarn->layout.owned[owned]);

@@ -17,7 +17,7 @@ static double best_skin(double pace) {
 
 bool ks_list_holds(const ks_material *material, ks_patch *patch, const ks_workspace *work) {
     if (!patch->listed) {
-        patch->next_skin = THINNEST_SKIN;
+        patch->next_skin = ks_max(patch->next_skin, THINNEST_SKIN);
         return false;
     }
     const ks_motion_bound moved = ks_motion_since(&patch->at_listing, material, patch, work);
