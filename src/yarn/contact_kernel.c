@@ -161,8 +161,7 @@ KS_KERNEL ks_broad press_bundle(const ks_material *m, const ks_sphere_law *law, 
     return held * weight;
 }
 
-/* Points are scattered two at a time. As bits, the even points that begin the twos of `segments`.
- */
+/* Points are scattered two at a time. As bits, the first of each two that `segments` feel. */
 KS_KERNEL unsigned twos_of(unsigned segments) {
     const unsigned points = ks_points_of(segments);
     return (points | points >> 1) & 0x5555;

@@ -55,15 +55,7 @@ static void inspect_contacts(inspection *in, const ks_patch *patch) {
     memset(work->force, 0, (size_t)patch->slot_count * sizeof *work->force);
     ks_add_contacts(m, patch, false, work, energy);
     ks_scatter_forces(in->yarn, patch, in->pressure);
-    /* The pairs that touch are known only now. */
-    for (size_t i = 0, count = ks_spell_pairs(patch, KS_TOUCHING, work); i < count; i++) {
-        ks_pair pair = work->pairs[i];
-        double distance = ks_closest_spheres(m, work, pair);
-        double hard = (ks_yarn_at(m, patch, pair.first)->hard_diameter +
-                       ks_yarn_at(m, patch, pair.second)->hard_diameter) /
-                      2;
-        in->maxima[OVERLAP] = ks_max(1 - distance / hard, in->maxima[OVERLAP]);
-    }
+    in->maxima[OVERLAP] = ks_max(ks_greatest_overlap(m, patch, work), in->maxima[OVERLAP]);
 }
 
 static ks_stitch_record record_stitch(inspection *in, size_t number, ks_span span) {

@@ -56,7 +56,9 @@ static bool time_solve(ks_yarn *yarn, ks_progress *progress, double *nanoseconds
 static bool time_evaluation(ks_yarn *yarn, double *nanoseconds, ks_pool *pool, ks_error *error) {
     ks_vec3 *force = KS_NEW(pool, ks_vec3, yarn->layout.point_count);
     bool ok = ks_pool_check(pool, error);
-    yarn->fringes_stale = true;
+    for (int owned = 0; owned < yarn->layout.owned_count; owned++) {
+        thin_out(&yarn->patches[owned]);
+    }
     *nanoseconds = INFINITY;
     for (int round = 0; ok && round < ROUNDS; round++) {
         const double start = cpu_nanoseconds();

@@ -212,7 +212,7 @@ static void collect_marked_pairs(bench *b, ks_pool *pool) {
     int blocks = b->yarn->layout.owned_count;
     size_t listed = 0;
     for (int owned = 0; owned < blocks; owned++) {
-        b->yarn->patches[owned].listed = false;
+        thin_out(&b->yarn->patches[owned]);
         run_stage(b, owned, GATHER);
         run_stage(b, owned, LIST_CHECK);
         run_stage(b, owned, LISTING);

@@ -38,6 +38,12 @@ static inline double peak_gflops(void) {
     return 2.0 * KS_LANES * CHAINS * STEPS / (cpu_nanoseconds() - start);
 }
 
+/* Its next list will have the thinnest skin. */
+static inline void thin_out(ks_patch *patch) {
+    patch->listed = false;
+    patch->next_skin = 0;
+}
+
 /* Of one force evaluation with lists that hold. */
 typedef struct evaluation_work {
     double sphere_pairs;

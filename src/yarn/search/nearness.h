@@ -1,11 +1,13 @@
-/* Measures between the spheres of one pair of segments. */
+/* Measures between the spheres of segments that touch. */
 #ifndef KS_YARN_SEARCH_NEARNESS_H
 #define KS_YARN_SEARCH_NEARNESS_H
 
 #include "yarn/material.h"
 #include "yarn/patch.h"
 
-/* The least distance between the spheres of two segments. */
-double ks_closest_spheres(const ks_material *material, const ks_workspace *work, ks_pair pair);
+/* The greatest share of their hard diameter by which two strands overlap, or 0. The patch must have
+ * just been pressed. */
+double ks_greatest_overlap(const ks_material *material, const ks_patch *patch,
+                           const ks_workspace *work);
 
 #endif
