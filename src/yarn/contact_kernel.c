@@ -18,15 +18,20 @@ typedef struct pressed_side {
     ks_broad3 velocities[KS_BIGHT_SPHERES];
 } pressed_side;
 
+/* As bits, the spheres of a segment that share these places in a mask. */
+KS_KERNEL unsigned spheres_at(uint8_t places, int count) {
+    return count <= KS_LANES ? places : places * 0x01010101U & UINT32_MAX >> (32 - count);
+}
+
 KS_STAGE void place_spheres(const ks_material *m, int count, const ks_side *side, unsigned segments,
-                            pressed_side *pressed) {
+                            const uint8_t *places, pressed_side *pressed) {
     KS_EACH_BIT(i, segments) {
         const ks_curve curve = ks_curve_through(&side->points[i]);
         const ks_broad3 *step = curve.step;
         pressed->spacing[i] = ks_broad_max(
             ks_broad_max(ks_broad3_dot(step[0], step[0]), ks_broad3_dot(step[1], step[1])),
             ks_broad3_dot(step[2], step[2]));
-        for (int p = 0; p < count; p++) {
+        KS_EACH_BIT(p, spheres_at(places[i], count)) {
             sphere *placed = &pressed->spheres[i * count + p];
             placed->at = ks_sphere_on(&curve, &m->spheres[p]);
             placed->force = ks_broad3_zero();
@@ -168,14 +173,15 @@ KS_KERNEL unsigned twos_of(unsigned segments) {
 }
 
 /* From the spheres to the control points. */
-KS_STAGE void spread(const ks_material *m, int count, unsigned segments, pressed_side *side) {
+KS_STAGE void spread(const ks_material *m, int count, unsigned segments, const uint8_t *places,
+                     pressed_side *side) {
     KS_EACH_BIT(k, twos_of(segments)) {
         side->on_points[k] = side->on_points[k + 1] = ks_broad3_zero();
     }
     KS_EACH_BIT(i, segments) {
         ks_broad3 *on = &side->on_points[i];
         ks_broad3 sums[4] = {on[0], on[1], on[2], on[3]};
-        for (int p = 0; p < count; p++) {
+        KS_EACH_BIT(p, spheres_at(places[i], count)) {
             const ks_broad3 force = side->spheres[i * count + p].force;
 #pragma GCC unroll 4
             for (int k = 0; k < 4; k++) {
@@ -245,7 +251,8 @@ KS_KERNEL double press(const ks_material *m, ks_sphere_law unfitted, int spheres
         }
         ks_gather_sides(m, patch, work, meetings, sheaf->segments, sides);
         for (int s = 0; s < 2; s++) {
-            place_spheres(m, spheres, &sides[s], sheaf->segments[s], &pressed[s]);
+            place_spheres(m, spheres, &sides[s], sheaf->segments[s], sheaf->spheres[s],
+                          &pressed[s]);
             if (law.moving) {
                 place_velocities(m, patch, work, meetings, s, sheaf->segments[s],
                                  pressed[s].velocities);
@@ -260,7 +267,7 @@ KS_KERNEL double press(const ks_material *m, ks_sphere_law unfitted, int spheres
         }
         if (touched[0] != 0) {
             for (int s = 0; s < 2; s++) {
-                spread(m, spheres, touched[s], &pressed[s]);
+                spread(m, spheres, touched[s], sheaf->spheres[s], &pressed[s]);
             }
             scatter(patch, meetings, touched, pressed, forces);
             total += quantised(energy, rounder);

@@ -51,8 +51,7 @@ typedef struct evaluation_work {
     double bytes; /* of every array that it reads or writes, once each */
 } evaluation_work;
 
-static inline void count_contacts(const ks_material *m, const ks_contact_list *list,
-                                  evaluation_work *work) {
+static inline void count_contacts(const ks_contact_list *list, evaluation_work *work) {
     const double placing = 18, spreading = 24, pushing = 25;
     const double breadth = (double)list->kernels->breadth;
     const ks_bundle *bundle = list->bundles;
@@ -67,9 +66,11 @@ static inline void count_contacts(const ks_material *m, const ks_contact_list *l
                     1U << bundle->segments[0] | 1U << (KS_BIGHT_SEGMENTS + bundle->segments[1]);
             }
         }
-        const int placed = __builtin_popcount(s->segments[0]) + __builtin_popcount(s->segments[1]);
-        work->flops += breadth * m->model.spheres *
-                       (placed * placing + __builtin_popcount(touched) * spreading);
+        for (int n = 0; n < 2 * KS_BIGHT_SEGMENTS; n++) {
+            work->flops +=
+                breadth * (placing + (touched >> n & 1) * spreading) *
+                __builtin_popcount(s->spheres[n / KS_BIGHT_SEGMENTS][n % KS_BIGHT_SEGMENTS]);
+        }
         work->bytes +=
             sizeof *s + breadth * sizeof(ks_meeting) + s->bundle_count * (double)sizeof *bundle;
     }
@@ -88,7 +89,7 @@ static inline evaluation_work work_of(const ks_yarn *yarn) {
         work.bytes += (double)(p->slot_count * of_slot + p->span_count * sizeof(ks_span) +
                                p->bight_count * sizeof(ks_bight) + p->grip_count * sizeof(ks_grip) +
                                p->posture_count * sizeof(ks_posture));
-        count_contacts(m, &p->list, &work);
+        count_contacts(&p->list, &work);
     }
     return work;
 }

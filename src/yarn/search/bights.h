@@ -39,6 +39,8 @@ typedef struct ks_bundle {
 typedef struct ks_sheaf {
     uint16_t bundle_count;
     uint16_t segments[2]; /* as bits: those of each side that its bundles use */
+    uint8_t spheres[2]
+                   [KS_BIGHT_SEGMENTS]; /* of each of those: its rows or columns in their masks */
 } ks_sheaf;
 
 /* What may touch before any two points have moved a skin against each other. */

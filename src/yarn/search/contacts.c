@@ -43,6 +43,7 @@ void ks_press_pair(const ks_material *material, const ks_patch *patch, size_t in
     for (int s = 0; s < 2; s++) {
         bundle.segments[s] = (uint8_t)(slots[s] - patch->bights[bights[s]].first_slot);
         sheaf.segments[s] = (uint16_t)(1U << bundle.segments[s]);
+        sheaf.spheres[s][bundle.segments[s]] = (uint8_t)ks_first_lanes(material->model.spheres);
         memset(forces[s] + slots[s], 0, 4 * sizeof(ks_quad));
     }
     const ks_contact_list alone = {

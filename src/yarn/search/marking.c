@@ -163,6 +163,22 @@ KS_KERNEL void compare_spheres(const sphere *a, const sphere *b, int count, ks_b
     bundle->mask = ks_broad_union(halves[0]) | (uint64_t)ks_broad_union(halves[1]) << 32;
 }
 
+KS_KERNEL void note_use(const ks_bundle *bundle, ks_sheaf *sheaf) {
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t rows = bundle->mask;
+    uint64_t columns = bundle->mask;
+    for (int shift = 4; shift > 0; shift /= 2) {
+        rows |= rows >> shift;
+        columns |= columns >> shift * KS_LANES;
+    }
+    /* The product gathers the lowest bit of each byte into the highest byte. */
+    sheaf->spheres[0][bundle->segments[0]] |= (rows & ones) * UINT64_C(0x0102040810204080) >> 56;
+    sheaf->spheres[1][bundle->segments[1]] |= (uint8_t)columns;
+    for (int s = 0; s < 2; s++) {
+        sheaf->segments[s] |= (bundle->near != 0) << bundle->segments[s];
+    }
+}
+
 KS_KERNEL ks_sheaf bundle_segments(const ks_material *m, int spheres, unsigned occupied,
                                    bool adjoins, const uint16_t segments[2], marking *k,
                                    ks_bundle *bundles) {
@@ -179,10 +195,8 @@ KS_KERNEL ks_sheaf bundle_segments(const ks_material *m, int spheres, unsigned o
         ks_bundle bundle = {.segments = {(uint8_t)i, (uint8_t)j}};
         compare_spheres(&k->spheres[0][i * spheres], &k->spheres[1][j * spheres], spheres, k->range,
                         lanes, &bundle);
-        const unsigned kept = bundle.near != 0;
         bundles[n] = bundle;
-        sheaf.segments[0] |= kept << i;
-        sheaf.segments[1] |= kept << j;
+        note_use(&bundle, &sheaf);
     }
     for (int n = 0; n < k->pair_count; n++) {
         bundles[sheaf.bundle_count] = bundles[n];
