@@ -239,17 +239,20 @@ static ks_status status_of(const ks_session *session) {
 
 /* The checkpoint comes first: it matters most, and it must not list the closing frame, which a
  * resumed run drops so as to match an unbroken one. */
-static bool close_series(ks_session *session, ks_error *error) {
-    const ks_series *series = &session->series;
-    int64_t iteration = session->progress.iterations;
-    if (session->saved_iteration != iteration && !write_checkpoint(session, error)) {
+static bool save_last_state(ks_session *session, ks_error *error) {
+    if (session->saved_iteration != session->progress.iterations &&
+        !write_checkpoint(session, error)) {
         return false;
     }
-    bool shown =
-        series->count > 1 && series->marks[series->count - 1].iteration == (double)iteration;
     ks_history_add(&session->history, &session->progress, true);
-    return flush_history(session, false, error) && (shown || write_frame(session, error)) &&
-           ks_series_flush(&session->series, error);
+    return flush_history(session, false, error);
+}
+
+static bool close_series(ks_session *session, ks_error *error) {
+    const ks_series *series = &session->series;
+    bool shown = series->count > 1 &&
+                 series->marks[series->count - 1].iteration == (double)session->progress.iterations;
+    return (shown || write_frame(session, error)) && ks_series_flush(&session->series, error);
 }
 
 static bool write_results(ks_session *session, ks_run_outcome *outcome, ks_error *error) {
@@ -264,9 +267,10 @@ static bool write_results(ks_session *session, ks_run_outcome *outcome, ks_error
                                 .spread_x = session->progress.evaluation.width,
                                 .spread_y = session->progress.evaluation.length,
                                 .stalled = session->progress.stall != KS_MOVING};
-    if (!subject->finish(subject->model, folder, outcome, error)) {
+    if (!subject->finish(subject->model, folder, outcome, error) || !close_series(session, error)) {
         return false;
     }
+    ks_timers_enter(&session->timers, KS_RESULT_PHASE);
     outcome->links_broken = session->links_broken;
     if (outcome->links_broken > 0 && outcome->status == KS_OK) {
         outcome->status = KS_NOT_CONVERGED;
@@ -351,6 +355,6 @@ bool ks_session_run(ks_session *session, const ks_solver *solver, const ks_subje
         return false;
     }
     ks_log_progress(session->log, &session->progress, ks_clock() - session->schedule.started);
-    return close_series(session, error) && write_results(session, outcome, error) &&
+    return save_last_state(session, error) && write_results(session, outcome, error) &&
            verdict(session, error);
 }

@@ -23,6 +23,7 @@ typedef struct relaxation {
     ks_solver solver;
 
     ks_knitting knitting;
+    bool finished; /* so `knitting` is the result's, and serves the closing frame */
     ks_yarn_checks checks;
     ks_damage damage;
     ks_measures measures;
@@ -80,8 +81,10 @@ static bool draw_frame(void *model, bool undeformed, ks_frame *frame, ks_error *
     bool ok = ks_team_agree(r->team, ks_pool_check(&pool, error), error);
     if (ok && undeformed) {
         ks_yarn_lay_on(r->yarn, r->stage.undeformed, position);
+        ok = ks_yarn_inspect_shape(r->yarn, position, &r->knitting, error);
+    } else if (ok && !r->finished) {
+        ok = ks_yarn_inspect(r->yarn, position, &r->knitting, NULL, error);
     }
-    ok = ok && ks_yarn_inspect(r->yarn, position, &r->knitting, &r->checks, error);
     ks_pool_release(&pool);
     *frame = ks_frame_of_knitting(&r->knitting);
     return ok;
@@ -107,6 +110,7 @@ static bool finish(void *model, const char *folder, const ks_run_outcome *outcom
         !ks_yarn_inspect(r->yarn, r->solver.position, &r->knitting, &r->checks, error)) {
         return false;
     }
+    r->finished = true;
     ks_condition condition = ks_condition_of(outcome->status, r->damage.links_broken);
     if (r->damage.links_broken > 0) {
         condition.wale = r->damage.places[0].wale + 1;

@@ -14,6 +14,7 @@ typedef struct inspection {
     float *tension, *curvature, *contact_force;
     ks_vec3 *pressure; /* the net contact force on each control point */
     ks_weights node, end, velocity[KS_MAX_QUADRATURE], acceleration;
+    bool seeks_overlap;
     double maxima[MAXIMA];
 } inspection;
 
@@ -55,7 +56,9 @@ static void inspect_contacts(inspection *in, const ks_patch *patch) {
     memset(work->force, 0, (size_t)patch->slot_count * sizeof *work->force);
     ks_add_contacts(m, patch, false, work, energy);
     ks_scatter_forces(in->yarn, patch, in->pressure);
-    in->maxima[OVERLAP] = ks_max(ks_greatest_overlap(m, patch, work), in->maxima[OVERLAP]);
+    if (in->seeks_overlap) {
+        in->maxima[OVERLAP] = ks_max(ks_greatest_overlap(m, patch, work), in->maxima[OVERLAP]);
+    }
 }
 
 static ks_stitch_record record_stitch(inspection *in, size_t number, ks_span span) {
@@ -130,6 +133,11 @@ static bool prepare(inspection *in, ks_error *error) {
     return ks_team_agree(yarn->layout.team, ks_pool_check(pool, error), error);
 }
 
+static void fetch_ghosts(ks_yarn *yarn, const ks_vec3 *position) {
+    ks_halo_fetch_begin(yarn->halo, (const double *)position, (double *)yarn->ghost_position, 3);
+    ks_halo_fetch_end(yarn->halo);
+}
+
 /* Collective. Sums the contacts in the nodes' room. Returns false if the lists are not good for
  * this position, unless an evaluation has just made them so. */
 static bool find_contact_forces(inspection *in, const ks_vec3 *position, bool evaluated) {
@@ -137,10 +145,9 @@ static bool find_contact_forces(inspection *in, const ks_vec3 *position, bool ev
     const ks_layout *layout = &yarn->layout;
     in->pressure = in->nodes;
     in->maxima[OVERLAP] = 0;
-    ks_halo_fetch_begin(yarn->halo, (const double *)position, (double *)yarn->ghost_position, 3);
+    fetch_ghosts(yarn, position);
     memset(in->pressure, 0, (size_t)layout->point_count * sizeof(ks_vec3));
     memset(yarn->ghost_force, 0, (size_t)ks_halo_ghost_count(yarn->halo) * sizeof(ks_vec3));
-    ks_halo_fetch_end(yarn->halo);
     double stale = yarn->fringes_stale;
     for (int owned = 0; stale == 0 && owned < layout->owned_count; owned++) {
         ks_patch *patch = &yarn->patches[owned];
@@ -163,10 +170,37 @@ void ks_yarn_lend_room(ks_yarn *yarn, ks_vec3 *room) {
     yarn->lent_room = room;
 }
 
+static ks_knitting inspect_blocks(inspection *in, const ks_vec3 *position) {
+    const ks_layout *layout = &in->yarn->layout;
+    for (int owned = 0; owned < layout->owned_count; owned++) {
+        inspect_block(in, owned, position);
+    }
+    return (ks_knitting){.layout = layout,
+                         .stitches = in->stitches,
+                         .stitch_count = in->yarn->stitch_count,
+                         .control_points = position,
+                         .nodes = in->nodes,
+                         .tension = in->tension,
+                         .curvature = in->curvature,
+                         .contact_force = in->contact_force};
+}
+
+bool ks_yarn_inspect_shape(ks_yarn *yarn, const ks_vec3 *position, ks_knitting *knitting,
+                           ks_error *error) {
+    inspection in = {.yarn = yarn};
+    if (!prepare(&in, error)) {
+        return false;
+    }
+    fetch_ghosts(yarn, position);
+    *knitting = inspect_blocks(&in, position);
+    fetch_ghosts(yarn, yarn->position); /* the next step's limit reads them */
+    return true;
+}
+
 bool ks_yarn_inspect(ks_yarn *yarn, const ks_vec3 *position, ks_knitting *knitting,
                      ks_yarn_checks *checks, ks_error *error) {
-    const ks_layout *layout = &yarn->layout;
-    inspection in = {.yarn = yarn, .maxima = {0, 0, -INFINITY, -INFINITY}};
+    inspection in = {
+        .yarn = yarn, .seeks_overlap = checks != NULL, .maxima = {0, 0, -INFINITY, -INFINITY}};
     if (!prepare(&in, error)) {
         return false;
     }
@@ -176,20 +210,12 @@ bool ks_yarn_inspect(ks_yarn *yarn, const ks_vec3 *position, ks_knitting *knitti
         }
         (void)find_contact_forces(&in, position, true);
     }
-    for (int owned = 0; owned < layout->owned_count; owned++) {
-        inspect_block(&in, owned, position);
+    *knitting = inspect_blocks(&in, position);
+    if (checks != NULL) {
+        ks_team_reduce(yarn->layout.team, NULL, 0, in.maxima, MAXIMA);
+        *checks = (ks_yarn_checks){in.maxima[STRAIN], in.maxima[OVERLAP],
+                                   in.maxima[HIGHEST] + in.maxima[NEGATED_LOWEST] +
+                                       yarn->material.diameter};
     }
-    ks_team_reduce(layout->team, NULL, 0, in.maxima, MAXIMA);
-    *checks =
-        (ks_yarn_checks){in.maxima[STRAIN], in.maxima[OVERLAP],
-                         in.maxima[HIGHEST] + in.maxima[NEGATED_LOWEST] + yarn->material.diameter};
-    *knitting = (ks_knitting){.layout = layout,
-                              .stitches = in.stitches,
-                              .stitch_count = yarn->stitch_count,
-                              .control_points = position,
-                              .nodes = in.nodes,
-                              .tension = in.tension,
-                              .curvature = in.curvature,
-                              .contact_force = in.contact_force};
     return true;
 }

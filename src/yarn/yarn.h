@@ -52,9 +52,14 @@ typedef struct ks_yarn_checks {
     double thickness;   /* along z, to the yarn's surface */
 } ks_yarn_checks;
 
-/* Collective. Describes the fabric at `position`; the knitting lasts until the next call. */
+/* Collective. Describes the fabric at `position`; the knitting lasts until the next call.
+ * `checks` may be NULL. */
 bool ks_yarn_inspect(ks_yarn *yarn, const ks_vec3 *position, ks_knitting *knitting,
                      ks_yarn_checks *checks, ks_error *error);
+
+/* The same with no contact forces, so that the lists of contacts stay as they are. */
+bool ks_yarn_inspect_shape(ks_yarn *yarn, const ks_vec3 *position, ks_knitting *knitting,
+                           ks_error *error);
 
 enum { KS_MOST_DAMAGED_PLACES = 10 };
 
