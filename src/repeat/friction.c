@@ -170,8 +170,8 @@ static bool find_forces(void *model, double time, const ks_vec3 *position, const
     return true;
 }
 
-static void precondition(void *model, float *vector) {
-    ks_yarn_precondition(((ks_friction *)model)->yarn, vector);
+static void precondition(void *model, const ks_vec3 *force, float *pull) {
+    ks_yarn_precondition(((ks_friction *)model)->yarn, force, pull);
 }
 
 static double relative_motion(void *model, const float *direction, double enough) {

@@ -94,8 +94,7 @@ bool ks_periodic_begin_step(ks_periodic_cell *cell, const ks_material *material,
     }
     cell->solver.destroy(cell->solver.self);
     cell->solver = (ks_solver){0};
-    ks_multilevel_destroy(yarn->multilevel);
-    yarn->multilevel = NULL;
+    ks_release_preconditioner(yarn);
     yarn->material = *material;
     ks_system system = ks_friction_system(&cell->friction);
     return ks_prepare_preconditioner(yarn, error) &&

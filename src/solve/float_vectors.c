@@ -15,8 +15,16 @@ static void narrow(const double *restrict from, size_t count, float *restrict to
     }
 }
 
-void ks_floats_from(const ks_layout *layout, const ks_vec3 *source, float *vector) {
-    narrow((const double *)source, length_of(layout), vector);
+void ks_floats_from(const ks_vec3 *source, ks_index first, ks_index end, float *vector) {
+    narrow((const double *)(source + first), 3 * (size_t)(end - first), vector + 3 * (size_t)first);
+}
+
+void ks_floats_add(const ks_vec3 *source, ks_index first, ks_index end, float weight,
+                   float *vector) {
+    const double *coordinates = (const double *)source;
+    for (size_t i = 3 * (size_t)first; i < 3 * (size_t)end; i++) {
+        vector[i] += weight * (float)coordinates[i];
+    }
 }
 
 /* All the vectors advance together, which lets memory stream them side by side. */

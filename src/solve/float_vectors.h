@@ -10,7 +10,10 @@ enum {
     KS_FLOATS_PADDING = 8 /* floats that a pass may read beyond a vector's end */
 };
 
-void ks_floats_from(const ks_layout *layout, const ks_vec3 *source, float *vector);
+/* Over the points from `first` up to `end`: a copy of `source`, or `weight` times it added. */
+void ks_floats_from(const ks_vec3 *source, ks_index first, ks_index end, float *vector);
+void ks_floats_add(const ks_vec3 *source, ks_index first, ks_index end, float weight,
+                   float *vector);
 
 /* Collective, with one reduction: `source` dotted with each vector. */
 void ks_floats_dot(const ks_layout *layout, const ks_vec3 *source, const float *const *vectors,

@@ -74,8 +74,7 @@ static int list_history(const minimizer *m, const float *vectors[2 * SLOTS]) {
 static void remember_forces(minimizer *m) {
     state *s = &m->state;
     int now = slot_of(m, 0);
-    ks_floats_from(m->system.layout, m->force, m->pull[now]);
-    m->system.precondition(m->system.model, m->pull[now]);
+    m->system.precondition(m->system.model, m->force, m->pull[now]);
 
     const float *vectors[2 * SLOTS];
     double dots[2 * SLOTS];

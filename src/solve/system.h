@@ -44,9 +44,9 @@ typedef struct ks_system {
     bool (*constrain)(void *model, double step, const ks_vec3 *before, ks_vec3 *position,
                       ks_vec3 *velocity, ks_error *error);
 
-    /* For minimising: applies a constant, symmetric, positive guess at the inverse Hessian, in
-     * place, to three floats a point. */
-    void (*precondition)(void *model, float *vector);
+    /* For minimising: applies a symmetric, positive guess at the inverse Hessian, which changes
+     * only slowly with the position. `pull` gets three floats a point. */
+    void (*precondition)(void *model, const ks_vec3 *force, float *pull);
 
     /* The most that `direction` moves two points that could meet against each other, on this rank's
      * blocks, from where the forces were last found. If that is under `enough`, it may return that

@@ -1,6 +1,7 @@
 /* A flat elastic sheet of regions. It only places the start, and does not decide the answer. */
 #include <string.h>
 
+#include "solve/float_vectors.h"
 #include "solve/minimizer.h"
 #include "solve/multilevel.h"
 #include "start/surfaces.h"
@@ -146,11 +147,14 @@ static bool membrane_forces(void *model, double time, const ks_vec3 *position,
     return true;
 }
 
-static void precondition(void *model, float *vector) {
+static void precondition(void *model, const ks_vec3 *force, float *pull) {
     membrane *m = model;
-    ks_multilevel_restrict(m->multilevel, vector);
-    memset(vector, 0, 3 * (size_t)m->layout.point_count * sizeof *vector);
-    ks_multilevel_prolong(m->multilevel, 0, vector);
+    ks_floats_from(force, 0, m->layout.point_count, pull);
+    ks_multilevel_clear(m->multilevel);
+    ks_multilevel_restrict(m->multilevel, 0, pull);
+    ks_multilevel_total(m->multilevel);
+    memset(pull, 0, 3 * (size_t)m->layout.point_count * sizeof *pull);
+    ks_multilevel_prolong(m->multilevel, 0, pull);
 }
 
 static double relative_motion(void *model, const float *direction, double enough) {

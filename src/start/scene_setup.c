@@ -13,6 +13,9 @@ static const double CLOSEST_START = 0.7;
  * places. */
 static const double FURTHEST_STRAY = 2;
 
+/* The share of a pin's stiffness that weight alone needs. More would only hinder the minimiser. */
+static const double HANGING_PINS = 0.1;
+
 ks_graph ks_graph_of(const ks_case *the_case) {
     const ks_settings *s = &the_case->settings;
     const ks_graph graph =
@@ -142,8 +145,11 @@ static void choose_support(ks_scene_setup *stage) {
         scene->gravity = (ks_vec3){0, 0, -KS_GRAVITY};
         scene->obstacles = &stage->table;
         scene->obstacle_count = 1;
+        scene->on_table = true;
     } else if (s->support == KS_HANGING) {
         scene->gravity = (ks_vec3){0, -KS_GRAVITY, 0};
+        const bool stretches = s->pins.width > 0 || s->pins.length > 0;
+        stage->plan.material.pin_stiffness *= stretches ? 1 : HANGING_PINS;
     }
     if (s->pins.edges == 0) {
         scene->steadied_axes = (ks_vec3){s->support == KS_FREE, s->support == KS_FREE, 1};

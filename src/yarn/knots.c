@@ -8,7 +8,7 @@
 static const double KNOT = 1.0;
 
 /* Shares of the stiffness of ties. A cut end is held firmly, but running yarn would be kinked. */
-static const float FIRM = 1, GENTLE = 0.1F;
+static const float FIRM = 1, GENTLE = 0.4F;
 
 /* A live loop's neck from its parent, in knots, and the width of its head, in stitch lengths. With
  * these the top of a swatch flares least. */

@@ -14,7 +14,7 @@ static const double STRETCHING = 40;
 static const double HARD_CONTACT = 14;
 static const double GRIP = 2;
 static const double SUPPORT = 0.7;
-static const double POSTURE = 2, TIE = 20, PIN = 10, YIELD_STRAIN = 0.1;
+static const double POSTURE = 2, TIE = 5, PIN = 10, YIELD_STRAIN = 0.1;
 
 /* The tension that a relaxed loop carries anyway. */
 static const double RELAXED_TENSION = 0.4;

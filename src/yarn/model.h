@@ -53,7 +53,7 @@ struct ks_yarn {
     ks_pool ghost_pool;
     ks_workspace work;
 
-    ks_multilevel *multilevel;
+    struct ks_preconditioner *preconditioner;
     struct ks_mass *mass;
     ks_vec3 *lent_room;
     ks_pool inspection_pool;
@@ -91,6 +91,9 @@ static inline ks_vec3 ks_endless_point(const ks_yarn *yarn, const ks_vec3 *posit
 /* knit.c: lists the stitches and lays their points on the start surface. */
 bool ks_knit_stitches(ks_yarn *yarn, ks_error *error);
 
+/* supports.c: for a unit length of yarn. */
+double ks_obstacle_stiffness(const ks_material *material, const ks_scene *scene);
+
 /* set.c */
 bool ks_prepare_set(ks_yarn *yarn, ks_error *error);
 
@@ -119,15 +122,13 @@ void ks_scatter_forces(const ks_yarn *yarn, const ks_patch *patch, ks_vec3 *forc
 /* Brings the lists of the patch in hand up to date, or marks the fringes stale. */
 bool ks_update_pairs(ks_yarn *yarn, int owned, ks_error *error);
 
-/* forces.c, precondition.c, step_limit.c: the calls of ks_system. */
+/* forces.c, precondition/, step_limit.c: the calls of ks_system. */
 bool ks_yarn_forces(void *model, double time, const ks_vec3 *position, const ks_vec3 *velocity,
                     ks_vec3 *force, ks_evaluation *evaluation, ks_error *error);
 bool ks_prepare_preconditioner(ks_yarn *yarn, ks_error *error);
-void ks_yarn_precondition(void *model, float *vector);
+void ks_release_preconditioner(ks_yarn *yarn);
+void ks_yarn_precondition(void *model, const ks_vec3 *force, float *pull);
 double ks_yarn_relative_motion(void *model, const float *direction, double enough);
 double ks_yarn_closing_share(void *model, const float *direction); /* straight after that */
-
-/* start_lattice.c: collective. Gives the lattice the cells in which a machine's loops start. */
-bool ks_lay_lattice(ks_yarn *yarn, ks_lattice *lattice, ks_error *error);
 
 #endif

@@ -36,6 +36,7 @@ typedef struct ks_scene {
     double gap; /* between plates at either side of z = 0; or 0 for none */
     const ks_obstacle *obstacles;
     int obstacle_count;
+    bool on_table;        /* its one obstacle, which bears the fabric everywhere */
     bool confined;        /* to a plane, so that distant parts cannot meet */
     bool spares_bind_off; /* the plates do, since it is thicker and narrows if squashed */
 

@@ -1,9 +1,21 @@
 /* Weight, plates and obstacles act at the node where each segment starts. */
 #include "yarn/kernels.h"
+#include "yarn/model.h"
 #include "yarn/search/reach.h"
 
 /* An obstacle bears a fabric's weight on a few loops, where a plate only flattens its curl. */
 static const double OBSTACLE_FIRMNESS = 10;
+
+/* A table is only as firm as its load needs, since each loop that lands on it or leaves it upsets
+ * the minimiser. Yarn that lay wholly on it would sink by at most this many length scales. */
+static const double SINKING = 0.002, LEAST_TABLE_FIRMNESS = 0.1;
+
+double ks_obstacle_stiffness(const ks_material *m, const ks_scene *scene) {
+    const double weight = m->linear_density * ks_norm(scene->gravity);
+    return scene->on_table ? ks_max(LEAST_TABLE_FIRMNESS * m->support_stiffness,
+                                    weight / (SINKING * m->length_scale))
+                           : OBSTACLE_FIRMNESS * m->support_stiffness;
+}
 
 static void push_node(ks_workspace *work, const ks_weights *node, int32_t slot, ks_vec3 force) {
     ks_quad quad = {(float)force.x, (float)force.y, (float)force.z, 0};
@@ -62,6 +74,7 @@ static double add_weight_and_obstacles(const ks_material *m, const ks_scene *sce
                                        const ks_patch *patch, ks_workspace *work) {
     const ks_weights node = ks_basis_weights(m->model.basis, 0, 0);
     const ks_double_quad *p = work->position;
+    const double stiffness = ks_obstacle_stiffness(m, scene);
     double energy = 0;
     for (int32_t slot = 0; slot < patch->own_slots; slot++) {
         double rest = patch->rest_length[slot];
@@ -79,7 +92,7 @@ static double add_weight_and_obstacles(const ks_material *m, const ks_scene *sce
             double depth =
                 own->diameter / 2 - ks_obstacle_distance(&scene->obstacles[i], at, &normal);
             if (depth > 0) {
-                double push = OBSTACLE_FIRMNESS * m->support_stiffness * rest * depth;
+                double push = stiffness * rest * depth;
                 energy += 0.5 * push * depth;
                 force = ks_add_scaled(force, normal, push);
             }

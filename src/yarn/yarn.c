@@ -37,7 +37,7 @@ void ks_yarn_destroy(ks_yarn *yarn) {
         ks_pool_release(&yarn->patches[owned].pool);
     }
     ks_mass_destroy(yarn->mass);
-    ks_multilevel_destroy(yarn->multilevel);
+    ks_release_preconditioner(yarn);
     ks_halo_destroy(yarn->halo);
     ks_workspace_release(&yarn->work);
     ks_layout_release(&yarn->layout);

@@ -49,9 +49,14 @@ static void release_lattice(lattice *l) {
     ks_pool_release(&l->pool);
 }
 
-static void apply_hats(void *model, float *vector) {
+static void apply_hats(void *model, const ks_vec3 *force, float *vector) {
     lattice *l = model;
-    ks_multilevel_restrict(l->multilevel, vector);
+    ks_floats_from(force, 0, l->layout.point_count, vector);
+    ks_multilevel_clear(l->multilevel);
+    for (int owned = 0; owned < l->layout.owned_count; owned++) {
+        ks_multilevel_restrict(l->multilevel, owned, vector);
+    }
+    ks_multilevel_total(l->multilevel);
     memset(vector, 0, 3 * (size_t)l->layout.point_count * sizeof *vector);
     for (int owned = 0; owned < l->layout.owned_count; owned++) {
         ks_multilevel_prolong(l->multilevel, owned, vector);
@@ -72,8 +77,7 @@ static void expect_symmetric_and_positive(const ks_system *system, float *answer
         for (ks_index i = 0; i < layout->point_count; i++) {
             probes[p][i] = random_at(layout, i, (uint64_t)p, system->force_scale);
         }
-        ks_floats_from(layout, probes[p], answers[p]);
-        system->precondition(system->model, answers[p]);
+        system->precondition(system->model, probes[p], answers[p]);
     }
     for (int p = 0; p < PROBES; p++) {
         ks_floats_dot(layout, probes[p], (const float *const *)answers, PROBES, dots[p]);
@@ -163,8 +167,8 @@ static bool valley_forces(void *model, double time, const ks_vec3 *position,
     return true;
 }
 
-static void leave_alone(void *model, float *vector) {
-    (void)model, (void)vector;
+static void leave_alone(void *model, const ks_vec3 *force, float *pull) {
+    ks_floats_from(force, 0, ((const lattice *)model)->layout.point_count, pull);
 }
 
 static double greatest_motion(void *model, const float *direction, double enough) {

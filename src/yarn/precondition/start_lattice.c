@@ -1,7 +1,6 @@
 /* Hats must be continuous over the fabric. Short rows tear the lattice of wales and courses, so a
  * machine's loops take the lattice of the plane in which they start. */
-#include "base/list.h"
-#include "yarn/model.h"
+#include "yarn/precondition/preconditioner.h"
 
 /* In cells from the middle of its own: beyond this, a hat would be a lever on a point. */
 static const double FURTHEST_OUT = 1.5;
