@@ -1,8 +1,12 @@
-/* Chooses the points that grips and postures join. grip.c has their forces. */
+/* Chooses the points that grips, postures and hinges join. grip.c has their forces, and hinge.c the
+ * hinges'. */
 #include "yarn/patch_builder.h"
 
 /* In stitch lengths. Yarn slides less than this at an interlock, even in a stretched fabric. */
 static const double PLAY = 0.15;
+
+/* In bending moduli over stitch lengths. With this, jersey on a table rolls all four edges. */
+static const double HINGE = 2.2;
 
 ks_placed_piece ks_locate_piece(ks_patch_builder *b, const ks_loop *stitch) {
     const ks_yarn *yarn = b->yarn;
@@ -31,6 +35,31 @@ static float half_inverse(const ks_piece *piece) {
     return (float)(0.5 * piece->loop_segments / piece->loop_length);
 }
 
+static bool stands_straight(const ks_loop *loop) {
+    return ks_forms_loop(loop->type) && loop->parent_count == 1 && loop->head == KS_KNITTED &&
+           loop->holder_face == loop->face && loop->to_holder.wale == 0 && !loop->slants;
+}
+
+/* Plates keep a wale from folding anyway, and so does the lattice of an endless repeat. */
+static void hinge(ks_patch_builder *b, const ks_loop *stitch, const ks_landmarks *own,
+                  const ks_loop *parent, const ks_landmarks *head) {
+    const ks_yarn *yarn = b->yarn;
+    if (yarn->scene.gap > 0 || yarn->graph.form == KS_ENDLESS || yarn->material.set == 0 ||
+        !stands_straight(stitch) || !stands_straight(parent)) {
+        return;
+    }
+    const double bending =
+        yarn->material.bending * ks_yarn_of_zone(&yarn->material, stitch->zone)->bending;
+    ks_hinge made = {.stiffness = (float)(HINGE * bending / stitch->stitch_length)};
+    for (int side = KS_LEFT; side <= KS_RIGHT; side++) {
+        made.necks[0][side] = own->neck[side];
+        made.necks[1][side] = head->neck[side];
+        made.shoulders[0][side] = own->shoulder[side];
+        made.shoulders[1][side] = head->shoulder[side];
+    }
+    ks_patch_append(b, &b->hinges, &made, sizeof made);
+}
+
 static void grip(ks_patch_builder *b, const ks_loop *stitch, const ks_placed_piece *own,
                  ks_loop_id of_parent) {
     ks_loop parent = ks_graph_loop(&b->yarn->graph, of_parent);
@@ -40,6 +69,7 @@ static void grip(ks_patch_builder *b, const ks_loop *stitch, const ks_placed_pie
                     {half_inverse(&own->piece), half_inverse(&head.piece)},
                     (float)(PLAY * ks_max(stitch->stitch_length, parent.stitch_length))};
     ks_patch_append(b, &b->grips, &made, sizeof made);
+    hinge(b, stitch, &own->marks, &parent, &head.marks);
 }
 
 static void set_posture(ks_patch_builder *b, const ks_loop *stitch, const ks_placed_piece *own) {

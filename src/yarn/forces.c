@@ -67,6 +67,7 @@ static void evaluate_block(pass *p, int owned) {
     ks_add_rods(material, patch, work, energy);
     ks_add_supports(material, &yarn->scene, patch, work, energy);
     ks_add_grips_and_ties(material, patch, work, energy);
+    ks_add_hinges(material, patch, work, energy);
     const double elsewhere = work->clearance;
     work->clearance = material->clearance;
     ks_add_contacts(material, patch, p->velocity != NULL, work, energy);

@@ -26,6 +26,9 @@ void ks_add_supports(const ks_material *material, const ks_scene *scene, const k
 void ks_add_grips_and_ties(const ks_material *material, const ks_patch *patch, ks_workspace *work,
                            double *energy);
 
+void ks_add_hinges(const ks_material *material, const ks_patch *patch, ks_workspace *work,
+                   double *energy);
+
 /* Between the pairs in the patch's list; if `moving`, with viscosity and friction. It notes
  * which of them touch. */
 void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool moving,

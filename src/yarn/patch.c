@@ -101,6 +101,8 @@ static bool copy_out(const ks_patch_builder *b, ks_patch *patch, ks_error *error
     patch->tie_count = (int32_t)b->ties.count;
     patch->spans = copy_of(pool, &b->spans, sizeof(ks_span));
     patch->grips = copy_of(pool, &b->grips, sizeof(ks_grip));
+    patch->hinge_count = (int32_t)b->hinges.count;
+    patch->hinges = copy_of(pool, &b->hinges, sizeof(ks_hinge));
     patch->ties = copy_of(pool, &b->ties, sizeof(ks_tie));
     patch->point = KS_NEW(pool, ks_index, patch->slot_count);
     patch->rest_length = KS_NEW(pool, float, patch->slot_count);
@@ -199,6 +201,7 @@ static bool build_patch(ks_patch_builder *b, int owned, const ks_item *fringe, s
     b->owned = owned;
     b->cells = ks_grid_block_cells(&yarn->layout.grid, yarn->layout.owned[owned]);
     b->slots.count = b->spans.count = b->grips.count = b->postures.count = b->ties.count = 0;
+    b->hinges.count = 0;
 
     for (int32_t i = 0; i < patch->own_spans; i++) {
         ks_loop stitch =

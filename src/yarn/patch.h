@@ -46,6 +46,12 @@ typedef struct ks_posture {
         course[2]; /* two slots that should be level: its sinkers, or at an edge its shoulders */
 } ks_posture;
 
+/* A loop and its parent, in a straight wale of one face. */
+typedef struct ks_hinge {
+    int32_t necks[2][2], shoulders[2][2]; /* [own, parent][left, right] */
+    float stiffness;
+} ks_hinge;
+
 /* A spring between two slots, which knots an end of the yarn. */
 typedef struct ks_tie {
     int32_t slots[2];
@@ -101,6 +107,8 @@ typedef struct ks_patch {
     ks_grip *grips;
     ks_posture *postures;
     ks_tie *ties;
+    ks_hinge *hinges;
+    int32_t hinge_count;
 
     int32_t bight_count, own_bights;
     ks_bight *bights;

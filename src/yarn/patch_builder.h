@@ -12,7 +12,7 @@ typedef struct ks_patch_list {
 
 typedef struct ks_patch_builder {
     ks_yarn *yarn;
-    ks_patch_list slots, spans, grips, postures, ties, wanted;
+    ks_patch_list slots, spans, grips, postures, ties, hinges, wanted;
     ks_loop_id strand_next; /* the piece that would continue the last strand of slots */
     int strand_block;
     bool strand_open;

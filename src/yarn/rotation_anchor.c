@@ -17,6 +17,11 @@ static double weight_of(const ks_yarn *yarn, size_t stitch) {
     return loop.head == KS_KNITTED && !ks_is_cast_on(&loop) ? 1 : 1.0 / 64;
 }
 
+/* Otherwise its wales may roll up, and say nothing of its heading, so every stitch's arm counts. */
+static bool lies_flat(const ks_yarn *yarn) {
+    return yarn->scene.gap > 0;
+}
+
 enum { X, Y, Z, SQUARES, COUNT, WALE, COURSE, WALE_WALE, WALE_COURSE, COURSE_COURSE, SUMS };
 
 static void find_means(const ks_yarn *yarn, double means[SUMS]) {
@@ -75,7 +80,8 @@ ks_vec3 ks_turn_of_block(const ks_yarn *yarn, int owned, const ks_vec3 *position
          yarn->levers != NULL && i < yarn->first_stitch[owned + 1]; i++) {
         ks_vec3 neck = position[neck_of(yarn, i)];
         ks_vec3 tilt = ks_cross(yarn->levers[i].arm, neck);
-        turn = ks_add(turn, (ks_vec3){tilt.x, tilt.y, yarn->levers[i].up_wale * neck.x});
+        tilt.z = lies_flat(yarn) ? yarn->levers[i].up_wale * neck.x : tilt.z;
+        turn = ks_add(turn, tilt);
     }
     ks_vec3 axes = yarn->scene.steadied_axes;
     return (ks_vec3){turn.x * axes.x, turn.y * axes.y, turn.z * axes.z};
@@ -83,10 +89,12 @@ ks_vec3 ks_turn_of_block(const ks_yarn *yarn, int owned, const ks_vec3 *position
 
 double ks_add_anchor_forces(const ks_yarn *yarn, ks_vec3 turn, ks_vec3 *force) {
     ks_vec3 torque = ks_scale(turn, yarn->anchor_stiffness);
+    const double on_wales = lies_flat(yarn) ? torque.z : 0;
+    const ks_vec3 on_arms = {torque.x, torque.y, torque.z - on_wales};
     for (size_t i = 0; yarn->levers != NULL && i < yarn->stitch_count; i++) {
         ks_vec3 *f = &force[neck_of(yarn, i)];
-        *f = ks_add(*f, ks_cross(yarn->levers[i].arm, (ks_vec3){torque.x, torque.y, 0}));
-        f->x -= yarn->levers[i].up_wale * torque.z;
+        *f = ks_add(*f, ks_cross(yarn->levers[i].arm, on_arms));
+        f->x -= yarn->levers[i].up_wale * on_wales;
     }
     return ks_dot(turn, torque) / 2;
 }

@@ -70,7 +70,7 @@ static void a_yarn_follows_from_its_count_or_its_diameter(void **state) {
     assert_true(counted->settings.yarn.diameter == 0.6);
     assert_true(counted->settings.yarn.bending == 0.0585);
     assert_true(measured->settings.yarn.linear_density == 6e-10);
-    assert_true(measured->settings.yarn.bending == 0.234);
+    assert_true(measured->settings.yarn.bending == 0.072);
     ks_case_close(counted);
     ks_case_close(measured);
 }

@@ -1,5 +1,8 @@
 #include "input/case/yarn_presets.h"
 
+/* An estimate: the sum over its fibres, which slide freely, at 0.5 tex and 0.06 mN mm^2 each. */
+#define SPUN_BENDING 0.072
+
 /* docs/validation.md describes the measurements. The fibre decides a fabric's weight and forces;
  * its relaxed gauge is the same for all. */
 static const ks_yarn_defaults PRESETS[] = {
@@ -7,8 +10,7 @@ static const ks_yarn_defaults PRESETS[] = {
         {
             .diameter = 1.2,  /* the yarn of the five measured jersey densities */
             .bending = 0.045, /* as Singal et al. (2024) use for their acrylic */
-            /* The fit to their tensile data. A narrow shell leaves loops more room to give. */
-            .compressible_bending = 0.234,
+            .compressible_bending = SPUN_BENDING,
             .fixed_shell_firmness = 1,
         },
     [KS_ACRYLIC] =
@@ -16,6 +18,7 @@ static const ks_yarn_defaults PRESETS[] = {
             .diameter = 1.337, /* a hard yarn's fit to KnitDB: 0.4456 mm at 66.7 tex, scaled */
             .bending = 0.045,  /* Singal et al.; that their yarn is of this count is an estimate */
             .friction = 0.3,   /* with the firmness, a fit to their tensile data at their radii */
+            .compressible_bending = SPUN_BENDING,
             .fixed_shell_firmness = 2.6,
         },
     /* Fitted to their pearl cotton 3/2, which is 394 tex. Its stitch lengths and radii were taken
@@ -32,6 +35,7 @@ static const ks_yarn_defaults PRESETS[] = {
             .diameter = 1.13, /* an estimate: the default's packing, at 1.31 g/cm^3 for 1.17 */
             .bending = 0.045, /* an estimate: the acrylic's */
             .friction = 0.3,  /* likewise */
+            .compressible_bending = SPUN_BENDING,
             .fixed_shell_firmness = 1,
         },
 };
