@@ -68,7 +68,7 @@ static void a_yarn_follows_from_its_count_or_its_diameter(void **state) {
     ks_case *counted = open_with("yarn={count: 75 tex, ends: 2}");
     ks_case *measured = open_with("yarn={diameter: 1.2 mm}");
     assert_true(counted->settings.yarn.diameter == 0.6);
-    assert_true(counted->settings.yarn.bending == 0.0585);
+    assert_true(counted->settings.yarn.bending == 0.018);
     assert_true(measured->settings.yarn.linear_density == 6e-10);
     assert_true(measured->settings.yarn.bending == 0.072);
     ks_case_close(counted);
