@@ -19,11 +19,11 @@ void ks_floats_from(const ks_vec3 *source, ks_index first, ks_index end, float *
     narrow((const double *)(source + first), 3 * (size_t)(end - first), vector + 3 * (size_t)first);
 }
 
-void ks_floats_add(const ks_vec3 *source, ks_index first, ks_index end, float weight,
+void ks_floats_add(const ks_vec3 *source, ks_index first, ks_index end, float weight, float kept,
                    float *vector) {
     const double *coordinates = (const double *)source;
     for (size_t i = 3 * (size_t)first; i < 3 * (size_t)end; i++) {
-        vector[i] += weight * (float)coordinates[i];
+        vector[i] = kept * vector[i] + weight * (float)coordinates[i];
     }
 }
 

@@ -10,9 +10,10 @@ enum {
     KS_FLOATS_PADDING = 8 /* floats that a pass may read beyond a vector's end */
 };
 
-/* Over the points from `first` up to `end`: a copy of `source`, or `weight` times it added. */
+/* Over the points from `first` up to `end`: a copy of `source`; or `weight` times it, added to
+ * `kept` times the vector. */
 void ks_floats_from(const ks_vec3 *source, ks_index first, ks_index end, float *vector);
-void ks_floats_add(const ks_vec3 *source, ks_index first, ks_index end, float weight,
+void ks_floats_add(const ks_vec3 *source, ks_index first, ks_index end, float weight, float kept,
                    float *vector);
 
 /* Collective, with one reduction: `source` dotted with each vector. */

@@ -226,6 +226,9 @@ bool ks_yarn_forces(void *model, double time, const ks_vec3 *position, const ks_
     }
     if (evaluation != NULL) {
         *evaluation = summarise(&p);
+        const double *energy = evaluation->energy;
+        yarn->tautness =
+            energy[KS_STRETCH_ENERGY] / fabs(energy[KS_BEND_ENERGY] + energy[KS_CONTACT_ENERGY]);
     }
     return true;
 }

@@ -53,6 +53,7 @@ struct ks_yarn {
     ks_pool ghost_pool;
     ks_workspace work;
 
+    double tautness; /* stretching energy over that of bending and contact, when last evaluated */
     struct ks_preconditioner *preconditioner;
     struct ks_mass *mass;
     ks_vec3 *lent_room;

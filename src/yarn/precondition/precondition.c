@@ -19,6 +19,9 @@ static const compliances UNFILTERED = {.point = 0.02, .hat = 0.003, .pitch = 0.0
  * across them, until it is wide enough to press on many of their points. */
 static const double TURNING = 3, ACROSS_PLATES = 2, PLATES_AT_EACH_CELL = 0.05;
 
+/* Taut yarn, such as that of a rough start, is stiff across as well. */
+static const double STIFFENING_WHEN_TAUT = 20;
+
 /* Under a half, or the smoothing would be singular. */
 static const double NEIGHBOUR_SHARE = 0.4;
 
@@ -154,10 +157,11 @@ static void precondition_fabric(const ks_yarn *yarn, const ks_vec3 *force, float
             ks_multilevel_prolong_rigid(p->multilevel, b, yarn->position, pull);
         }
     }
+    const float slack = (float)(1 / (1 + STIFFENING_WHEN_TAUT * yarn->tautness));
     ks_filter_fetch_motions(&p->filter, pull);
     for (int b = 0; b < blocks; b++) {
         ks_filter_block(&p->filter, b, pull);
-        ks_floats_add(force, first[b], first[b + 1], p->stretch, pull);
+        ks_floats_add(force, first[b], first[b + 1], p->stretch, slack, pull);
     }
 }
 
