@@ -8,7 +8,7 @@
 
 /* Friction takes its normal forces from the start of a step, so the load moves by no more than this
  * share of what presses the yarns together: itself, and the loops' own spring. */
-static const double LONGEST_STEP = 0.1;
+static const double LONGEST_STEP = 0.05;
 
 /* That spring as a load, in bending moduli over stitch lengths cubed. */
 static const double LOOP_SPRING = 50;
