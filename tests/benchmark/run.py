@@ -16,12 +16,14 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from benchmark import bounds, drape, programs, projection, race, release, size
+from benchmark import bounds, drape, evaluations, programs, projection, race, release, size
 from benchmark.bench import Bench, Row
 from support import BUILD
 
 PARTS: dict[str, tuple[str, Callable[[Bench], list[Row]]]] = {
     "growth": ("Growth with size", size.growth),
+    "flat": ("Force evaluations, flat", evaluations.flat),
+    "shapes": ("Force evaluations, out of the plates", evaluations.out_of_plates),
     "release": ("Against release 0.1", release.side_by_side),
     "race": ("Time to a width", race.time_to_width),
     "kernels": ("One force evaluation", race.evaluation_cost),

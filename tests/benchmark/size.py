@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from support import ROOT
+from support.files import write_case
 
 from .bench import Bench, Row, Run, at_least, at_most
 
@@ -70,8 +71,8 @@ def speed_up(bench: Bench) -> list[Row]:
     one, two, side_by_side = np.min(turns, axis=0)
     detail = f"{one:,.1f} and {two:,.1f} s"
     return [
-        at_least(f"Speed of two ranks over one at {side} x {side}", one / two, 1.8, detail=detail),
-        Row("The machine's limit: two separate runs at once", f"{2 * one / side_by_side:.2f}"),
+        Row(f"Speed of two ranks over one at {side} x {side}", f"{one / two:.2f} ({detail})"),
+        at_least("... against that of two separate runs at once", 50 * side_by_side / two, 95, "%"),
     ]
 
 
@@ -86,8 +87,14 @@ def memory(bench: Bench) -> list[Row]:
         bench.relax(case, ranks, max_iterations=30).summary["per_rank"]["peak_memory_bytes"]["max"]
         for ranks in teams
     ]
+    structures = []
+    for name, rows in (("jersey", ["k"]), ("seed", ["kp", "pk"])):
+        plain = write_case(bench.folder, rows, name=name, chart={"size": [side] * 2})
+        peak = bench.relax(plain, 2, max_iterations=30).summary["peak_memory_bytes"]
+        title = f"Peak memory a stitch at {side} x {side} on two ranks, {name}"
+        structures.append(at_most(title, peak / side**2 / 1000, 3, " kB"))
     return [
-        at_most(f"Peak memory a stitch at {side} x {side}", used / side**2 / 1000, 4, " kB"),
+        *structures,
         at_most(
             "Error of the estimate by `check`",
             100 * abs(predicted / used - 1),

@@ -94,7 +94,8 @@ def tables(result) -> str:
     ]
     lines.append(
         f"- At `solver.tolerance_scale: {result['tolerance_scale']:g}` the runs took "
-        f"{min(evaluations)} to {max(evaluations)} force evaluations. All converged with no broken "
+        f"{min(evaluations)} to {max(evaluations)} force evaluations, with a median of "
+        f"{sorted(evaluations)[len(evaluations) // 2]}. All converged with no broken "
         f"link{', but for ' + ', '.join(faulty) if faulty else ''}."
     )
     rows = [
