@@ -191,7 +191,7 @@ def shaped(margins):
         pytest.param(["kkkkaaaakkcccc"] * 7 + ["b" * 14] * 7, {}, id="lengths"),
         pytest.param(["kkkkk......kkkkk"] * 6 + ["k" * 16] * 8, {}, id="neck"),
         pytest.param(shaped([0] * 6 + [1, 1, 2, 2, 3, 3, 4, 4]), {}, id="increases"),
-        pytest.param(shaped([5] * 7 + [0] * 7), {}, id="steps"),
+        pytest.param(["." * 5 + "k" * 16 + "." * 5] * 7 + ["k" * 26] * 7, {}, id="steps"),
         pytest.param(["k" * 12] + ["k" * 12, "kkrkkkkklkkk"] * 6, {}, id="lace"),
         pytest.param(["kkyk" * 3, "kyky" * 3] * 6 + ["k" * 12], STRANDED, id="stranded"),
         pytest.param(["k" * 12, "kkrkkkkklkkk"] * 6, {}, id="eyelets-in-bind-off"),

@@ -88,10 +88,10 @@ def knit_case(knitsim, knit, size, rows=("k",), **scene):
         (FINE_COTTON, ["k"], [50, 6], 0),
         (FINE_COTTON, ["k"], [4, 70], 1),
         (WORSTED, ["k"], [24, 8], 0),
-        (WORSTED, ["p", "k"], [6, 40], 1),
+        (WORSTED, ["p", "k"], [4, 40], 1),
         (WORSTED, ["kp"], [40, 8], 0),
         (CHUNKY, ["k"], [12, 8], 0),
-        (CHUNKY, ["k"], [4, 20], 1),
+        (CHUNKY, ["k"], [3, 20], 1),
     ],
 )
 def test_a_knitted_strip_has_its_own_bending_length(knitsim, knit, rows, size, axis):

@@ -1,5 +1,7 @@
 """A relaxed program shows the order of stacks, crossings and layers that its machine made."""
 
+from itertools import pairwise
+
 import h5py
 import numpy as np
 import pytest
@@ -74,9 +76,8 @@ def test_the_loops_that_return_first_cross_in_front(knitsim, first):
 @pytest.mark.parametrize("order", [(4, 5, 6), (6, 4, 5), (5, 6, 4)], ids=str)
 def test_a_stack_keeps_the_order_in_which_it_was_made(knitsim, order):
     yarn = relax_moves(knitsim, *((needle, 5) for needle in order))
-    heads = [yarn[needle][len(yarn[needle]) // 3 : -len(yarn[needle]) // 3] for needle in order]
-    depths = [head[:, 2].mean() for head in heads]
-    assert depths == sorted(depths, reverse=True)
+    depths = [depths_over_each_other(yarn[over], yarn[under]) for over, under in pairwise(order)]
+    assert all(len(found) >= 2 and np.all(found > 0) for found in depths)
 
 
 def two_sheets(needles, swap_from=None):

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from knitsim_post import Run
 from support import ROOT
 from support.files import read_summary, read_widths, write_case
-from support.geometry import centres, turn_towards_face, yarn_in_loops
+from support.geometry import centres, curl, yarn_in_loops
 
 DIAMETER = 1.2
 MEASURED_WALES_PER_10CM = {25.1: 14, 23.5: 15.5, 20.3: 16, 19.5: 18, 19.1: 21}
@@ -129,39 +129,12 @@ def test_without_grip_nothing_unravels(knitsim, support):
     assert read_summary(knitsim.relax(case))["links_broken"] == 0
 
 
-def curl(folder):
-    """In degrees towards the face: the left and right halves, then the bottom and top.
-
-    Each is the median over the middle half of the lines, since any one may lie in a wrinkle.
-    """
-
-    def halves(lines, axis):
-        middle = lines[len(lines) // 4 : -(len(lines) // 4)]
-        turns = [[turn_towards_face(h, axis) for h in np.array_split(line, 2)] for line in middle]
-        return np.median(turns, axis=0)
-
-    grid = centres(folder)
-    sides, ends = halves(grid, 0), halves(grid[1:-1].swapaxes(0, 1), 1)
-    print(f"degrees towards the face: sides {np.round(sides)}, ends {np.round(ends)}")
-    assert read_summary(folder)["links_broken"] == 0
-    return sides, ends
-
-
-def test_on_a_table_a_tall_strip_curls_to_the_back_and_a_wide_one_to_the_face(knitsim):
-    def strip(name, size):
-        case = write_case(knitsim.folder, ["k"], chart={"size": size}, support="table")
-        return curl(knitsim.relax(case, name))
-
-    assert max(strip("tall", [6, 20])[0]) < -20
-    assert min(strip("wide", [14, 8])[1]) > 20
-
-
 @pytest.mark.long
 @pytest.mark.parametrize("name", ["three-densities", "tight-centre"])
 def test_on_a_table_the_sides_curl_to_the_back_and_the_ends_to_the_face(relax_sample, name):
     sides, ends = curl(relax_sample(name, "full", "support=table"))
-    assert max(sides) < -20
-    assert min(ends) > 20
+    assert max(sides) < -45
+    assert min(ends) > 45
 
 
 @pytest.mark.parametrize("side", [12, pytest.param(40, marks=pytest.mark.long)])

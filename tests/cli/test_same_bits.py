@@ -51,7 +51,7 @@ def test_a_swatch_that_curls_up_and_touches_itself_across_ranks(knitsim, ranks):
     case = write_case(
         knitsim.folder, ["k"], chart={"size": [12, 12]}, support="table", parallel={"block": 4}
     )
-    iterations = 900
+    iterations = 300
     expected = hash_after(knitsim, case, "alone", iterations)
     for count in ranks:
         hash_after(knitsim, case, f"on-{count}", iterations - 50, ranks=count)

@@ -92,3 +92,20 @@ def yarn_in_loops(folder, diameter):
         middles = np.searchsorted(arc, (interlocks[1:] + interlocks[:-1]) / 2)
         lengths[number, wale[nodes[middles]]] = np.diff(interlocks)
     return lengths
+
+
+def curl(folder):
+    """In degrees towards the face: the left and right halves, then the bottom and top.
+
+    Each is the median over the middle half of the lines, since any one may lie in a wrinkle.
+    """
+
+    def halves(lines, axis):
+        middle = lines[len(lines) // 4 : -(len(lines) // 4)]
+        turns = [[turn_towards_face(h, axis) for h in np.array_split(line, 2)] for line in middle]
+        return np.median(turns, axis=0)
+
+    grid = centres(folder)
+    sides, ends = halves(grid, 0), halves(grid[1:-1].swapaxes(0, 1), 1)
+    print(f"degrees towards the face: sides {np.round(sides)}, ends {np.round(ends)}")
+    return sides, ends

@@ -124,11 +124,13 @@ static void test_the_yarn_preconditioner_is_symmetric_and_positive(void **state)
     const char *rows[] = {
         [KS_PANEL] = MIXED_ROWS, [KS_TUBE] = "kkpkk kmktk kkkkk", [KS_ENDLESS] = "ktp mkk"};
     ks_settings s = default_settings();
-    for (ks_form form = KS_PANEL; form <= KS_ENDLESS; form++) {
+    for (int n = 0; n < 2 * 3; n++) {
+        const ks_form form = (ks_form)(n / 2);
         drawing d;
         draw(&d, rows[form]);
         ks_team team = form == KS_ENDLESS ? ks_team_alone() : ks_team_of(MPI_COMM_WORLD);
         ks_yarn_plan plan = plan_of(&d, form, &s);
+        plan.scene.gap = 5 * (n % 2); /* hats turn only where there are no plates */
         ks_yarn *yarn = knit(&team, &plan);
         ks_system system = ks_yarn_system(yarn);
         expect_symmetric_and_positive(&system, (float *[PROBES]){0}, &yarn->pool);
