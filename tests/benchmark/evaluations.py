@@ -45,7 +45,7 @@ def flat(bench: Bench) -> list[Row]:
     cases = [ROOT / "inputs" / f"{name}.yaml" for name in SAMPLES]
     for folder in FOLDERS:
         found = sorted((ROOT / "inputs" / folder).glob("*.yaml"))
-        cases += [case for case in found if "support:" not in case.read_text()]
+        cases += [case for case in found if "support: hanging" not in case.read_text()]
     cases = cases[:1] if bench.quick else cases
     runs = _relax_all(bench, cases, 5 * MOST_FLAT)
     ranked = sorted(zip(cases, runs, strict=True), key=lambda c: c[1].summary["force_evaluations"])

@@ -119,8 +119,7 @@ def test_loops_keep_their_yarn(relax_sample, size):
 
 def test_without_grip_or_set_the_yarn_slides_between_zones(knitsim):
     case = write_case(knitsim.folder, ["a" * 9 + "c" * 9] * 10, model={"grip": 0})
-    flags = ("--set", "yarn.set=0", "--set", "solver.tolerance_scale=0.03")  # it slides slowly
-    assert worst_loop(knitsim.relax(case, "out", *flags)) > 0.03
+    assert worst_loop(knitsim.relax(case, "out", "--set", "yarn.set=0")) > 0.03
 
 
 @pytest.mark.parametrize("support", ["flat", "free"])
