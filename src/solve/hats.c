@@ -39,7 +39,7 @@ static void total_common_hats(ks_multilevel *m) {
     const size_t width = (size_t)m->width;
     double *values = m->sums + width * m->first_common;
     const size_t count = width * (m->hat_count - m->first_common);
-    double quanta[KS_RIGID_HAT_SUMS];
+    double quanta[KS_RIGID_HAT_SUMS] = {0};
     for (size_t k = 0; k < width; k++) {
         quanta[k] = nextafter(m->rounders[k], INFINITY) - m->rounders[k];
     }

@@ -49,9 +49,9 @@ static void narrow(const ks_vec3 *from, size_t points, float *restrict to) {
     }
 }
 
-/* Lays a strand's points in rows, from `position` or else from `vector`. */
-static void unpack(const ks_stretch_filter *f, const ks_strand *strand, const ks_vec3 *position,
-                   const float *vector, const float *margins, ks_rows to) {
+/* Lays a strand's points in rows, from `vector` or else from the yarn's position. */
+static void unpack(const ks_stretch_filter *f, const ks_strand *strand, const float *vector,
+                   const float *margins, ks_rows to) {
     const table t = table_of(f);
     float *end = row(t, PACKED);
     margins += 3 * strand->first_margin;
@@ -59,10 +59,10 @@ static void unpack(const ks_stretch_filter *f, const ks_strand *strand, const ks
     end += 3 * (size_t)strand->margins[0];
     const ks_run *run = f->strands.runs.items + strand->first_run;
     for (const ks_run *last = run + strand->run_count; run < last; run++) {
-        if (position != NULL) {
-            narrow(position + run->first, (size_t)run->count, end);
-        } else {
+        if (vector != NULL) {
             memcpy(end, vector + 3 * (size_t)run->first, (size_t)run->count * sizeof(float[3]));
+        } else {
+            narrow(f->yarn->position + run->first, (size_t)run->count, end);
         }
         end += 3 * (size_t)run->count;
     }
@@ -192,8 +192,8 @@ void ks_filter_block(const ks_stretch_filter *f, int owned, float *vector) {
         const ks_strand *strand = &f->strands.all.items[s];
         const int32_t segments =
             strand->margins[0] + strand->point_count + strand->margins[1] - BANDS;
-        unpack(f, strand, f->yarn->position, NULL, f->margin_position, rows(t, POSITION));
-        unpack(f, strand, NULL, vector, f->margin_vector, rows(t, VECTOR));
+        unpack(f, strand, NULL, f->margin_position, rows(t, POSITION));
+        unpack(f, strand, vector, f->margin_vector, rows(t, VECTOR));
         find_gradients(t, &f->yarn->material, segments);
         find_bands(t, segments, paces[0]);
         for (int i = 1; i < STEPS; i++) {
