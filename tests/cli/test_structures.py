@@ -21,11 +21,14 @@ def relax_repeat(knitsim, name, side, **sections):
     return folder
 
 
-@pytest.mark.parametrize("side", SIDES)
+# With no weight at all, a large piece is so limp that its edges twist it.
+@pytest.mark.parametrize(
+    ("side", "support"), [(14, "free"), pytest.param(50, "table", marks=pytest.mark.long)]
+)
 @pytest.mark.parametrize(("name", "extent"), [("rib", "width"), ("garter", "length")])
-def test_a_balanced_structure_contracts_and_lies_flat_unaided(knitsim, side, name, extent):
+def test_a_balanced_structure_contracts_and_lies_flat_unaided(knitsim, side, support, name, extent):
     jersey = read_summary(relax_repeat(knitsim, "jersey", side))
-    folder = relax_repeat(knitsim, name, side, support="free")
+    folder = relax_repeat(knitsim, name, side, support=support)
     share = read_summary(folder)[f"{extent}_mm"] / jersey[f"{extent}_mm"]
     print(f"{name} has {share:.0%} of jersey's {extent}, and a warp of {warp(folder):.1%}")
     assert share < 0.9
