@@ -1,4 +1,6 @@
 /* Knots, pins and obstacles, each of which would otherwise be the stiffest thing in the fabric. */
+#include <stdlib.h>
+
 #include "yarn/precondition/preconditioner.h"
 
 /* A firm tie makes a point this much stiffer, and its neighbours by a half and a quarter of that.
