@@ -4,6 +4,8 @@
  * seams. */
 #include "yarn/precondition/stretch_filter.h"
 
+#include "solve/float_vectors.h"
+
 enum { POINTS = 4, BANDS = POINTS - 1, STEPS = KS_STRAND_MARGIN / BANDS };
 
 /* The eigenvalues that are filtered, with the band's diagonal as 1. Lesser ones are soft anyway. */
@@ -42,13 +44,6 @@ KS_KERNEL ks_rows rows(table t, int first) {
     return (ks_rows){row(t, first), row(t, first + 1), row(t, first + 2)};
 }
 
-static void narrow(const ks_vec3 *from, size_t points, float *restrict to) {
-    const double *coordinates = (const double *)from;
-    for (size_t i = 0; i < 3 * points; i++) {
-        to[i] = (float)coordinates[i];
-    }
-}
-
 /* Lays a strand's points in rows, from `vector` or else from the yarn's position. */
 static void unpack(const ks_stretch_filter *f, const ks_strand *strand, const float *vector,
                    const float *margins, ks_rows to) {
@@ -62,7 +57,7 @@ static void unpack(const ks_stretch_filter *f, const ks_strand *strand, const fl
         if (vector != NULL) {
             memcpy(end, vector + 3 * (size_t)run->first, (size_t)run->count * sizeof(float[3]));
         } else {
-            narrow(f->yarn->position + run->first, (size_t)run->count, end);
+            ks_floats_from(f->yarn->position + run->first, 0, run->count, end);
         }
         end += 3 * (size_t)run->count;
     }
@@ -210,7 +205,8 @@ static void fetch_doubles(const ks_stretch_filter *f, const ks_vec3 *own, float 
     ks_halo_fetch_end(f->strands.halo);
     for (size_t i = 0; i < f->strands.margin_count; i++) {
         const ks_index point = f->strands.margin_points[i];
-        narrow(point < owned ? own + point : ghosts + (point - owned), 1, margins + 3 * i);
+        ks_floats_from(point < owned ? own + point : ghosts + (point - owned), 0, 1,
+                       margins + 3 * i);
     }
 }
 
