@@ -8,6 +8,10 @@
 
 #include "knitsim/result.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* The case is named, not opened, since each swatch may bring its own chart. The three paths must
  * be set; zero is the default for the rest. docs/calibration.md describes them. */
 typedef struct ks_calibration_options {
@@ -33,5 +37,9 @@ typedef struct ks_calibration_options {
 
 /* Collective. Writes those files in the folder. */
 ks_status ks_calibrate(MPI_Comm comm, const ks_calibration_options *options, ks_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

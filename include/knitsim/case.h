@@ -6,6 +6,10 @@
 
 #include "knitsim/status.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct ks_case ks_case;
 
 /* Collective; with MPI_COMM_NULL, for this process alone and without MPI. `overrides` is NULL, or
@@ -26,5 +30,9 @@ int ks_case_zone_count(const ks_case *the_case);
 
 /* UTF-8 that lives as long as the case; NULL if there is no such zone. */
 const char *ks_case_zone_name(const ks_case *the_case, int zone);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -14,7 +14,15 @@
 #include "knitsim/status.h"
 #include "knitsim/tensile.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Of the library, as `0.1.0`. */
 const char *ks_version(void);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -7,6 +7,10 @@
 
 #include "knitsim/status.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* The CSV of `knitsim loops`. `path` names a case, or a program that ends in .k or .knitout.
  * `overrides` is as for ks_case_open. */
 ks_status ks_write_loops(const char *path, const char *const *overrides, FILE *stream, FILE *log,
@@ -16,5 +20,9 @@ ks_status ks_write_loops(const char *path, const char *const *overrides, FILE *s
  * `path` if that is NULL. */
 ks_status ks_write_program_case(const char *path, const char *file, FILE *stream, FILE *log,
                                 ks_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

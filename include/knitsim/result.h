@@ -7,6 +7,10 @@
 
 #include "knitsim/status.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Counted from 1, and inclusive. A pair of zeros stands for all the wales, or all the courses. */
 typedef struct ks_region {
     int first_wale, last_wale;
@@ -82,5 +86,9 @@ ks_status ks_export(MPI_Comm comm, const char *folder, const char *path,
 ks_status ks_export_piece(MPI_Comm comm, const char *folder, const char *path,
                           const ks_export_options *options, ks_condition *condition,
                           ks_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -9,6 +9,10 @@
 
 #include "knitsim/case.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Zeroed, it holds the defaults; only `folder` must be set. */
 typedef struct ks_run_options {
     const char *folder;
@@ -64,5 +68,9 @@ typedef struct ks_gauge {
 
 /* Relaxes the chart as the repeat of an endless fabric, on the calling process alone. */
 ks_status ks_find_gauge(const ks_case *the_case, ks_gauge *gauge, ks_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include "knitsim/run.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef enum ks_vary { KS_VARY_COUNTS, KS_VARY_LENGTHS, KS_VARY_BOTH } ks_vary;
 
 /* Set a width or a table of widths, a length, or both. */
@@ -32,5 +36,9 @@ typedef struct ks_size_outcome {
  * runs did not bring near enough is written, and is KS_NOT_CONVERGED. */
 ks_status ks_find_size(MPI_Comm comm, const ks_case *the_case, const ks_size_request *request,
                        const ks_run_options *options, ks_size_outcome *outcome, ks_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -2,6 +2,10 @@
 #ifndef KNITSIM_STATUS_H
 #define KNITSIM_STATUS_H
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* The values are the program's exit codes. */
 typedef enum ks_status {
     KS_OK = 0,
@@ -20,5 +24,9 @@ typedef struct ks_error {
     ks_status status;
     char message[KS_MESSAGE_SIZE]; /* names the place and the remedy */
 } ks_error;
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

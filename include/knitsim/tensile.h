@@ -7,6 +7,10 @@
 
 #include "knitsim/case.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef enum ks_direction { KS_ALONG_COURSE, KS_ALONG_WALE } ks_direction;
 
 enum { KS_MOST_TENSILE_STEPS = 10000 };
@@ -33,5 +37,9 @@ typedef struct ks_tensile_point {
  * `count` gets the number that were reached, even after a failure. */
 ks_status ks_tensile(const ks_case *the_case, const ks_tensile_test *test, ks_tensile_point *points,
                      int *count, ks_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif
