@@ -10,21 +10,28 @@ from pathlib import Path
 from support.needs import need_programs, skip_unless_ci
 from support.program import run
 
+KINDS = ("--mount", "--net", "--uts", "--ipc")
+
 
 @dataclass
 class Namespace:
     pid: int
 
+    @property
+    def enter(self):
+        """The words that put a command inside."""
+        return ["nsenter", f"--target={self.pid}", *KINDS]
+
     def __call__(self, *command, **options):
-        return run("nsenter", f"--target={self.pid}", "--mount", "--net", *command, **options)
+        return run(*self.enter, *command, **options)
 
 
 @contextmanager
 def namespace():
-    """Its network has only loopback, and its mounts end with it."""
+    """Its network has only loopback, and its mounts and its host name end with it."""
     need_programs("unshare", "nsenter")
     holder = subprocess.Popen(
-        ["unshare", "--mount", "--net", "sh", "-c", "echo ready; read _"],
+        ["unshare", *KINDS, "sh", "-c", "echo ready; read _"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
     )

@@ -1,34 +1,42 @@
-"""A real SLURM cluster of one node, on the loopback of a private network."""
+"""A real SLURM cluster: a head and four nodes, with MPI over TCP between them.
+
+with slurm.cluster() as four:
+    four.network.set_links(delay=0.002, rate=100e6)
+    four.run(PROGRAM, "run", case, "-o", "out", folder=folder)
+"""
 
 import os
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from support import ROOT
-from support.namespace import Namespace, namespace
 from support.needs import need_programs
-from support.program import PROGRAM, start
+from support.network import Network, network
+from support.program import PROGRAM
 from support.runs import wait_until
+
+NODES = ("node1", "node2", "node3", "node4")
 
 CONFIGURATION = """\
 ClusterName=test
-SlurmctldHost=localhost(127.0.0.1)
-SlurmctldPort=16817
-SlurmdPort=16818
-CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+SlurmctldHost=head
 SlurmUser=root
 AuthType=auth/munge
-AuthInfo=socket={home}/munge.sock,cred_expire=10
+AuthInfo=socket={home}/local/munge.sock,cred_expire=10
 StateSaveLocation={home}/state
-SlurmdSpoolDir={home}/spool
-SlurmctldPidFile={home}/slurmctld.pid
-SlurmdPidFile={home}/slurmd.pid
-SlurmctldLogFile={home}/slurmctld.log
-SlurmdLogFile={home}/slurmd.log
+SlurmdSpoolDir={home}/local/spool
+TmpFS={home}/local
+SlurmctldPidFile={home}/local/slurmctld.pid
+SlurmdPidFile={home}/local/slurmd.pid
+SlurmctldLogFile={home}/head.log
+SlurmdLogFile={home}/%n.log
+SlurmdTimeout={slurmd_timeout}
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
@@ -37,66 +45,108 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 ReturnToService=2
 MailProg=/bin/true
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=16 RealMemory=8000
+NodeName=node[1-4] CPUs=4 RealMemory=8000
 PartitionName=all Nodes=ALL Default=YES State=UP
 """
 
-# The daemons descend from the first process of a PID namespace, so none can outlive it.
-DAEMONS = """\
-munged --force --key-file="$0/munge.key" --socket="$0/munge.sock" --pid-file="$0/munge.pid" \
-    --log-file="$0/munge.log" --seed-file="$0/munge.seed" && slurmctld -c && slurmd -N localhost
-read _
-"""
+MUNGED = """\
+munged --force --key-file={home}/munge.key --socket={home}/local/munge.sock \
+--pid-file={home}/local/munge.pid --log-file={home}/local/munge.log \
+--seed-file={home}/local/munge.seed"""
+
+OVER_TCP = {
+    "OMPI_MCA_btl": "self,vader,tcp",
+    "OMPI_MCA_btl_tcp_if_include": "eth0",
+    "OMPI_MCA_oob_tcp_if_include": "eth0",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+}
+
+Word = str | int | Path
 
 
 @dataclass
 class Cluster:
-    inside: Namespace
-    environment: dict
+    network: Network
+    home: Path
 
-    def __call__(self, *command, env=None, **options):
-        return self.inside(*command, env={**self.environment, **(env or {})}, **options).stdout
+    @property
+    def environment(self) -> dict[str, str]:
+        paths = {"SLURM_CONF": self.home / "slurm.conf", "TMPDIR": self.home / "local"}
+        return {"KNITSIM": str(PROGRAM), **OVER_TCP, **{k: str(v) for k, v in paths.items()}}
 
-    def submit(self, script, *arguments, folder, flags=(), env=None):
+    def on_head(
+        self, *command: Word, env: dict[str, str] | None = None, **options: Any
+    ) -> subprocess.CompletedProcess[str]:
+        """Takes the `expect` and `timeout` of `program.run`."""
+        head = self.network.hosts["head"]
+        return head.inside(*command, env={**self.environment, **(env or {})}, **options)
+
+    def __call__(self, *command: Word, **options: Any) -> str:
+        return self.on_head(*command, **options).stdout
+
+    def run(
+        self, *command: Word, folder: Path, nodes: int = 4, mpi: str = "pmix", **options: Any
+    ) -> subprocess.CompletedProcess[str]:
+        """Runs a command with one rank on each node, and waits for it."""
+        shape = [f"--nodes={nodes}", "--ntasks-per-node=1", f"--chdir={folder.resolve()}"]
+        return self.on_head("srun", f"--mpi={mpi}", *shape, *command, **options)
+
+    def submit(
+        self,
+        script: str | Path,
+        *arguments: Word,
+        folder: Path,
+        flags: Sequence[str] = (),
+        env: dict[str, str] | None = None,
+    ) -> str:
         """Returns the job's id. Its output goes to job.log in the folder."""
         place = [f"--chdir={folder}", "--output=job.log"]
         command = ["sbatch", "--parsable", *place, *flags, ROOT / "jobs" / script, *arguments]
         return self(*command, env=env).strip()
 
-    def describe(self, job):
+    def describe(self, job: str) -> dict[str, str]:
         words = self("scontrol", "show", "job", job).split()
         return dict(word.split("=", 1) for word in words if "=" in word)
 
-    def start_now(self, job):
+    def start_now(self, job: str) -> None:
         """Skips the pause that SLURM makes after a requeue."""
         time.sleep(2)  # a start in the very second of the requeue fails
         self("scontrol", "update", f"JobId={job}", "StartTime=now", expect=None)
 
-    def wait_for_end(self, job):
+    def wait_for_end(self, job: str, timeout: float = 300) -> dict[str, str]:
         def ended():
             facts = self.describe(job)
             if facts["JobState"] == "PENDING" and facts["Reason"] == "BeginTime":
                 self.start_now(job)
             return facts["JobState"] in ("COMPLETED", "FAILED", "CANCELLED", "TIMEOUT") and facts
 
-        return wait_until(ended, pause=0.5)
+        return wait_until(ended, pause=0.5, timeout=timeout)
+
+    def boot(self) -> None:
+        """Starts the hosts that are not running, and waits until every node is idle."""
+
+        def states():
+            return self("sinfo", "--noheader", "--Node", "--format=%t", expect=None).split()
+
+        for name, host in self.network.hosts.items():
+            if host.system is None:
+                daemon = "slurmd -b" if name in NODES else "slurmctld -c"
+                host.boot(f"{MUNGED.format(home=self.home)} && {daemon}", self.environment)
+                wait_until(states, pause=0.1)
+        wait_until(lambda: states() == ["idle"] * len(NODES), pause=0.1)
 
 
 @contextmanager
-def cluster():
-    need_programs("slurmctld", "slurmd", "sbatch", "munged", "ip")
-    with ExitStack() as stack:
-        inside = stack.enter_context(namespace())
-        home = Path(stack.enter_context(tempfile.TemporaryDirectory()))  # sockets need short paths
-        (home / "slurm.conf").write_text(CONFIGURATION.format(home=home))
+def cluster(slurmd_timeout: int = 300) -> Iterator[Cluster]:
+    """SLURM gives a node up after `slurmd_timeout` seconds of silence. 300 is its own default."""
+    need_programs("slurmctld", "slurmd", "sbatch", "munged")
+    with tempfile.TemporaryDirectory() as name:  # sockets need short paths
+        home = Path(name)
+        settings = CONFIGURATION.format(home=home, slurmd_timeout=slurmd_timeout)
+        (home / "slurm.conf").write_text(settings)
         (home / "munge.key").write_bytes(os.urandom(128))
         (home / "munge.key").chmod(0o600)
-        inside("ip", "link", "set", "lo", "up")
-        inside("ip", "address", "add", "127.0.0.2/8", "dev", "lo")  # or no name resolves
-        slurm = Cluster(inside, {"SLURM_CONF": str(home / "slurm.conf"), "KNITSIM": str(PROGRAM)})
-        enter = ["nsenter", f"--target={inside.pid}", "--net"]
-        isolate = ["unshare", "--pid", "--mount-proc", "--kill-child"]
-        command = [*enter, *isolate, "sh", "-c", DAEMONS, home]
-        stack.enter_context(start(command, env=slurm.environment, stdin=subprocess.PIPE))
-        wait_until(lambda: slurm("sinfo", "--noheader", "--format=%t", expect=None) == "idle\n")
-        yield slurm
+        with network(["head", *NODES], home) as hosts:
+            running = Cluster(hosts, home)
+            running.boot()
+            yield running
