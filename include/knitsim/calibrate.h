@@ -24,8 +24,10 @@ typedef struct ks_calibration_options {
     int rounds;        /* of whole-chart runs, at most; by default 3, or 5 for programs */
     bool repeats_only; /* run no whole chart */
     bool overwrite;
-    FILE *log; /* for progress and warnings, from rank 0; or NULL */
-    uint64_t reserved[8];
+    FILE *log;          /* for progress and warnings, from rank 0; or NULL */
+    double max_seconds; /* of the wall clock, or 0 */
+    bool resume;
+    uint64_t reserved[6];
 } ks_calibration_options;
 
 #define KS_CALIBRATED_YARN "yarn.yaml"
@@ -35,7 +37,8 @@ typedef struct ks_calibration_options {
 #define KS_CALIBRATION_RESIDUALS "residuals.csv"
 #define KS_CALIBRATION_SUMMARY "calibration.json"
 
-/* Collective. Writes those files in the folder. */
+/* Collective. Writes those files in the folder. Meanwhile SIGUSR1, SIGTERM, SIGINT and
+ * `max_seconds` stop it with KS_STOPPED, and a call with `resume` then goes on. */
 ks_status ks_calibrate(MPI_Comm comm, const ks_calibration_options *options, ks_error *error);
 
 #ifdef __cplusplus

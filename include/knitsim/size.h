@@ -31,8 +31,8 @@ typedef struct ks_size_outcome {
 } ks_size_outcome;
 
 /* Collective. Changes the counts or the stitch lengths of the case, and confirms them with ks_run
- * in the options' folder, whose case.yaml and chart.png are then the answer. Of the options only
- * `folder`, `overwrite` and `log` count. A size out of reach is KS_BAD_INPUT; a design that its
+ * in the options' folder, whose case.yaml and chart.png are then the answer. `start_from` is not
+ * used. It stops and resumes as ks_run does. A size out of reach is KS_BAD_INPUT; a design that its
  * runs did not bring near enough is written, and is KS_NOT_CONVERGED. */
 ks_status ks_find_size(MPI_Comm comm, const ks_case *the_case, const ks_size_request *request,
                        const ks_run_options *options, ks_size_outcome *outcome, ks_error *error);

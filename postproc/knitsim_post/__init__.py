@@ -2,7 +2,15 @@
 
 from .common import InputError
 from .photo import find_contour
-from .program import Loop, draft_case, export_knitout, read_loops
+from .program import (
+    Loop,
+    StoppedError,
+    calibrate,
+    draft_case,
+    export_knitout,
+    find_size,
+    read_loops,
+)
 from .run import Run, Zone
 from .shape import hu_moments, hu_score
 
@@ -11,10 +19,13 @@ __all__ = [
     "InputError",
     "Loop",
     "Run",
+    "StoppedError",
     "Zone",
+    "calibrate",
     "draft_case",
     "export_knitout",
     "find_contour",
+    "find_size",
     "hu_moments",
     "hu_score",
     "read_loops",

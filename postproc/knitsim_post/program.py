@@ -1,13 +1,22 @@
-"""Knitout programs, as the `knitsim` program reads them."""
+"""Calls of the `knitsim` program: for knitout, for sizing and for calibration."""
 
 import csv
+import json
 import os
 import subprocess
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from .common import InputError
+
+STOPPED = 75
+
+
+class StoppedError(RuntimeError):
+    """A signal or `max_seconds` stopped the job. The same call with `resume=True` goes on."""
 
 
 @dataclass(frozen=True)
@@ -23,16 +32,22 @@ class Loop:
     parents: tuple[int, ...]
 
 
-def _ask(knitsim: str | os.PathLike[str], *arguments: str | Path) -> str:
+def _ask(knitsim: str | os.PathLike[str], *arguments: str | Path, progress: bool = False) -> str:
+    """With `progress`, only the lines that knitsim marks as its own are errors or warnings."""
     try:
         done = subprocess.run(
             [knitsim, *arguments], capture_output=True, encoding="utf-8", errors="replace"
         )
     except FileNotFoundError as error:
         raise InputError(f"{knitsim} is not installed. Give its path as `knitsim=`") from error
+    lines = done.stderr.splitlines()
+    marked = [line for line in lines if line.startswith("knitsim: ")]
     if done.returncode != 0:
-        raise InputError(done.stderr.strip().removeprefix("knitsim: error: "))
-    for line in done.stderr.splitlines():
+        message = marked[-1] if progress and marked else done.stderr.strip()
+        if done.returncode == STOPPED:
+            raise StoppedError(message.removeprefix("knitsim: "))
+        raise InputError(message.removeprefix("knitsim: error: "))
+    for line in marked if progress else lines:
         warnings.warn(line.removeprefix("knitsim: warning: "), stacklevel=3)
     return done.stdout
 
@@ -75,3 +90,73 @@ def export_knitout(
         raise InputError(f"{path} is not named as knitout. End its name in .k or .knitout")
     _ask(knitsim, "export", Path(folder).absolute(), "-o", Path(path).absolute())
     return Path(path)
+
+
+def _job_options(
+    folder: str | os.PathLike[str],
+    overrides: Sequence[str],
+    resume: bool,
+    overwrite: bool,
+    max_seconds: float | None,
+    **values: object,
+) -> list[str]:
+    values |= {"output": Path(folder).absolute(), "max-time": _with_unit(max_seconds, "s")}
+    flags = {"json": True, "resume": resume, "overwrite": overwrite}
+    return [
+        *(f"--{name}" for name, given in flags.items() if given),
+        *(f"--{name}={value}" for name, value in values.items() if value is not None),
+        *(f"--set={override}" for override in overrides),
+    ]
+
+
+def _with_unit(value: float | None, unit: str) -> str | None:
+    return None if value is None else f"{value}{unit}"
+
+
+def find_size(
+    case: str | os.PathLike[str],
+    folder: str | os.PathLike[str],
+    *overrides: str,
+    width: float | None = None,
+    length: float | None = None,
+    widths: str | os.PathLike[str] | None = None,
+    vary: str | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    max_seconds: float | None = None,
+    knitsim: str | os.PathLike[str] = "knitsim",
+) -> dict[str, Any]:
+    """What `knitsim size --json` prints. The width and the length are in mm."""
+    options = _job_options(
+        folder,
+        overrides,
+        resume,
+        overwrite,
+        max_seconds,
+        width=_with_unit(width, "mm"),
+        length=_with_unit(length, "mm"),
+        widths=None if widths is None else Path(widths),
+        vary=vary,
+    )
+    return dict(json.loads(_ask(knitsim, "size", Path(case).absolute(), *options, progress=True)))
+
+
+def calibrate(
+    case: str | os.PathLike[str],
+    swatches: str | os.PathLike[str],
+    folder: str | os.PathLike[str],
+    *overrides: str,
+    fit: str | None = None,
+    wales: str | None = None,
+    courses: str | None = None,
+    rounds: int | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    max_seconds: float | None = None,
+    knitsim: str | os.PathLike[str] = "knitsim",
+) -> dict[str, Any]:
+    """What `knitsim calibrate --json` prints. `fit`, `wales` and `courses` are as its options."""
+    values = {"fit": fit, "wales": wales, "courses": courses, "rounds": rounds}
+    options = _job_options(folder, overrides, resume, overwrite, max_seconds, **values)
+    inputs = Path(case).absolute(), Path(swatches).absolute()
+    return dict(json.loads(_ask(knitsim, "calibrate", *inputs, *options, progress=True)))

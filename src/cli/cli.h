@@ -25,14 +25,21 @@ typedef struct cli_option {
     { .name = "--json", .help = "print the result as JSON" }
 #define CLI_OUTPUT(placeholder, text)                                                              \
     { .name = "--output", .alias = "-o", .value = (placeholder), .required = true, .help = (text) }
+#define CLI_MAX_TIME                                                                               \
+    {                                                                                              \
+        .name = "--max-time", .value = "TIME",                                                     \
+        .help = "stop with a checkpoint and exit code 75 within TIME, such as 3h"                  \
+    }
+#define CLI_RESUME_SEARCH                                                                          \
+    {                                                                                              \
+        .name = "--resume",                                                                        \
+        .help = "continue from DIR's finished trials and checkpoint, if it has any"                \
+    }
 #define CLI_RUN_FOLDER                                                                             \
     CLI_OUTPUT("DIR", "the run's folder"),                                                         \
         {.name = "--resume",                                                                       \
          .help = "continue from DIR's newest good checkpoint, if there is one"},                   \
-        {.name = "--overwrite", .help = "replace a run that DIR already holds"}, {                 \
-        .name = "--max-time", .value = "TIME",                                                     \
-        .help = "stop with a checkpoint and exit code 75 within TIME, such as 3h"                  \
-    }
+        {.name = "--overwrite", .help = "replace a run that DIR already holds"}, CLI_MAX_TIME
 
 enum { CLI_MAX_OPTIONS = 16, CLI_MAX_ARGUMENTS = 1024 };
 

@@ -24,14 +24,20 @@ static bool print_file(const char *folder, const char *name, ks_error *error) {
 static bool run(cli_call *call, ks_error *error) {
     const char *overrides[CLI_MAX_ARGUMENTS + 1];
     (void)cli_texts(call, "--set", overrides);
+    ks_run_options job;
+    if (!cli_run_options(call, &job, error)) {
+        return false;
+    }
     ks_calibration_options options = {.case_path = call->operands[0],
                                       .swatches = call->operands[1],
-                                      .folder = cli_text(call, "--output"),
+                                      .folder = job.folder,
                                       .overrides = overrides,
                                       .parameters = cli_text(call, "--fit"),
                                       .rounds = -1,
-                                      .overwrite = cli_flag(call, "--overwrite"),
-                                      .log = stderr};
+                                      .overwrite = job.overwrite,
+                                      .resume = job.resume,
+                                      .max_seconds = job.max_seconds,
+                                      .log = job.log};
     if (!cli_region(call, &options.region, error) ||
         !cli_integer(call, "--rounds", 0, MOST_ROUNDS, &options.rounds, error)) {
         return false;
@@ -58,7 +64,8 @@ const cli_command cli_command_calibrate = {
         "By default it fits nesting and take_down, or the diameter of a hard yarn. If the case\n"
         "gives no stitch length, as a ball band does not, it finds that instead of nesting.\n"
         "It can also vary fill, core_diameter, firmness, set, bending, bed_gap and gap.\n"
-        "It prints the yarn, for any count and stitch length, and the residuals.",
+        "It prints the yarn, for any count and stitch length, and the residuals.\n"
+        "It stops and resumes as `run` does.",
     .options = {CLI_OUTPUT("DIR", "for yarn.yaml, a whole case, the residuals and the runs"),
                 {.name = "--fit",
                  .value = "NAMES",
@@ -68,7 +75,9 @@ const cli_command cli_command_calibrate = {
                  .value = "N",
                  .help =
                      "run each swatch at most N times (default 3, programs 5; 0: only repeats)"},
+                CLI_RESUME_SEARCH,
                 {.name = "--overwrite", .help = "replace a calibration that DIR already holds"},
+                CLI_MAX_TIME,
                 CLI_JSON,
                 CLI_SET},
     .collective = true,

@@ -81,7 +81,7 @@ const cli_command cli_command_size = {
     .summary = "Find the counts or the stitch lengths for a wanted size",
     .description =
         "It confirms its answer by a full run, whose folder then holds the new case and\n"
-        "chart. Counts keep the chart's repeats whole.",
+        "chart. Counts keep the chart's repeats whole. It stops and resumes as `run` does.",
     .options = {CLI_OUTPUT("DIR", "the folder for the new case, its chart and its run"),
                 {.name = "--width", .value = "LENGTH", .help = "the greatest width, such as 400mm"},
                 {.name = "--length", .value = "LENGTH", .help = "from cast-on to cast-off"},
@@ -91,7 +91,9 @@ const cli_command cli_command_size = {
                 {.name = "--vary",
                  .value = "WHAT",
                  .help = "counts (the default), lengths (of each zone's stitches) or both"},
+                CLI_RESUME_SEARCH,
                 {.name = "--overwrite", .help = "replace a run that DIR already holds"},
+                CLI_MAX_TIME,
                 CLI_JSON,
                 CLI_SET},
     .collective = true,

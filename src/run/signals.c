@@ -7,6 +7,7 @@ static const int numbers[KS_STOP_SIGNALS] = {SIGUSR1, SIGTERM, SIGINT};
 static const char *const names[KS_STOP_SIGNALS] = {"SIGUSR1", "SIGTERM", "SIGINT"};
 
 static atomic_int received; /* one of MPI's threads may take the signal */
+static atomic_int listeners;
 
 static void note(int number) {
     atomic_store(&received, number);
@@ -25,7 +26,9 @@ void ks_signals_listen(ks_signals *before) {
         sigaction(numbers[i], NULL, &before->actions[i]);
     }
     pthread_sigmask(SIG_BLOCK, NULL, &before->blocked);
-    atomic_store(&received, 0);
+    if (atomic_fetch_add(&listeners, 1) == 0) {
+        atomic_store(&received, 0);
+    }
     listen_to(SIGUSR1, 0);
 }
 
@@ -35,6 +38,7 @@ void ks_signals_listen_to_all(void) {
 }
 
 void ks_signals_restore(const ks_signals *before) {
+    atomic_fetch_sub(&listeners, 1);
     pthread_sigmask(SIG_SETMASK, &before->blocked, NULL);
     for (int i = 0; i < KS_STOP_SIGNALS; i++) {
         sigaction(numbers[i], &before->actions[i], NULL);

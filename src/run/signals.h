@@ -12,7 +12,8 @@ typedef struct ks_signals {
     sigset_t blocked;
 } ks_signals;
 
-/* At first only to USR1, since TERM and INT should at once end a run with nothing to save. */
+/* At first only to USR1, since TERM and INT should at once end a run with nothing to save. A
+ * run within a search listens too, and hears what the search has received. */
 void ks_signals_listen(ks_signals *before);
 void ks_signals_listen_to_all(void);
 

@@ -11,6 +11,8 @@
 /* Ranks outlive a killed launcher by a second or two. */
 enum { ATTEMPTS = 60, PAUSE_NANOSECONDS = 50000000 };
 
+static _Thread_local const ks_folder_lock *lent;
+
 static bool make_folder(ks_folder_lock *lock, ks_error *error) {
     char parent[KS_PATH_SIZE];
     const char *folder = lock->folder;
@@ -51,6 +53,10 @@ static void name_holder(int descriptor) {
 
 bool ks_folder_lock_take(ks_folder_lock *lock, const char *folder, ks_error *error) {
     *lock = (ks_folder_lock){.folder = folder};
+    if (lent != NULL && strcmp(lent->folder, folder) == 0) {
+        lock->enforced = true; /* or the lender has warned */
+        return true;
+    }
     if (folder[0] == '\0') {
         return ks_fail(error, KS_BAD_INPUT, "the name of the run's folder is empty. Give one");
     }
@@ -80,7 +86,12 @@ bool ks_folder_lock_take(ks_folder_lock *lock, const char *folder, ks_error *err
         folder, holder[0] != '\0' ? holder : "unnamed");
 }
 
+void ks_folder_lock_lend(const ks_folder_lock *lock) {
+    lent = lock;
+}
+
 void ks_folder_lock_release(ks_folder_lock *lock) {
+    lent = lent == lock ? NULL : lent;
     if (lock->held) {
         (void)unlink(lock->path);
         close(lock->descriptor);

@@ -18,6 +18,9 @@ typedef struct ks_folder_lock {
 /* Makes the folder and its parents if need be. */
 bool ks_folder_lock_take(ks_folder_lock *lock, const char *folder, ks_error *error);
 
+/* Until its release, this thread may take the lock again, under the same name of the folder. */
+void ks_folder_lock_lend(const ks_folder_lock *lock);
+
 /* A folder that was made for the lock, and is still empty, goes with it. */
 void ks_folder_lock_release(ks_folder_lock *lock);
 

@@ -1,6 +1,7 @@
 /* The public face of the studies of one fabric. */
-#include "knitsim/run.h"
+#include "study/api.h"
 
+#include "knitsim/run.h"
 #include "parallel/memory_limit.h"
 #include "run/session.h"
 #include "study/check.h"
@@ -17,8 +18,7 @@ ks_status ks_check(const ks_case *the_case, int ranks, ks_case_report *report, k
     return ok ? KS_OK : error->status;
 }
 
-/* Before anything is built or written. */
-static bool check_fit(ks_team *team, const ks_case *the_case, ks_error *error) {
+bool ks_study_fits(ks_team *team, const ks_case *the_case, ks_error *error) {
     ks_case_report report = {0};
     bool ok = team->rank != 0 || ks_check(the_case, team->size, &report, error) == KS_OK;
     if (!ks_team_agree(team, ok, error)) {
@@ -44,7 +44,7 @@ ks_status ks_run(MPI_Comm comm, const ks_case *the_case, const ks_run_options *o
     ks_team team = ks_team_of(own);
     ks_case meant;
     bool ok = ks_session_case(&team, the_case, options, &meant, error) &&
-              check_fit(&team, &meant, error) &&
+              ks_study_fits(&team, &meant, error) &&
               ks_study_relax(&team, &meant, options, outcome, error);
     MPI_Comm_free(&own);
     return ok ? KS_OK : error->status;

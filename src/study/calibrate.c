@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "base/atomic_file.h"
-#include "store/folder_lock.h"
 #include "study/calibration.h"
 
 enum { DEFAULT_ROUNDS = 3, ROUGH_ROUNDS = 5, MOST_ITERATIONS = 40, MEASURES = KS_SWATCH_MEASURES };
@@ -332,34 +331,50 @@ static bool check_options(const ks_calibration_options *options, ks_error *error
     char path[KS_PATH_SIZE];
     return check_inputs_survive(options, error) &&
            ks_path_join(path, options->folder, KS_CALIBRATED_YARN, error) &&
-           (options->overwrite || access(path, F_OK) != 0 ||
+           (options->overwrite || options->resume || access(path, F_OK) != 0 ||
             ks_fail(error, KS_BAD_INPUT, "%s exists. Give --overwrite, or another folder", path));
+}
+
+static bool survey(ks_calibration *c, ks_error *error) {
+    const ks_calibration_options *options = c->options;
+    bool ok = (options->parameters == NULL || ks_parameters_name(c, error)) &&
+              ks_swatches_read(options->swatches, options->region, &c->pool, c->swatches,
+                               &c->swatch_count, &c->unused, error) &&
+              ks_calibration_survey(c, error);
+    if (c->team->rank == 0 && options->log != NULL) {
+        ks_warn_of_unused(c, options->log);
+    }
+    return ks_team_agree(c->team, ok, error);
+}
+
+static bool calibrate(ks_calibration *c, ks_error *error) {
+    if (!survey(c, error) || !ks_calibration_open_trials(c, error) ||
+        !ks_calibration_plan(c, error) || !ks_trials_start_writing(c->trials, error) ||
+        !fit_swatches(c, error)) {
+        return false;
+    }
+    widen_if_it_helps(c);
+    return ks_trials_check(c->trials, error) &&
+           ks_team_agree(c->team, c->team->rank != 0 || ks_calibration_report(c, error), error);
 }
 
 ks_status ks_calibrate(MPI_Comm comm, const ks_calibration_options *options, ks_error *error) {
     MPI_Comm own; /* our messages must not meet the caller's */
     MPI_Comm_dup(comm, &own);
     ks_team team = ks_team_of(own);
-    ks_calibration c = {.team = &team, .options = options};
-    ks_folder_lock lock = {0};
-    bool ok = check_options(options, error) &&
-              (options->parameters == NULL || ks_parameters_name(&c, error)) &&
-              ks_swatches_read(options->swatches, options->region, &c.pool, c.swatches,
-                               &c.swatch_count, &c.unused, error) &&
-              ks_calibration_survey(&c, error);
-    if (team.rank == 0 && options != NULL && options->log != NULL) {
-        ks_warn_of_unused(&c, options->log);
-    }
-    ok = ks_team_agree(&team, ok, error) && ks_calibration_plan(&c, error) &&
-         ks_team_agree(&team, team.rank != 0 || ks_folder_lock_take(&lock, options->folder, error),
-                       error) &&
-         fit_swatches(&c, error);
+    bool ok = ks_team_agree(&team, check_options(options, error), error);
     if (ok) {
-        widen_if_it_helps(&c);
-        ok = ks_team_agree(&team, team.rank != 0 || ks_calibration_report(&c, error), error);
+        ks_trials trials;
+        ks_calibration c = {.team = &team, .options = options, .trials = &trials};
+        ks_trials_begin(&trials, &team,
+                        (ks_run_options){.folder = options->folder,
+                                         .resume = options->resume,
+                                         .overwrite = options->overwrite,
+                                         .max_seconds = options->max_seconds,
+                                         .log = options->log});
+        ok = ks_trials_end(&trials, calibrate(&c, error), error);
+        ks_pool_release(&c.pool);
     }
-    ks_folder_lock_release(&lock);
-    ks_pool_release(&c.pool);
     MPI_Comm_free(&own);
     return ok ? KS_OK : error->status;
 }

@@ -10,6 +10,7 @@
 #include "knitsim/calibrate.h"
 #include "solve/least_squares.h"
 #include "start/motif.h"
+#include "study/trials.h"
 
 typedef enum ks_parameter_id {
     KS_FIT_NESTING,
@@ -57,6 +58,7 @@ typedef struct ks_swatch_design {
     ks_cell_range cells;        /* that are measured, if it is run whole */
     ks_motif motif;             /* at their middle, whose repeat stands for them */
     double mean_loop;
+    uint64_t physics; /* a hash of its case's */
 } ks_swatch_design;
 
 enum { KS_MOST_HELD_KEYS = 8 };
@@ -64,6 +66,7 @@ enum { KS_MOST_HELD_KEYS = 8 };
 typedef struct ks_calibration {
     ks_team *team;
     const ks_calibration_options *options;
+    ks_trials *trials;
     ks_swatch swatches[KS_MOST_SWATCHES];
     ks_swatch_design designs[KS_MOST_SWATCHES];
     ks_parameter parameters[KS_MOST_UNKNOWNS];
@@ -131,8 +134,8 @@ double ks_parameter_unknown(const ks_parameter *parameter, double value);
  * found minutes from now. */
 bool ks_calibration_survey(ks_calibration *c, ks_error *error);
 
-/* The case of one of `swatches`, once they are surveyed. After a failure there is nothing to
- * release. */
+/* The case of one of `swatches`, once they are surveyed; with no `values`, at its own. After a
+ * failure there is nothing to release. */
 bool ks_swatch_load(const ks_calibration *c, const ks_swatch *swatch, const double *values,
                     bool unknitted, ks_case *loaded, ks_error *error);
 
@@ -142,6 +145,11 @@ bool ks_swatch_all_zones(ks_case *loaded, ks_chart *all, ks_error *error);
 
 /* Puts the swatch's place in the table before the message, and returns false. */
 bool ks_swatch_blame(const ks_calibration *c, const ks_swatch *swatch, ks_error *error);
+
+/* calibration_inputs.c */
+
+/* Collective. Opens the trials of a calibration that has been surveyed. */
+bool ks_calibration_open_trials(const ks_calibration *c, ks_error *error);
 
 /* calibration_plan.c */
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/atomic_file.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "input/case/zones.h"
 #include "study/calibration.h"
@@ -109,7 +110,7 @@ bool ks_swatch_load(const ks_calibration *c, const ks_swatch *swatch, const doub
     if (swatch->stitch_length > 0) {
         manner.from = ks_design_of(c, swatch)->stitch_length;
         manner.to = swatch->stitch_length;
-    } else if (fitted >= 0) {
+    } else if (fitted >= 0 && values != NULL) {
         manner.from = c->case_stitch_length;
         manner.to = values[fitted];
     }
@@ -228,6 +229,8 @@ static bool survey_swatch(ks_calibration *c, ks_swatch *swatch, ks_error *error)
     if (c->team->rank == 0 && c->options->log != NULL && design->is_program) {
         ks_print_warnings(c->options->log, loaded.warning);
     }
+    const char *physics = ks_case_physics(&loaded, &loaded.pool);
+    design->physics = physics != NULL ? ks_hash_piece(0, physics, strlen(physics)) : 0;
     c->has_lengths = loaded.assumed_length == NULL;
     if (swatch->stitch_length == 0) {
         double longest = ks_longest_loop(&loaded.chart);

@@ -1,3 +1,4 @@
+#include <math.h>
 #include <string.h>
 
 #include "base/atomic_file.h"
@@ -95,19 +96,64 @@ static bool simulate_repeat(const ks_calibration *c, const ks_swatch *swatch, co
     return ok;
 }
 
-bool ks_simulate_repeats(const ks_calibration *c, const double *values, ks_swatch_figures *sizes,
-                         ks_error *error) {
-    memset(sizes, 0, (size_t)c->swatch_count * sizeof *sizes);
-    bool ok = true;
-    for (int i = c->team->rank; ok && i < c->swatch_count; i += c->team->size) {
-        ok = simulate_repeat(c, &c->swatches[i], values, sizes[i], error) ||
-             ks_swatch_blame(c, &c->swatches[i], error);
+/* What a trial is made of. */
+typedef struct attempt {
+    const ks_calibration *c;
+    const double *values;
+    const ks_swatch *swatch;
+    int round;
+    char folder[2 * KS_NUMBER_SIZE]; /* within the calibration's; empty for repeats */
+} attempt;
+
+/* The swatch's case at these values gives the key: the inputs say how the others differ from it. */
+static bool try_values(attempt *a, int count, bool (*make)(void *, double *, ks_error *),
+                       double *figures, ks_error *error) {
+    const ks_calibration *c = a->c;
+    char label[KS_MESSAGE_SIZE] = "";
+    if (a->round > 0) {
+        ks_append(label, sizeof label, "%s", a->folder);
+    } else {
+        ks_append(label, sizeof label, "repeats %.0f",
+                  fmin((double)c->settings.solver.max_iterations, MOST_REPEAT_ITERATIONS));
     }
-    if (!ks_team_agree(c->team, ok, error)) {
+    for (int i = 0; i < c->parameter_count; i++) {
+        ks_append(label, sizeof label, " %s %a", c->parameters[i].kind->name, a->values[i]);
+    }
+    ks_case loaded = {0};
+    bool ok = c->team->rank != 0 || ks_swatch_load(c, a->swatch, a->values, true, &loaded, error) ||
+              (a->round == 0 && ks_swatch_blame(c, a->swatch, error));
+    ok = ks_team_agree(c->team, ok, error) &&
+         ks_trials_try(c->trials, &(ks_trial){&loaded, label, count, make, a}, figures, error);
+    ks_case_release(&loaded);
+    return ok;
+}
+
+static bool share_out_repeats(void *context, double *figures, ks_error *error) {
+    const attempt *a = context;
+    const ks_calibration *c = a->c;
+    ks_swatch_figures *sizes = (ks_swatch_figures *)figures;
+    memset(sizes, 0, (size_t)c->swatch_count * sizeof *sizes);
+    int i = c->team->rank;
+    while (i < c->swatch_count && ks_trials_go_on(c->trials, error) &&
+           (simulate_repeat(c, &c->swatches[i], a->values, sizes[i], error) ||
+            ks_swatch_blame(c, &c->swatches[i], error))) {
+        i += c->team->size;
+    }
+    /* The first swatch to fail speaks, as it would on one rank. */
+    double most_left = c->swatch_count - i;
+    ks_team_reduce(c->team, NULL, 0, &most_left, 1);
+    if (!ks_team_agree(c->team, most_left <= 0 || c->swatch_count - i < most_left, error)) {
         return false;
     }
-    ks_team_reduce(c->team, NULL, 0, (double *)sizes, KS_SWATCH_MEASURES * c->swatch_count);
+    ks_team_reduce(c->team, NULL, 0, figures, KS_SWATCH_MEASURES * c->swatch_count);
     return true;
+}
+
+bool ks_simulate_repeats(const ks_calibration *c, const double *values, ks_swatch_figures *sizes,
+                         ks_error *error) {
+    return try_values(&(attempt){.c = c, .values = values, .swatch = c->swatches},
+                      KS_SWATCH_MEASURES * c->swatch_count, share_out_repeats, (double *)sizes,
+                      error);
 }
 
 static bool measure_run(const ks_calibration *c, const ks_swatch *swatch, const char *folder,
@@ -133,15 +179,20 @@ static bool measure_run(const ks_calibration *c, const ks_swatch *swatch, const 
     return ok;
 }
 
-static bool simulate_chart(const ks_calibration *c, const ks_swatch *swatch, const double *values,
-                           const char *folder, ks_swatch_figures size, ks_error *error) {
+static bool simulate_chart(void *context, double *size, ks_error *error) {
+    const attempt *a = context;
+    const ks_calibration *c = a->c;
+    if (c->trials->options.log != NULL) {
+        (void)fprintf(c->trials->options.log, "\nround %d: %s\n", a->round, a->swatch->name);
+    }
+    char folder[KS_PATH_SIZE];
     ks_case loaded = {0};
-    bool ok =
-        ks_team_agree(c->team, ks_swatch_load(c, swatch, values, false, &loaded, error), error);
-    loaded.settings.output_every = loaded.settings.checkpoint_every = (ks_interval){0};
-    ks_run_options options = {.folder = folder, .overwrite = true, .log = c->options->log};
-    ok = ok && ks_run(c->team->comm, &loaded, &options, NULL, error) == KS_OK &&
-         measure_run(c, swatch, folder, size, error);
+    bool ok = ks_team_agree(c->team, ks_swatch_load(c, a->swatch, a->values, false, &loaded, error),
+                            error);
+    loaded.settings.output_every = (ks_interval){0};
+    ok = ok && ks_trials_relax(c->trials, &loaded, a->folder, error) &&
+         ks_path_join(folder, c->options->folder, a->folder, error) &&
+         measure_run(c, a->swatch, folder, size, error);
     ks_case_release(&loaded);
     return ok;
 }
@@ -149,19 +200,11 @@ static bool simulate_chart(const ks_calibration *c, const ks_swatch *swatch, con
 bool ks_simulate_charts(const ks_calibration *c, const double *values, int round,
                         ks_swatch_figures *sizes, ks_error *error) {
     for (int i = 0; i < c->swatch_count; i++) {
-        const ks_swatch *swatch = &c->swatches[i];
-        if (!ks_is_run_whole(c, swatch)) {
-            continue;
-        }
-        if (c->options->log != NULL && c->team->rank == 0) {
-            (void)fprintf(c->options->log, "\nround %d: %s\n", round, swatch->name);
-        }
-        char name[2 * KS_NUMBER_SIZE] = "";
-        char folder[KS_PATH_SIZE];
-        ks_append(name, sizeof name, "round-%d/swatch-%d", round, i + 1);
-        if (!ks_path_join(folder, c->options->folder, name, error) ||
-            !simulate_chart(c, swatch, values, folder, sizes[i], error)) {
-            return ks_swatch_blame(c, swatch, error);
+        attempt a = {.c = c, .values = values, .swatch = &c->swatches[i], .round = round};
+        ks_append(a.folder, sizeof a.folder, "round-%d/swatch-%d", round, i + 1);
+        if (ks_is_run_whole(c, a.swatch) &&
+            !try_values(&a, KS_SWATCH_MEASURES, simulate_chart, sizes[i], error)) {
+            return ks_swatch_blame(c, a.swatch, error);
         }
     }
     return true;

@@ -1,19 +1,23 @@
 /* Designs, runs the design, and corrects it by what the run measured. */
 #include "knitsim/size.h"
 
-#include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/atomic_file.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "case/chart_load.h"
 #include "chart/compiler.h"
 #include "input/image/chart_write.h"
 #include "measure/measure.h"
 #include "study/size_design.h"
+#include "study/trials.h"
 
 enum { MOST_RUNS = 6 };
+
+/* In the folder, while a run that will copy it is being set up. */
+static const char SCRATCH_IMAGE[] = ".knitsim-chart.png";
 
 /* Shares of what is allowed. Within the first, another run would gain little. */
 static const double NEAR_ENOUGH = 0.6, ALLOWED = 1;
@@ -30,10 +34,10 @@ typedef struct trial {
 } trial;
 
 typedef struct sizing {
-    MPI_Comm comm;
     ks_team team;
     const ks_case *given;
-    ks_run_options options;
+    ks_trials record;
+    ks_case designed; /* of the trial in hand */
     ks_designer designer;
     trial trials[MOST_RUNS];
     int runs;
@@ -104,24 +108,10 @@ static bool is_same_chart(const ks_chart *a, const ks_chart *b) {
     return same;
 }
 
-/* The run copies it into the folder, which until then stays as it was. */
-static bool write_scratch_image(const ks_chart *chart, char path[KS_PATH_SIZE], ks_error *error) {
-    const char *folder = getenv("TMPDIR");
-    if (!ks_path_join(path, folder != NULL && folder[0] == '/' ? folder : "/tmp",
-                      "knitsim-chart-XXXXXX", error)) {
-        return false;
-    }
-    int descriptor = mkstemp(path);
-    if (descriptor < 0) {
-        return ks_fail_io(error, "write", path, errno);
-    }
-    (void)close(descriptor);
-    return ks_chart_write(chart, path, error);
-}
-
 /* Through its text, so that what is run is exactly what case.yaml will say. */
-static bool open_case(sizing *s, const ks_chart *chart, const char *image, ks_case *opened,
-                      ks_error *error) {
+static bool open_case(sizing *s, const ks_chart *chart, const char *image, ks_error *error) {
+    char override[KS_PATH_SIZE + sizeof "chart.image=./"] = "";
+    ks_append(override, sizeof override, "chart.image=%s%s", image[0] == '/' ? "" : "./", image);
     ks_case changed = *s->given;
     changed.chart = *chart;
     changed.settings.chart = (ks_chart_settings){.size = {chart->wales, chart->courses},
@@ -131,56 +121,85 @@ static bool open_case(sizing *s, const ks_chart *chart, const char *image, ks_ca
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     if (stream != NULL) {
-        ks_case_write(stream, &changed, image);
+        ks_case_write(stream, &changed, SCRATCH_IMAGE);
     }
     bool ok =
         (stream != NULL && fclose(stream) == 0) || ks_fail(error, KS_BAD_INPUT, "out of memory");
     ok = ks_team_agree(&s->team, ok, error) &&
-         ks_case_parse(&s->team, text, size, s->given->path, NULL, opened, error);
+         ks_case_parse(&s->team, text, size, s->given->path, (const char *[]){override, NULL},
+                       &s->designed, error);
     free(text);
     return ok;
 }
 
-static bool run_chart(sizing *s, const ks_chart *chart, ks_error *error) {
-    bool leads = s->team.rank == 0;
-    if (leads && s->options.log != NULL) {
-        (void)fprintf(s->options.log, "size: run %d, of %d wales x %d courses\n", s->runs + 1,
-                      chart->wales, chart->courses);
-    }
-    char image[KS_PATH_SIZE] = "/unread";
-    ks_case designed = {0};
-    bool ok = ks_team_agree(&s->team, !leads || write_scratch_image(chart, image, error), error) &&
-              open_case(s, chart, image, &designed, error) &&
-              ks_run(s->comm, &designed, &s->options, NULL, error) == KS_OK;
-    if (!ok && error->status == KS_NOT_CONVERGED) {
-        ks_error_set(error, KS_NOT_CONVERGED,
-                     "no size is given, since the run of %d wales x %d courses failed: %s",
-                     chart->wales, chart->courses, error->message);
-    }
-    ks_case_release(&designed);
-    if (leads) {
-        (void)remove(image);
-    }
-    s->options.overwrite = true;
-    s->runs++;
-    return ok;
+static bool relax(sizing *s, ks_error *error) {
+    const ks_chart *chart = &s->designed.chart;
+    return ks_trials_relax(&s->record, &s->designed, "", error) ||
+           (error->status == KS_NOT_CONVERGED &&
+            ks_fail(error, KS_NOT_CONVERGED,
+                    "no size is given, since the run of %d wales x %d courses failed: %s",
+                    chart->wales, chart->courses, error->message));
 }
 
-static bool measure_shape(sizing *s, int courses, ks_shape *shape, ks_error *error) {
+static void announce(const sizing *s, const ks_chart *chart) {
+    if (s->record.options.log != NULL) {
+        (void)fprintf(s->record.options.log, "size: run %d, of %d wales x %d courses\n", s->runs,
+                      chart->wales, chart->courses);
+    }
+}
+
+/* The figures are the length, and then each course's height and width. */
+static bool relax_and_measure(void *context, double *figures, ks_error *error) {
+    sizing *s = context;
+    const int courses = s->designed.chart.courses;
     ks_course_size *sizes = KS_NEW(&s->pool, ks_course_size, courses);
-    ks_level *levels = KS_NEW(&s->pool, ks_level, courses);
     char path[KS_PATH_SIZE];
     ks_result result = {0};
     ks_measures measures;
-    bool ok = ks_team_agree(&s->team, ks_pool_check(&s->pool, error), error) &&
-              ks_path_join(path, s->options.folder, KS_RESULT_NAME, error) &&
+    announce(s, &s->designed.chart);
+    bool ok = ks_team_agree(&s->team, ks_pool_check(&s->pool, error), error) && relax(s, error) &&
+              ks_path_join(path, s->record.options.folder, KS_RESULT_NAME, error) &&
               ks_result_open(&result, &s->team, path, error) &&
               ks_measure_fabric(&s->team, &result, &measures, sizes, error);
     ks_result_close(&result);
+    figures[0] = ok ? measures.size.length : 0;
     for (int course = 0; ok && course < courses; course++) {
-        levels[course] = (ks_level){sizes[course].height, sizes[course].width};
+        figures[1 + 2 * course] = sizes[course].height;
+        figures[2 + 2 * course] = sizes[course].width;
     }
-    *shape = (ks_shape){{levels, courses}, ok ? measures.size.length : 0};
+    return ok;
+}
+
+static bool find_shape(sizing *s, ks_shape *shape, ks_error *error) {
+    const int courses = s->designed.chart.courses;
+    const ks_trial run = {&s->designed, "shape", 1 + 2 * courses, relax_and_measure, s};
+    double *figures = KS_NEW(&s->pool, double, run.count);
+    ks_level *levels = KS_NEW(&s->pool, ks_level, courses);
+    if (!ks_team_agree(&s->team, ks_pool_check(&s->pool, error), error) ||
+        !ks_trials_try(&s->record, &run, figures, error)) {
+        return false;
+    }
+    for (int course = 0; course < courses; course++) {
+        levels[course] = (ks_level){figures[1 + 2 * course], figures[2 + 2 * course]};
+    }
+    *shape = (ks_shape){{levels, courses}, figures[0]};
+    return true;
+}
+
+/* Finds the chart's shape; or, with none wanted, sees that the folder holds its run. */
+static bool run_chart(sizing *s, const ks_chart *chart, ks_shape *shape, ks_error *error) {
+    const bool leads = s->team.rank == 0;
+    char image[KS_PATH_SIZE];
+    if (!ks_path_join(image, s->record.options.folder, SCRATCH_IMAGE, error)) {
+        return false;
+    }
+    bool ok = ks_team_agree(&s->team, !leads || ks_chart_write(chart, image, error), error) &&
+              open_case(s, chart, image, error) &&
+              (shape != NULL ? find_shape(s, shape, error) : relax(s, error));
+    ks_case_release(&s->designed);
+    if (leads) {
+        (void)remove(image);
+    }
     return ok;
 }
 
@@ -197,8 +216,8 @@ static bool try_designs(sizing *s, const trial **best, ks_error *error) {
                 return true;
             }
         }
-        if (!run_chart(s, &next->chart, error) ||
-            !measure_shape(s, next->chart.courses, &next->shape, error) ||
+        s->runs++;
+        if (!run_chart(s, &next->chart, &next->shape, error) ||
             !ks_team_agree(&s->team, ks_designer_learn(&s->designer, next->shape, error), error)) {
             return false;
         }
@@ -214,8 +233,14 @@ static bool try_designs(sizing *s, const trial **best, ks_error *error) {
 
 static bool find_size(sizing *s, ks_size_outcome *outcome, ks_error *error) {
     const trial *best = s->trials;
-    if (!try_designs(s, &best, error) ||
-        (best != &s->trials[s->runs - 1] && !run_chart(s, &best->chart, error))) {
+    if (!try_designs(s, &best, error)) {
+        return false;
+    }
+    if (best != &s->trials[s->runs - 1]) {
+        s->runs++;
+        announce(s, &best->chart);
+    }
+    if (!run_chart(s, &best->chart, NULL, error)) {
         return false;
     }
     *outcome = (ks_size_outcome){.written = true,
@@ -234,6 +259,47 @@ static bool find_size(sizing *s, ks_size_outcome *outcome, ks_error *error) {
     return best->misfit.worst <= ALLOWED || refuse(s, KS_NOT_CONVERGED, best->shape, error);
 }
 
+static void list_goal(const void *context, FILE *stream) {
+    static const char *const words[] = {
+        [KS_VARY_COUNTS] = "counts", [KS_VARY_LENGTHS] = "lengths", [KS_VARY_BOTH] = "both"};
+    const ks_size_goal *goal = context;
+    (void)fprintf(stream, "command: size\n--vary: %s\n", words[goal->vary]);
+    ks_trials_list_quantity(stream, "--width", goal->width, KS_LENGTH);
+    ks_trials_list_quantity(stream, "--length", goal->length, KS_LENGTH);
+    if (goal->profile.count > 0) {
+        (void)fprintf(
+            stream, "--widths: table %016" PRIx64 "\n",
+            ks_hash_piece(0, goal->profile.levels, (size_t)goal->profile.count * sizeof(ks_level)));
+    }
+}
+
+static bool blame_case(sizing *s, bool ok, ks_error *error) {
+    return ks_team_agree(
+        &s->team, ok || ks_fail(error, error->status, "%s: %s", s->given->path, error->message),
+        error);
+}
+
+static bool find_gauges(void *context, double *figures, ks_error *error) {
+    sizing *s = context;
+    const ks_designer *d = &s->designer;
+    return blame_case(s,
+                      ks_gauges_find(s->given, &d->pattern, d->goal.vary != KS_VARY_COUNTS,
+                                     (ks_zone_gauges *)figures, error),
+                      error);
+}
+
+static bool start_designer(sizing *s, ks_size_goal goal, ks_error *error) {
+    const int count = s->given->chart.zone_count * (int)(sizeof(ks_zone_gauges) / sizeof(double));
+    const ks_trial gauges = {s->given, "gauges", count, find_gauges, s};
+    if (!blame_case(s, ks_designer_create(&s->designer, s->given, goal, error), error) ||
+        !ks_trials_open(&s->record, s->given, list_goal, &goal, error) ||
+        !ks_trials_try(&s->record, &gauges, (double *)s->designer.gauges, error)) {
+        return false;
+    }
+    ks_designer_start(&s->designer);
+    return true;
+}
+
 static bool prepare(sizing *s, const ks_size_request *request, ks_error *error) {
     ks_size_goal goal = {.width = request->width, .length = request->length, .vary = request->vary};
     if (!ks_case_require_fabric(s->given, error) ||
@@ -249,23 +315,25 @@ static bool prepare(sizing *s, const ks_size_request *request, ks_error *error) 
                        "%s goes up to %g mm, beyond the wanted length of %g mm. Correct either",
                        request->widths, top, goal.length);
     }
-    bool ok = ks_designer_create(&s->designer, s->given, goal, error) ||
-              ks_fail(error, error->status, "%s: %s", s->given->path, error->message);
-    return ks_team_agree(&s->team, ok, error);
+    return start_designer(s, goal, error);
 }
 
 ks_status ks_find_size(MPI_Comm comm, const ks_case *the_case, const ks_size_request *request,
                        const ks_run_options *options, ks_size_outcome *outcome, ks_error *error) {
     *outcome = (ks_size_outcome){0};
-    sizing s = {.given = the_case,
-                .options = {.folder = options->folder,
-                            .overwrite = options->overwrite,
-                            .log = options->log}};
-    MPI_Comm_dup(comm, &s.comm);
-    s.team = ks_team_of(s.comm);
+    if (options == NULL || options->folder == NULL) {
+        ks_error_set(error, KS_BAD_INPUT, "sizing needs a folder. Set it in the options");
+        return error->status;
+    }
+    MPI_Comm own; /* our messages must not meet the caller's */
+    MPI_Comm_dup(comm, &own);
+    sizing s = {.team = ks_team_of(own), .given = the_case};
+    ks_trials_begin(&s.record, &s.team, *options);
     bool ok = prepare(&s, request, error) && find_size(&s, outcome, error);
+    ok = ks_trials_end(&s.record, ok, error);
+    outcome->written = outcome->written && (ok || error->status == KS_NOT_CONVERGED);
     ks_pool_release(&s.designer.pool);
     ks_pool_release(&s.pool);
-    MPI_Comm_free(&s.comm);
+    MPI_Comm_free(&own);
     return ok ? KS_OK : error->status;
 }

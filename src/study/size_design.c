@@ -298,13 +298,11 @@ bool ks_designer_create(ks_designer *designer, const ks_case *the_case, ks_size_
         .design = {.wales = the_case->chart.wales, .courses = the_case->chart.courses},
         .length_bias = 1};
     designer->gauges = KS_NEW(&designer->pool, ks_zone_gauges, the_case->chart.zone_count);
-    if (!ks_pattern_create(&designer->pattern, &the_case->chart, &designer->pool, error) ||
-        !ks_gauges_find(the_case, &designer->pattern, goal.vary != KS_VARY_COUNTS, designer->gauges,
-                        error)) {
-        return false;
-    }
+    return ks_pattern_create(&designer->pattern, &the_case->chart, &designer->pool, error);
+}
+
+void ks_designer_start(ks_designer *designer) {
     scale_all(designer, 1);
-    return true;
 }
 
 /* The width at `height`, or the greatest without a table, and the length. */

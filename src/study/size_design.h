@@ -44,6 +44,9 @@ typedef struct ks_designer {
 bool ks_designer_create(ks_designer *designer, const ks_case *the_case, ks_size_goal goal,
                         ks_error *error);
 
+/* Call it once `gauges` are filled in. */
+void ks_designer_start(ks_designer *designer);
+
 /* Moves the design as near to the goal as it can. */
 bool ks_designer_improve(ks_designer *designer, ks_error *error);
 
