@@ -114,12 +114,23 @@ void ks_layout_release(ks_layout *layout) {
     *layout = (ks_layout){0};
 }
 
-int ks_layout_block_of(const ks_layout *layout, ks_id id) {
+int ks_block_of_row(const int64_t *first_row, int block_count, int64_t row) {
     int low = 0;
-    for (int span = layout->block_count; span > 1; span -= span / 2) {
-        low += layout->first_id[low + span / 2] <= id ? span / 2 : 0;
+    for (int span = block_count; span > 1; span -= span / 2) {
+        low += first_row[low + span / 2] <= row ? span / 2 : 0;
     }
     return low;
+}
+
+int ks_layout_block_of(const ks_layout *layout, ks_id id) {
+    return ks_block_of_row(layout->first_id, layout->block_count, id);
+}
+
+int ks_owned_run_end(const ks_layout *layout, int k) {
+    do {
+        k++;
+    } while (k < layout->owned_count && layout->owned[k] == layout->owned[k - 1] + 1);
+    return k;
 }
 
 ks_index ks_layout_index_of(const ks_layout *layout, ks_id id) {

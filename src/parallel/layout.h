@@ -53,6 +53,12 @@ void ks_layout_release(ks_layout *layout);
 
 int ks_layout_block_of(const ks_layout *layout, ks_id id);
 
+/* The same search in any table of the first row of each block. */
+int ks_block_of_row(const int64_t *first_row, int block_count, int64_t row);
+
+/* The end of the run of consecutive blocks that starts at layout->owned[k]: they form one slab. */
+int ks_owned_run_end(const ks_layout *layout, int k);
+
 /* -1 for another rank's point. */
 ks_index ks_layout_index_of(const ks_layout *layout, ks_id id);
 

@@ -5,7 +5,7 @@
 #include "parallel/team.h"
 
 /* Unusual values, since the communicator is the caller's. */
-enum { KS_NOTICE_TAG = 27500, KS_PARCEL_TAG, KS_HALO_TAG };
+enum { KS_NOTICE_TAG = 27500, KS_PARCEL_TAG, KS_STRIPE_TAG, KS_HALO_TAG };
 
 static inline void ks_count_message(ks_team *team, size_t bytes) {
     team->traffic.messages++;

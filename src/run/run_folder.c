@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "store/folder.h"
+#include "store/striping.h"
 
 static FILE *open_in(const char *folder, const char *name) {
     char path[KS_PATH_SIZE];
@@ -99,7 +100,9 @@ bool ks_run_folder_claim(ks_run_folder *folder, ks_team *team, const ks_case *th
     folder->physics = ks_case_physics(the_case, &folder->pool);
     bool ok = (folder->physics != NULL || ks_fail(error, KS_BAD_INPUT, "out of memory")) &&
               (team->rank != 0 || lock_and_inspect(folder, error));
+    ks_striping striping; /* so that a bad setting is refused before anything is replaced */
     return ks_team_agree(team, ok, error) &&
+           ks_striping_choose(&striping, team, options->folder, error) &&
            (!options->resume ||
             ks_checkpoint_find(&folder->checkpoint, team, options->folder, folder->physics,
                                team->rank == 0 ? options->log : NULL, error));
@@ -111,9 +114,10 @@ static bool tidy_and_copy_case(const ks_run_folder *folder, ks_error *error) {
         ks_folder_clear(path);
     } else {
         ks_folder_set_aside(path, folder->checkpoint.iteration);
-        ks_numbered_keep(path, KS_CHECKPOINTS, 0, INT64_MAX);
     }
-    return ks_case_save(folder->the_case, path, error) && ks_folder_make_subfolders(path, error);
+    ks_folder_sweep(path);
+    return ks_case_save(folder->the_case, path, error) &&
+           ks_folder_make_subfolder(path, KS_CHECKPOINTS, error);
 }
 
 bool ks_run_folder_prepare(ks_run_folder *folder, ks_error *error) {

@@ -222,8 +222,9 @@ static bool iterate(ks_session *session, ks_error *error) {
     if (ok && frame_due(session)) {
         ok = write_frame(session, error);
     }
-    if (ok && ks_interval_due(&session->settings->checkpoint_every, session->progress.iterations,
-                              &session->schedule, session->last_checkpoint)) {
+    if (ok && !session->progress.converged && /* which has a smaller checkpoint to come */
+        ks_interval_due(&session->settings->checkpoint_every, session->progress.iterations,
+                        &session->schedule, session->last_checkpoint)) {
         ok = write_checkpoint(session, error);
     }
     return ok;
@@ -240,6 +241,10 @@ static ks_status status_of(const ks_session *session) {
 /* The checkpoint comes first: it matters most, and it must not list the closing frame, which a
  * resumed run drops so as to match an unbroken one. */
 static bool save_last_state(ks_session *session, ks_error *error) {
+    const ks_solver *solver = session->solver;
+    if (session->progress.converged && solver->retire != NULL) {
+        solver->retire(solver->self);
+    }
     if (session->saved_iteration != session->progress.iterations &&
         !write_checkpoint(session, error)) {
         return false;

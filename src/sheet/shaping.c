@@ -91,7 +91,13 @@ bool ks_sheet_shaping_create(ks_solver *solver, ks_sheet *sheet, const ks_solver
         return false;
     }
     *self = made;
-    *solver = (ks_solver){self,     &sheet->layout, self->position, start, step,
-                          progress, list_fields,    destroy,        NULL};
+    *solver = (ks_solver){.self = self,
+                          .layout = &sheet->layout,
+                          .position = self->position,
+                          .start = start,
+                          .step = step,
+                          .progress = progress,
+                          .fields = list_fields,
+                          .destroy = destroy};
     return true;
 }

@@ -143,7 +143,13 @@ bool ks_sheet_stepping_create(ks_solver *solver, ks_sheet *sheet,
         return false;
     }
     *peak_strain = &self->motion.peak_strain;
-    *solver = (ks_solver){self,     &sheet->layout, self->position, start, step,
-                          progress, list_fields,    destroy,        NULL};
+    *solver = (ks_solver){.self = self,
+                          .layout = &sheet->layout,
+                          .position = self->position,
+                          .start = start,
+                          .step = step,
+                          .progress = progress,
+                          .fields = list_fields,
+                          .destroy = destroy};
     return true;
 }

@@ -27,7 +27,7 @@ typedef struct state {
     double direction_force[SLOTS][SLOTS]; /* d_i . f_j, for j >= i */
     double step[SLOTS];
     double scale;   /* of the preconditioner, from the newest pair */
-    double pairs;   /* that are remembered */
+    double pairs;   /* that are remembered; -1 if even the present pull is not */
     double caution; /* the share of steepest descent in the direction */
     double iterations, evaluations;
     ks_evaluation evaluation;
@@ -43,7 +43,7 @@ typedef struct minimizer {
     float *direction[PAIRS]; /* iterate k's is at k % PAIRS, and overwrites the oldest */
     state state;
     bool stepped; /* since it started or was restored, so the system last saw this position */
-    ks_pool pool;
+    ks_pool pool, history_pool;
 } minimizer;
 
 static int slot_of(const minimizer *m, int age) {
@@ -86,6 +86,11 @@ static void remember_forces(minimizer *m) {
             s->direction_force[then][now] = dots[(int)s->pairs + age];
         }
     }
+}
+
+static void arrive(minimizer *m) {
+    state *s = &m->state;
+    remember_forces(m);
     (void)ks_settling_update(&s->settling, &m->tolerances, (int64_t)s->iterations, &s->evaluation);
 }
 
@@ -260,6 +265,10 @@ static bool take_step(void *self, ks_error *error) {
         return false;
     }
     m->stepped = true;
+    if (s->pairs < 0) {
+        s->pairs = 0;
+        remember_forces(m);
+    }
     if (!search_line(m, choose_direction(m), &moved, error)) {
         return false;
     }
@@ -268,7 +277,7 @@ static bool take_step(void *self, ks_error *error) {
     s->iterations++;
     /* Without a history, the next direction is that of steepest descent. */
     s->pairs = moved ? ks_min(s->pairs + 1, PAIRS) : 0;
-    remember_forces(m);
+    arrive(m);
     ks_stall_update(&s->stall, &s->evaluation, rounding_of_energy(m), moved);
     return true;
 }
@@ -280,7 +289,7 @@ static bool start(void *self, ks_error *error) {
     if (!evaluate(m, &m->state.evaluation, error)) {
         return false;
     }
-    remember_forces(m);
+    arrive(m);
     return true;
 }
 
@@ -313,7 +322,7 @@ static int list_fields(void *self, ks_field fields[KS_MAX_FIELDS]) {
     count += ks_evaluation_fields(&s->evaluation, fields + count);
     count += ks_settling_fields(&s->settling, fields + count);
     count += ks_stall_fields(&s->stall, fields + count);
-    for (int i = 0; i < SLOTS + PAIRS; i++, count++) {
+    for (int i = 0; s->pairs >= 0 && i < SLOTS + PAIRS; i++, count++) {
         bool is_pull = i < SLOTS;
         fields[count] =
             (ks_field){"", KS_FLOAT32, true, 3, is_pull ? m->pull[i] : m->direction[i - SLOTS]};
@@ -323,7 +332,14 @@ static int list_fields(void *self, ks_field fields[KS_MAX_FIELDS]) {
     return count;
 }
 
+static void retire(void *self) {
+    minimizer *m = self;
+    m->state.pairs = -1;
+    ks_pool_release(&m->history_pool);
+}
+
 static void destroy(void *self) {
+    retire(self);
     ks_pool_release(&((minimizer *)self)->pool);
 }
 
@@ -334,20 +350,30 @@ bool ks_minimizer_create(ks_solver *solver, const ks_system *system, ks_vec3 *po
     minimizer made = {.system = *system, .tolerances = *tolerances, .position = position};
     made.force = KS_NEW(&pool, ks_vec3, points);
     for (int i = 0; i < SLOTS; i++) {
-        made.pull[i] = KS_NEW(&pool, float, 3 * points + KS_FLOATS_PADDING);
+        made.pull[i] = KS_NEW(&made.history_pool, float, 3 * points + KS_FLOATS_PADDING);
     }
     for (int i = 0; i < PAIRS; i++) {
-        made.direction[i] = KS_NEW(&pool, float, 3 * points + KS_FLOATS_PADDING);
+        made.direction[i] = KS_NEW(&made.history_pool, float, 3 * points + KS_FLOATS_PADDING);
     }
     minimizer *m = KS_NEW(&pool, minimizer, 1);
-    if (!ks_team_agree(system->layout->team, ks_pool_check(&pool, error), error)) {
+    const bool ok = ks_pool_check(&pool, error) && ks_pool_check(&made.history_pool, error);
+    if (!ks_team_agree(system->layout->team, ok, error)) {
+        ks_pool_release(&made.history_pool);
         ks_pool_release(&pool);
         return false;
     }
     *m = made;
     m->pool = pool;
-    *solver = (ks_solver){m,        system->layout, position, start,   take_step,
-                          progress, list_fields,    destroy,  m->force};
+    *solver = (ks_solver){.self = m,
+                          .layout = system->layout,
+                          .position = position,
+                          .start = start,
+                          .step = take_step,
+                          .progress = progress,
+                          .fields = list_fields,
+                          .destroy = destroy,
+                          .spare = m->force,
+                          .retire = retire};
     return true;
 }
 

@@ -44,11 +44,15 @@ typedef struct ks_solver {
     ks_progress (*progress)(const void *self);
 
     /* Lists the whole state, "position" first, and returns the count. Overwriting those arrays with
-     * saved values and stepping on gives the bits of a run that never stopped. */
+     * saved values and stepping on gives the bits of a run that never stopped. Which fields there
+     * are for each point may depend on the others. */
     int (*fields)(void *self, ks_field fields[KS_MAX_FIELDS]);
     void (*destroy)(void *self);
 
     ks_vec3 *spare; /* an array like `position` that holds nothing between steps; or NULL */
+
+    /* Or NULL. After the last step: frees what only hastens further steps, and lists it no more. */
+    void (*retire)(void *self);
 } ks_solver;
 
 #endif

@@ -39,6 +39,7 @@ bool ks_checkpoint_write(const ks_solver *solver, const ks_series *series,
         !ks_slab_create(&writer, series->team, path, KIND, FORMAT_VERSION, error)) {
         return false;
     }
+    ks_slab_assure(writer, KS_READ_FROM_DISK); /* an older one is deleted on the strength of it */
     ks_slab_set_text(writer, "knitsim", KNITSIM_VERSION);
     ks_slab_set_text(writer, "physics", label->physics);
     ks_slab_set_integer(writer, "first_release", label->first_release);
@@ -179,12 +180,14 @@ static bool read_field(const ks_checkpoint *checkpoint, const ks_layout *layout,
                : ks_slab_read(reader, name, field->type, 1, 0, field->width, field->data, error);
 }
 
-static bool read_fields(const ks_checkpoint *checkpoint, const ks_solver *solver, ks_error *error) {
+static bool read_fields(const ks_checkpoint *checkpoint, const ks_solver *solver, bool per_point,
+                        ks_error *error) {
     ks_field fields[KS_MAX_FIELDS];
     int count = solver->fields(solver->self, fields);
     bool ok = true;
     for (int i = 0; ok && i < count; i++) {
-        ok = read_field(checkpoint, solver->layout, &fields[i], error);
+        ok = fields[i].per_point != per_point ||
+             read_field(checkpoint, solver->layout, &fields[i], error);
     }
     return ok;
 }
@@ -215,7 +218,8 @@ static bool read_marks(const ks_checkpoint *checkpoint, ks_series *series, ks_er
 bool ks_checkpoint_restore(const ks_checkpoint *checkpoint, const ks_solver *solver,
                            const ks_point_table *points, ks_series *series, ks_error *error) {
     bool ok = check_numbering(checkpoint, points, series->folder, error) &&
-              read_fields(checkpoint, solver, error) && read_marks(checkpoint, series, error);
+              read_fields(checkpoint, solver, false, error) &&
+              read_fields(checkpoint, solver, true, error) && read_marks(checkpoint, series, error);
     if (ok && (solver->progress(solver->self).iterations != checkpoint->iteration ||
                !marks_are_sane(series, checkpoint->iteration))) {
         char name[KS_NUMBERED_NAME_SIZE];

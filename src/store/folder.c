@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +14,14 @@
 static const struct {
     const char *name;
     int digits;
-} subfolders[] = {[KS_FRAMES] = {"frames", 6}, [KS_CHECKPOINTS] = {"checkpoints", 9}};
+} subfolders[] = {[KS_FRAMES] = {"frames", 6},
+                  [KS_CHECKPOINTS] = {"checkpoints", 9},
+                  [KS_LIGHT_FRAMES] = {"light", 6}};
 
 /* The index goes before the frames that it lists. */
-static const char *const outputs[] = {KS_SUMMARY_FILE, KS_SERIES_FILE, KS_HISTORY_FILE,
-                                      KS_MESH_FILE,    "result.h5",    "widths.csv",
-                                      "outline.svg",   "preview.png"};
+static const char *const outputs[] = {
+    KS_SUMMARY_FILE,    KS_SERIES_FILE, KS_LIGHT_SERIES_FILE, KS_HISTORY_FILE, KS_MESH_FILE,
+    KS_LIGHT_MESH_FILE, "result.h5",    "widths.csv",         "outline.svg",   "preview.png"};
 enum { OUTPUT_COUNT = sizeof outputs / sizeof *outputs };
 
 void ks_numbered_name(char name[KS_NUMBERED_NAME_SIZE], ks_numbered kind, int64_t number) {
@@ -31,6 +34,12 @@ bool ks_numbered_path(char path[KS_PATH_SIZE], const char *folder, ks_numbered k
     char name[KS_NUMBERED_NAME_SIZE];
     ks_numbered_name(name, kind, number);
     return ks_path_join(path, folder, name, error);
+}
+
+bool ks_numbered_exists(const char *folder, ks_numbered kind, int64_t number) {
+    char path[KS_PATH_SIZE];
+    ks_error ignored;
+    return ks_numbered_path(path, folder, kind, number, &ignored) && access(path, F_OK) == 0;
 }
 
 /* Walks the numbered files of one subfolder. */
@@ -87,7 +96,7 @@ void ks_numbered_keep(const char *folder, ks_numbered kind, int64_t first, int64
     for (walk files = begin_walk(folder, kind); advance(&files);) {
         bool wanted = first <= files.number && files.number <= last;
         bool whole = has_suffix(&files, "") || has_suffix(&files, DAMAGED_SUFFIX);
-        if (has_suffix(&files, KS_PARTIAL_SUFFIX) || (whole && !wanted)) {
+        if (whole && !wanted) {
             (void)unlinkat(dirfd(files.directory), files.name, 0);
         }
     }
@@ -111,34 +120,69 @@ const char *ks_folder_find_output(const char *folder) {
             return outputs[i];
         }
     }
+    if (ks_numbered_before(folder, KS_LIGHT_FRAMES, INT64_MAX) >= 0) {
+        return "light/*.h5";
+    }
     return ks_numbered_before(folder, KS_FRAMES, INT64_MAX) >= 0 ? "frames/*.h5" : NULL;
+}
+
+/* Release 0.1 wrote through Open MPI, which kept two more files a rank beside an unfinished one. */
+static bool marks_unfinished(const char *suffix) {
+    return strcmp(suffix, KS_PARTIAL_SUFFIX) == 0 ||
+           fnmatch(KS_PARTIAL_SUFFIX ".data.[0-9]*", suffix, 0) == 0 ||
+           fnmatch(KS_PARTIAL_SUFFIX ".metadata.[0-9]*", suffix, 0) == 0;
+}
+
+static void sweep_output(const char *folder, const char *output) {
+    char path[KS_PATH_SIZE];
+    char parent[KS_PATH_SIZE];
+    ks_error ignored;
+    if (!ks_path_join(path, folder, output, &ignored)) {
+        return;
+    }
+    const char *name = ks_path_split(parent, path);
+    DIR *directory = opendir(parent);
+    for (struct dirent *entry; directory != NULL && (entry = readdir(directory)) != NULL;) {
+        if (strncmp(entry->d_name, name, strlen(name)) == 0 &&
+            marks_unfinished(entry->d_name + strlen(name))) {
+            (void)unlinkat(dirfd(directory), entry->d_name, 0);
+        }
+    }
+    if (directory != NULL) {
+        closedir(directory);
+    }
+}
+
+void ks_folder_sweep(const char *folder) {
+    for (int i = 0; i < OUTPUT_COUNT; i++) {
+        sweep_output(folder, outputs[i]);
+    }
+    for (ks_numbered kind = KS_FRAMES; kind <= KS_LIGHT_FRAMES; kind++) {
+        for (walk files = begin_walk(folder, kind); advance(&files);) {
+            if (marks_unfinished(files.suffix)) {
+                (void)unlinkat(dirfd(files.directory), files.name, 0);
+            }
+        }
+    }
 }
 
 void ks_folder_clear(const char *folder) {
     ks_numbered_keep(folder, KS_CHECKPOINTS, 0, -1); /* first, so that nothing resumes the rest */
     for (int i = 0; i < OUTPUT_COUNT; i++) {
         char path[KS_PATH_SIZE];
-        char partial[KS_PATH_SIZE];
         ks_error ignored;
-        if (ks_path_join(path, folder, outputs[i], &ignored) &&
-            ks_path_partial(partial, path, &ignored)) {
+        if (ks_path_join(path, folder, outputs[i], &ignored)) {
             (void)unlink(path);
-            (void)unlink(partial);
         }
     }
     ks_numbered_keep(folder, KS_FRAMES, 0, -1);
+    ks_numbered_keep(folder, KS_LIGHT_FRAMES, 0, -1);
 }
 
-bool ks_folder_make_subfolders(const char *folder, ks_error *error) {
-    for (int kind = KS_FRAMES; kind <= KS_CHECKPOINTS; kind++) {
-        char path[KS_PATH_SIZE];
-        if (!ks_path_join(path, folder, subfolders[kind].name, error)) {
-            return false;
-        }
-        /* Better to learn now than at the first checkpoint. */
-        if ((mkdir(path, 0777) != 0 && errno != EEXIST) || access(path, W_OK | X_OK) != 0) {
-            return ks_fail_io(error, "write to", path, errno);
-        }
-    }
-    return true;
+bool ks_folder_make_subfolder(const char *folder, ks_numbered kind, ks_error *error) {
+    char path[KS_PATH_SIZE];
+    /* Better to learn now than at the first checkpoint. */
+    return ks_path_join(path, folder, subfolders[kind].name, error) &&
+           (((mkdir(path, 0777) == 0 || errno == EEXIST) && access(path, W_OK | X_OK) == 0) ||
+            ks_fail_io(error, "write to", path, errno));
 }

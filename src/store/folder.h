@@ -11,10 +11,12 @@
 #define KS_SUMMARY_FILE "summary.json"
 #define KS_HISTORY_FILE "history.csv"
 #define KS_SERIES_FILE "series.xdmf"
+#define KS_LIGHT_SERIES_FILE "light.xdmf"
 #define KS_MESH_FILE "frames/mesh.h5"
+#define KS_LIGHT_MESH_FILE "light/mesh.h5"
 
 /* Frames are numbered from 0, and checkpoints by their iteration. */
-typedef enum ks_numbered { KS_FRAMES, KS_CHECKPOINTS } ks_numbered;
+typedef enum ks_numbered { KS_FRAMES, KS_CHECKPOINTS, KS_LIGHT_FRAMES } ks_numbered;
 
 enum { KS_NUMBERED_NAME_SIZE = 48 };
 
@@ -23,10 +25,12 @@ void ks_numbered_name(char name[KS_NUMBERED_NAME_SIZE], ks_numbered kind, int64_
 bool ks_numbered_path(char path[KS_PATH_SIZE], const char *folder, ks_numbered kind, int64_t number,
                       ks_error *error);
 
+bool ks_numbered_exists(const char *folder, ks_numbered kind, int64_t number);
+
 /* The greatest number under `bound`, or -1. */
 int64_t ks_numbered_before(const char *folder, ks_numbered kind, int64_t bound);
 
-/* Deletes all but the numbers from `first` to `last`, and whatever a killed run left unfinished. */
+/* Deletes all but the numbers from `first` to `last`. */
 void ks_numbered_keep(const char *folder, ks_numbered kind, int64_t first, int64_t last);
 
 /* Renames the checkpoints after `last_good` to *.damaged, where no run looks for them. */
@@ -38,6 +42,9 @@ const char *ks_folder_find_output(const char *folder);
 /* Deletes an earlier run, but for its case and chart, which may be the new run's input. */
 void ks_folder_clear(const char *folder);
 
-bool ks_folder_make_subfolders(const char *folder, ks_error *error);
+/* Deletes what a killed run left of the files that it was writing. */
+void ks_folder_sweep(const char *folder);
+
+bool ks_folder_make_subfolder(const char *folder, ks_numbered kind, ks_error *error);
 
 #endif

@@ -6,7 +6,7 @@
 #include "solve/solver.h"
 
 typedef struct ks_faces {
-    int corners;           /* 3 or 4 */
+    int corners;           /* 3 or 4; or 1, for bare points */
     const ks_id *ids;      /* `corners` for each face; they may be other ranks' points */
     const ks_index *first; /* [owned_count + 1]: the first face of each block of this rank */
 } ks_faces;

@@ -1,47 +1,20 @@
 #include "store/frame_file.h"
 
-#include "store/hdf5_slab.h"
 #include "store/slab_writer.h"
 
-enum { FORMAT_VERSION = 1, XDMF_POLYLINE = 2, SPOOL_SIZE = 1 << 12 };
+enum { FORMAT_VERSION = 1, XDMF_POLYLINE = 2 };
 
-/* Gathers a column of integers into slabs, so that no copy of the whole is needed. Without a writer
- * it only counts them. */
-typedef struct spool {
-    ks_slab_writer *writer;
-    bool narrow; /* KS_INT32, not KS_INT64 */
-    int64_t row; /* of the next value */
-    int count;
-    union {
-        int32_t narrow[SPOOL_SIZE];
-        int64_t wide[SPOOL_SIZE];
-    } values;
-} spool;
+/* This rank's entries of the topology. Without room for them, it only counts. */
+typedef struct entry_list {
+    int64_t *entries;
+    int64_t count;
+} entry_list;
 
-static void flush(spool *out) {
-    if (out->writer != NULL) {
-        ks_slab_put(out->writer, out->row - out->count, out->count, &out->values);
+static void emit(entry_list *out, int64_t value) {
+    if (out->entries != NULL) {
+        out->entries[out->count] = value;
     }
-    out->count = 0;
-}
-
-static void seek(spool *out, int64_t row) {
-    if (row != out->row) {
-        flush(out);
-        out->row = row;
-    }
-}
-
-static void emit(spool *out, int64_t value) {
-    if (out->narrow) {
-        out->values.narrow[out->count] = (int32_t)value;
-    } else {
-        out->values.wide[out->count] = value;
-    }
-    out->row++;
-    if (++out->count == SPOOL_SIZE) {
-        flush(out);
-    }
+    out->count++;
 }
 
 static bool leads_to(const ks_stitch_record *from, const ks_stitch_record *to) {
@@ -50,7 +23,7 @@ static bool leads_to(const ks_stitch_record *from, const ks_stitch_record *to) {
 
 /* One polyline through the stitches from `first` on that follow each other along the yarn, in
  * either direction. It ends on the next line's first node. Returns the stitch after them. */
-static const ks_stitch_record *emit_polyline(spool *out, const ks_stitch_record *first,
+static const ks_stitch_record *emit_polyline(entry_list *out, const ks_stitch_record *first,
                                              const ks_stitch_record *end) {
     bool backward = first + 1 < end && leads_to(first + 1, first);
     const ks_stitch_record *last = first;
@@ -73,55 +46,47 @@ static const ks_stitch_record *emit_polyline(spool *out, const ks_stitch_record 
     return last + 1;
 }
 
-/* Lines break at the edges of blocks, which keeps the file independent of the rank count. Writing
- * reads `first_row`, and counting fills it for ks_slab_number_rows. Returns the number of lines. */
-static int64_t emit_polylines(spool *out, const ks_frame *frame, int64_t *first_row) {
+/* Lines break at the edges of blocks, which keeps the file independent of the rank count. Fills
+ * `first_row` for ks_slab_number_rows, and returns the number of lines. */
+static int64_t emit_polylines(entry_list *out, const ks_frame *frame, int64_t *first_row) {
     const ks_layout *layout = frame->layout;
     size_t next = 0;
     int64_t lines = 0;
     for (int k = 0; k < layout->owned_count; k++) {
-        int block = layout->owned[k];
+        const int block = layout->owned[k];
+        const int64_t before = out->count;
         const ks_stitch_record *stitch = frame->stitches + next;
         while (next < frame->stitch_count &&
                frame->stitches[next].first_node < layout->first_id[block + 1]) {
             next++;
         }
-        seek(out, out->writer != NULL ? first_row[block] : 0);
         for (; stitch < frame->stitches + next; lines++) {
             stitch = emit_polyline(out, stitch, frame->stitches + next);
         }
-        if (out->writer == NULL) {
-            first_row[block + 1] = out->row;
-        }
+        first_row[block + 1] = out->count - before;
     }
-    flush(out);
     return lines;
 }
 
-static void write_zones(ks_slab_writer *writer, const ks_frame *frame) {
-    spool out = {.writer = writer, .narrow = true};
-    ks_slab_add(writer, "zone", KS_INT32, frame->layout->first_id[frame->layout->block_count], 1);
-    for (size_t i = 0; i < frame->stitch_count; i++) {
-        seek(&out, frame->stitches[i].first_node);
-        for (int node = 0; node < frame->stitches[i].node_count; node++) {
-            emit(&out, frame->stitches[i].zone);
-        }
-    }
-    flush(&out);
-}
-
-static ks_mesh_size write_yarn(ks_slab_writer *writer, const ks_frame *frame, int64_t *first_row) {
+static ks_mesh_size write_yarn(ks_slab_writer *writer, const ks_frame *frame, int64_t *first_row,
+                               int64_t *room) {
     const ks_layout *layout = frame->layout;
-    spool out = {0};
-    ks_mesh_size size = {.cells = emit_polylines(&out, frame, first_row)};
+    ks_mesh_size size = {.cells = emit_polylines(&(entry_list){room, 0}, frame, first_row)};
     ks_team_add_integers(layout->team, &size.cells, 1);
     ks_slab_number_rows(layout, first_row);
     size.entries = first_row[layout->block_count];
-    ks_slab_add(writer, "topology", KS_INT64, size.entries, 1);
-    out.writer = writer;
-    (void)emit_polylines(&out, frame, first_row);
-    write_zones(writer, frame);
+    ks_slab_write_blocks(writer, "topology", layout, first_row, KS_INT64, 1, room);
     return size;
+}
+
+static void write_zones(ks_slab_writer *writer, const ks_frame *frame, int32_t *zones) {
+    int32_t *next = zones;
+    for (size_t i = 0; i < frame->stitch_count; i++) {
+        for (int node = 0; node < frame->stitches[i].node_count; node++) {
+            *next++ = frame->stitches[i].zone;
+        }
+    }
+    ks_slab_write_points(writer, "zone", frame->layout, KS_INT32, 1, zones);
 }
 
 static ks_mesh_size write_faces(ks_slab_writer *writer, const ks_frame *frame, int64_t *first_row) {
@@ -139,42 +104,44 @@ static ks_mesh_size write_faces(ks_slab_writer *writer, const ks_frame *frame, i
 
 bool ks_mesh_write(const ks_frame *frame, const char *path, ks_mesh_size *size, ks_error *error) {
     ks_team *team = frame->layout->team;
+    const bool is_yarn = frame->faces.corners == 0;
     ks_pool pool = {0};
     ks_slab_writer *writer = NULL;
+    entry_list counted = {0};
     int64_t *first_row = KS_NEW(&pool, int64_t, frame->layout->block_count + 1);
+    if (is_yarn && first_row != NULL) {
+        (void)emit_polylines(&counted, frame, first_row);
+    }
+    /* The topology has an entry for each point, so the zones fit there after it. */
+    void *room = KS_NEW(&pool, int64_t, counted.count);
     bool ok = ks_team_agree(team, ks_pool_check(&pool, error), error) &&
               ks_slab_create(&writer, team, path, "knitsim-mesh", FORMAT_VERSION, error);
     if (ok) {
-        ks_slab_skip_sync(writer);
-        *size = frame->faces.corners > 0 ? write_faces(writer, frame, first_row)
-                                         : write_yarn(writer, frame, first_row);
+        ks_slab_assure(writer, KS_UNSYNCED);
+        if (is_yarn) {
+            *size = write_yarn(writer, frame, first_row, room);
+            write_zones(writer, frame, room);
+        } else {
+            *size = write_faces(writer, frame, first_row);
+        }
         ok = ks_slab_commit(writer, error);
     }
     ks_pool_release(&pool);
     return ok;
 }
 
-static void write_positions(ks_slab_writer *writer, const ks_frame *frame) {
-    const ks_layout *layout = frame->layout;
-    ks_slab_add(writer, "position", KS_FLOAT32, layout->first_id[layout->block_count], 3);
-    for (int k = 0, end; k < layout->owned_count; k = end) {
-        end = ks_owned_run_end(layout, k);
-        ks_slab_put_rounded(writer, layout->first_id[layout->owned[k]],
-                            layout->first_index[end] - layout->first_index[k],
-                            (const double *)(frame->points + layout->first_index[k]));
+static void read_rounded(const void *data, size_t first, size_t size, void *bytes) {
+    const double *exact = (const double *)data + first / sizeof(float);
+    for (size_t i = 0; i < size / sizeof(float); i++) {
+        ((float *)bytes)[i] = (float)exact[i];
     }
 }
 
-static void write_ranks(ks_slab_writer *writer, const ks_layout *layout) {
-    spool out = {.writer = writer, .narrow = true};
-    ks_slab_add(writer, "rank", KS_INT32, layout->first_id[layout->block_count], 1);
-    for (int k = 0; k < layout->owned_count; k++) {
-        seek(&out, layout->first_id[layout->owned[k]]);
-        while (out.row < layout->first_id[layout->owned[k] + 1]) {
-            emit(&out, layout->team->rank);
-        }
+static void read_rank(const void *team, size_t first, size_t size, void *bytes) {
+    (void)first;
+    for (size_t i = 0; i < size / sizeof(int32_t); i++) {
+        ((int32_t *)bytes)[i] = ((const ks_team *)team)->rank;
     }
-    flush(&out);
 }
 
 bool ks_frame_write(const ks_frame *frame, const char *path, const ks_progress *progress,
@@ -184,15 +151,17 @@ bool ks_frame_write(const ks_frame *frame, const char *path, const ks_progress *
                         error)) {
         return false;
     }
-    ks_slab_skip_sync(writer);
+    ks_slab_assure(writer, KS_UNSYNCED);
     ks_slab_set_integer(writer, "iteration", progress->iterations);
     ks_slab_set_real(writer, "time", progress->time);
-    write_positions(writer, frame);
+    ks_slab_write_derived(writer, "position", frame->layout, KS_FLOAT32, 3, read_rounded,
+                          frame->points);
     for (int i = 0; i < frame->field_count; i++) {
         const ks_field *field = &frame->fields[i];
         ks_slab_write_points(writer, field->name, frame->layout, field->type, field->width,
                              field->data);
     }
-    write_ranks(writer, frame->layout);
+    ks_slab_write_derived(writer, "rank", frame->layout, KS_INT32, 1, read_rank,
+                          frame->layout->team);
     return ks_slab_commit(writer, error);
 }

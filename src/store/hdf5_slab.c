@@ -21,7 +21,7 @@ hid_t ks_hdf5_access(void) {
     /* A file never changes once it has its name, and many cluster disks have no locks. */
     (void)H5Pset_file_locking(access, false, true);
 #endif
-    /* The sieve would rewrite the bytes around each slab. */
+    /* The sieve would read the bytes around each slab. */
     (void)H5Pset_sieve_buf_size(access, 0);
     return access;
 }
@@ -37,11 +37,4 @@ ks_hdf5_slab ks_hdf5_slab_select(hid_t dataset, int64_t first_row, int64_t rows,
 void ks_hdf5_slab_release(ks_hdf5_slab slab) {
     (void)H5Sclose(slab.in_memory);
     (void)H5Sclose(slab.in_file);
-}
-
-int ks_owned_run_end(const ks_layout *layout, int k) {
-    do {
-        k++;
-    } while (k < layout->owned_count && layout->owned[k] == layout->owned[k - 1] + 1);
-    return k;
 }

@@ -23,7 +23,4 @@ typedef struct ks_hdf5_slab {
 ks_hdf5_slab ks_hdf5_slab_select(hid_t dataset, int64_t first_row, int64_t rows, int width);
 void ks_hdf5_slab_release(ks_hdf5_slab slab);
 
-/* The end of the run of consecutive blocks that starts at layout->owned[k]: they form one slab. */
-int ks_owned_run_end(const ks_layout *layout, int k);
-
 #endif

@@ -12,7 +12,7 @@
 #include "base/hash.h"
 #include "store/state_hash.h"
 
-enum { CHUNK = 1 << 16 };
+enum { CHUNK = 1 << 18 };
 
 static const char opening[] = "knitsim seal 1\nsize ";
 

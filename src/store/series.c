@@ -1,107 +1,16 @@
 #include "store/series.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <unistd.h>
 
-#include "base/text.h"
-#include "store/folder.h"
-#include "store/hdf5_slab.h"
+#include "store/light_frame.h"
+#include "store/striping.h"
+#include "store/xdmf.h"
 
 /* The index is rewritten whenever it lacks this share of the frames, so its cost stays linear. */
 enum { INDEX_LAG = 128 };
 
-static int64_t point_count(const ks_series *series) {
-    return series->sample.layout->first_id[series->sample.layout->block_count];
-}
-
-static void print_data(FILE *out, const char *file, const ks_field *field, int64_t rows) {
-    bool real = field->type == KS_FLOAT32 || field->type == KS_FLOAT64;
-    fprintf(out, "<DataItem Format=\"HDF\" NumberType=\"%s\" Precision=\"%zu\" ",
-            real ? "Float" : "Int", ks_number_size(field->type));
-    fprintf(out, "Dimensions=\"%" PRId64, rows);
-    if (field->width > 1) {
-        fprintf(out, " %d", field->width);
-    }
-    fprintf(out, "\">%s:/%s</DataItem>", file, field->name);
-}
-
-static void print_attribute(FILE *out, const char *file, const ks_field *field, int64_t rows) {
-    fprintf(out, "      <Attribute Name=\"%s\" Center=\"Node\" AttributeType=\"%s\">", field->name,
-            field->width == 1 ? "Scalar" : "Vector");
-    print_data(out, file, field, rows);
-    fputs("</Attribute>\n", out);
-}
-
-static void print_topology(FILE *out, const ks_series *series) {
-    int corners = series->sample.faces.corners;
-    ks_field topology = {"topology", KS_INT64, .width = corners > 0 ? corners : 1};
-    const char *face = corners == 3 ? "Triangle" : "Quadrilateral";
-    fprintf(out, "      <Topology TopologyType=\"%s\" NumberOfElements=\"%" PRId64 "\">",
-            corners > 0 ? face : "Mixed", series->mesh.cells);
-    print_data(out, KS_MESH_FILE, &topology, series->mesh.entries / topology.width);
-    fputs("</Topology>\n", out);
-}
-
-static void print_grid(FILE *out, const ks_series *series, const ks_frame_mark *mark) {
-    char file[KS_NUMBERED_NAME_SIZE];
-    char time[KS_NUMBER_SIZE];
-    int64_t points = point_count(series);
-    ks_numbered_name(file, KS_FRAMES, (int64_t)mark->number);
-    ks_format_number(time, mark->time);
-    fputs("    <Grid Name=\"fabric\" GridType=\"Uniform\">\n", out);
-    fprintf(out, "      <Time Value=\"%s\"/>\n", time);
-    print_topology(out, series);
-    fputs("      <Geometry GeometryType=\"XYZ\">", out);
-    print_data(out, file, &(ks_field){"position", KS_FLOAT32, .width = 3}, points);
-    fputs("</Geometry>\n", out);
-    if (series->sample.faces.corners == 0) {
-        print_attribute(out, KS_MESH_FILE, &(ks_field){"zone", KS_INT32, .width = 1}, points);
-    }
-    for (int i = 0; i < series->sample.field_count; i++) {
-        print_attribute(out, file, &series->sample.fields[i], points);
-    }
-    print_attribute(out, file, &(ks_field){"rank", KS_INT32, .width = 1}, points);
-    fputs("    </Grid>\n", out);
-}
-
-/* What a script needs in order to draw the lines as yarn. */
-static void print_yarn(FILE *out, const ks_case *the_case) {
-    const ks_settings *settings = &the_case->settings;
-    const ks_chart *chart = &the_case->chart;
-    fprintf(out, "  <Information Name=\"yarn_diameter_mm\" Value=\"%g\"/>\n",
-            settings->yarn.diameter);
-    fputs("  <Information Name=\"zone_colours\" Value=\"", out);
-    for (int i = 0; i < chart->zone_count; i++) {
-        const ks_zone *zone = &chart->zones[i];
-        uint32_t colour = ks_colour_of_yarn(ks_yarn_numbered(settings, zone->yarn), zone->colour);
-        fprintf(out, "%s%06" PRIx32, i > 0 ? " " : "", colour & 0xffffff);
-    }
-    fputs("\"/>\n  <Information Name=\"zone_diameters_mm\" Value=\"", out);
-    for (int i = 0; i < chart->zone_count; i++) {
-        fprintf(out, "%s%g", i > 0 ? " " : "",
-                ks_yarn_numbered(settings, chart->zones[i].yarn)->diameter);
-    }
-    fputs("\"/>\n", out);
-}
-
-static bool write_index(const ks_series *series, ks_error *error) {
-    ks_atomic_file file;
-    if (!ks_atomic_open_in(&file, series->folder, KS_SERIES_FILE, error)) {
-        return false;
-    }
-    file.unsynced = true; /* a resumed run writes it, and the mesh, again */
-    fputs("<?xml version=\"1.0\"?>\n<Xdmf Version=\"3.0\"><Domain>\n", file.stream);
-    if (series->sample.faces.corners == 0) {
-        print_yarn(file.stream, series->the_case);
-    }
-    fputs("  <Grid Name=\"series\" GridType=\"Collection\" CollectionType=\"Temporal\">\n",
-          file.stream);
-    for (size_t i = 0; i < series->count; i++) {
-        print_grid(file.stream, series, &series->marks[i]);
-    }
-    fputs("  </Grid>\n</Domain></Xdmf>\n", file.stream);
-    return ks_atomic_commit(&file, error);
+static bool has_light_frames(const ks_series *series) {
+    return series->full.sample.faces.corners == 0;
 }
 
 bool ks_series_flush(ks_series *series, ks_error *error) {
@@ -109,8 +18,10 @@ bool ks_series_flush(ks_series *series, ks_error *error) {
         return true;
     }
     series->indexed = series->count;
-    return ks_team_agree(series->team, series->team->rank != 0 || write_index(series, error),
-                         error);
+    const bool ok = series->team->rank != 0 ||
+                    (ks_xdmf_write(series, &series->full, error) &&
+                     (!has_light_frames(series) || ks_xdmf_write(series, &series->light, error)));
+    return ks_team_agree(series->team, ok, error);
 }
 
 bool ks_series_reserve(ks_series *series, size_t count, ks_error *error) {
@@ -126,13 +37,12 @@ static int64_t next_number(const ks_series *series) {
     return series->count > 0 ? (int64_t)series->marks[series->count - 1].number + 1 : 0;
 }
 
-static void forget_missing_frames(ks_series *series, ks_error *error) {
+static void forget_missing_frames(ks_series *series) {
     size_t kept = 0;
     for (size_t i = 0; series->team->rank == 0 && i < series->count; i++) {
-        char path[KS_PATH_SIZE];
-        if (ks_numbered_path(path, series->folder, KS_FRAMES, (int64_t)series->marks[i].number,
-                             error) &&
-            access(path, F_OK) == 0) {
+        const int64_t number = (int64_t)series->marks[i].number;
+        if (ks_numbered_exists(series->folder, KS_FRAMES, number) ||
+            ks_numbered_exists(series->folder, KS_LIGHT_FRAMES, number)) {
             series->marks[kept++] = series->marks[i];
         }
     }
@@ -141,14 +51,35 @@ static void forget_missing_frames(ks_series *series, ks_error *error) {
     series->count = series->synced = kept;
 }
 
-bool ks_series_begin(ks_series *series, const ks_frame *frame, ks_error *error) {
+static bool begin_reel(const ks_series *series, ks_reel *reel, ks_error *error) {
     char path[KS_PATH_SIZE];
-    series->sample = *frame;
-    forget_missing_frames(series, error);
-    bool ok = ks_path_join(path, series->folder, KS_MESH_FILE, error) &&
-              ks_mesh_write(frame, path, &series->mesh, error) && ks_series_flush(series, error);
+    const bool ok =
+        ks_path_join(path, series->folder, reel->mesh_name, error) &&
+        (series->team->rank != 0 || ks_folder_make_subfolder(series->folder, reel->kind, error));
+    return ks_team_agree(series->team, ok, error) &&
+           ks_mesh_write(&reel->sample, path, &reel->mesh, error);
+}
+
+static bool begin_light_reel(ks_series *series, const ks_frame *frame, ks_error *error) {
+    ks_pool pool = {0};
+    ks_reel *reel = &series->light;
+    *reel = (ks_reel){KS_LIGHT_FRAMES, KS_LIGHT_MESH_FILE, .index_name = KS_LIGHT_SERIES_FILE};
+    const bool ok = ks_light_layout(&series->light_layout, frame, &series->pool, error) &&
+                    ks_light_frame(&reel->sample, &series->light_layout, frame, &pool, error) &&
+                    begin_reel(series, reel, error);
+    ks_pool_release(&pool);
+    return ok;
+}
+
+bool ks_series_begin(ks_series *series, const ks_frame *frame, ks_error *error) {
+    series->full = (ks_reel){KS_FRAMES, KS_MESH_FILE, KS_SERIES_FILE, .sample = *frame};
+    forget_missing_frames(series);
+    bool ok = begin_reel(series, &series->full, error) &&
+              (!has_light_frames(series) || begin_light_reel(series, frame, error)) &&
+              ks_series_flush(series, error);
     if (ok && series->team->rank == 0) {
         ks_numbered_keep(series->folder, KS_FRAMES, 0, next_number(series) - 1);
+        ks_numbered_keep(series->folder, KS_LIGHT_FRAMES, 0, next_number(series) - 1);
     }
     return ks_team_agree(series->team, ok, error);
 }
@@ -160,14 +91,30 @@ static double time_of(const ks_series *series, const ks_progress *progress) {
     return rises ? time : series->marks[series->count - 1].time + 1;
 }
 
+static bool write_frame(const ks_series *series, ks_numbered kind, const ks_frame *frame,
+                        const ks_progress *progress, ks_error *error) {
+    char path[KS_PATH_SIZE];
+    return ks_numbered_path(path, series->folder, kind, next_number(series), error) &&
+           ks_frame_write(frame, path, progress, error);
+}
+
+static bool write_light_frame(const ks_series *series, const ks_frame *frame,
+                              const ks_progress *progress, ks_error *error) {
+    ks_pool pool = {0};
+    ks_frame light = {0};
+    const bool ok = ks_light_frame(&light, &series->light_layout, frame, &pool, error) &&
+                    write_frame(series, KS_LIGHT_FRAMES, &light, progress, error);
+    ks_pool_release(&pool);
+    return ok;
+}
+
 bool ks_series_add(ks_series *series, const ks_frame *frame, const ks_progress *progress,
                    ks_error *error) {
-    char path[KS_PATH_SIZE];
-    int64_t number = next_number(series);
-    ks_frame_mark mark = {(double)number, (double)progress->iterations, time_of(series, progress)};
-    bool ok = ks_series_reserve(series, series->count + 1, error) &&
-              ks_numbered_path(path, series->folder, KS_FRAMES, number, error);
-    if (!ks_team_agree(series->team, ok, error) || !ks_frame_write(frame, path, progress, error)) {
+    ks_frame_mark mark = {(double)next_number(series), (double)progress->iterations,
+                          time_of(series, progress)};
+    if (!ks_team_agree(series->team, ks_series_reserve(series, series->count + 1, error), error) ||
+        !write_frame(series, KS_FRAMES, frame, progress, error) ||
+        (has_light_frames(series) && !write_light_frame(series, frame, progress, error))) {
         return false;
     }
     series->marks[series->count++] = mark;
@@ -175,13 +122,21 @@ bool ks_series_add(ks_series *series, const ks_frame *frame, const ks_progress *
            ks_series_flush(series, error);
 }
 
-bool ks_series_sync(ks_series *series, ks_error *error) {
+static bool sync_frame(const ks_series *series, ks_numbered kind, int64_t number, ks_error *error) {
     char path[KS_PATH_SIZE];
-    bool ok = true;
+    return ks_numbered_path(path, series->folder, kind, number, error) &&
+           (ks_path_sync(path) || errno == ENOENT || ks_fail_io(error, "write", path, errno));
+}
+
+/* Each node has a cache of its own, so each writer syncs. */
+bool ks_series_sync(ks_series *series, ks_error *error) {
+    ks_striping striping;
+    bool ok = ks_striping_choose(&striping, series->team, series->folder, error);
     for (; ok && series->synced < series->count; series->synced++) {
         int64_t number = (int64_t)series->marks[series->synced].number;
-        ok = ks_numbered_path(path, series->folder, KS_FRAMES, number, error) &&
-             (ks_path_sync(path) || errno == ENOENT || ks_fail_io(error, "write", path, errno));
+        ok = !ks_is_writer(&striping, series->team) ||
+             (sync_frame(series, KS_FRAMES, number, error) &&
+              sync_frame(series, KS_LIGHT_FRAMES, number, error));
     }
     return ks_team_agree(series->team, ok, error);
 }

@@ -1,15 +1,25 @@
 /* The time series of a run: the files in frames/, and series.xdmf, which lists only frames that are
- * whole. Calls are collective, and a failure is agreed. */
+ * whole. A series of yarn has a light copy beside it. Calls are collective, and a failure is
+ * agreed. */
 #ifndef KS_STORE_SERIES_H
 #define KS_STORE_SERIES_H
 
 #include "case/case.h"
+#include "store/folder.h"
 #include "store/frame_file.h"
 
 /* Doubles, so that the list is one table in a checkpoint. */
 typedef struct ks_frame_mark {
     double number, iteration, time;
 } ks_frame_mark;
+
+/* One copy of the series: a subfolder of frames, with their mesh and their index. */
+typedef struct ks_reel {
+    ks_numbered kind;
+    const char *mesh_name, *index_name;
+    ks_frame sample; /* for its shape; its arrays are gone */
+    ks_mesh_size mesh;
+} ks_reel;
 
 /* Start with the first three members, and all else zero. */
 typedef struct ks_series {
@@ -18,10 +28,10 @@ typedef struct ks_series {
     const ks_case *the_case; /* for the yarn's diameter and colours */
     ks_frame_mark *marks;
     size_t count, capacity;
-    size_t indexed;  /* frames that series.xdmf lists */
-    size_t synced;   /* frames known to be on the disk */
-    ks_frame sample; /* for its shape; its arrays are gone */
-    ks_mesh_size mesh;
+    size_t indexed; /* frames that series.xdmf lists */
+    size_t synced;  /* frames known to be on the disk */
+    ks_reel full, light;
+    ks_layout light_layout;
     ks_pool pool;
 } ks_series;
 

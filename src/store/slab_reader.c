@@ -53,9 +53,13 @@ static bool check_format(ks_slab_reader *reader, const char *kind, int newest, k
 bool ks_slab_open(ks_slab_reader **opened, ks_team *team, const char *path, const char *kind,
                   int newest_version, ks_error *error) {
     *opened = NULL;
-    if (!ks_seal_check(team, path, error)) {
-        return false;
-    }
+    return ks_seal_check(team, path, error) &&
+           ks_slab_open_verified(opened, team, path, kind, newest_version, error);
+}
+
+bool ks_slab_open_verified(ks_slab_reader **opened, ks_team *team, const char *path,
+                           const char *kind, int newest_version, ks_error *error) {
+    *opened = NULL;
     ks_pool pool = {0};
     ks_slab_reader *reader = KS_NEW(&pool, ks_slab_reader, 1);
     bool ok = ks_pool_check(&pool, error);

@@ -11,6 +11,10 @@ typedef struct ks_slab_reader ks_slab_reader;
  * another kind, or of a version above `newest_version`, is KS_BAD_INPUT. */
 bool ks_slab_open(ks_slab_reader **reader, ks_team *team, const char *path, const char *kind,
                   int newest_version, ks_error *error);
+
+/* Without that check, for a file that ks_slab_commit has just verified. */
+bool ks_slab_open_verified(ks_slab_reader **reader, ks_team *team, const char *path,
+                           const char *kind, int newest_version, ks_error *error);
 void ks_slab_close(ks_slab_reader *reader); /* takes NULL */
 
 /* Whether there is such an attribute or dataset. */

@@ -1,12 +1,13 @@
-/* Writes an HDF5 file from all ranks. Each dataset is a table of rows, and each rank writes its own
- * runs of rows (slabs) independently, since collective writes can hide a full disk. The file takes
- * its name only after it has been synced, read back and found to match what was in memory.
+/* Writes an HDF5 file from all ranks. Each dataset is a table of rows, of which a rank holds some
+ * runs (slabs). Rank 0 lays the file out, and the rows are written in stripes (parallel/stripes.h).
+ * The file takes its name only after it has been read back and found to match what was in memory.
  *
- * Calls are collective, with the same names, sizes and attributes on all ranks, unless marked. A
- * writer remembers its first failure and ignores what follows, so check only the commit. */
+ * Calls are collective, with the same names and sizes on all ranks. A writer remembers its first
+ * failure and ignores what follows, so check only the commit. */
 #ifndef KS_STORE_SLAB_WRITER_H
 #define KS_STORE_SLAB_WRITER_H
 
+#include "parallel/stripes.h"
 #include "solve/solver.h"
 
 typedef struct ks_slab_writer ks_slab_writer;
@@ -17,36 +18,34 @@ bool ks_slab_create(ks_slab_writer **writer, ks_team *team, const char *path, co
                     int version, ks_error *error);
 bool ks_slab_commit(ks_slab_writer *writer, ks_error *error);
 
-/* Leaves it to the caller to sync the file (ks_path_sync), if it must outlive a crash. */
-void ks_slab_skip_sync(ks_slab_writer *writer);
+typedef enum ks_assurance {
+    KS_SYNCED,         /* the default */
+    KS_UNSYNCED,       /* the writers must sync it later, if it is to outlive a crash */
+    KS_READ_FROM_DISK, /* synced, and read back past the page cache */
+} ks_assurance;
 
-/* Attributes of the root group. */
+void ks_slab_assure(ks_slab_writer *writer, ks_assurance assurance);
+
+/* Attributes of the root group, from rank 0's values. */
 void ks_slab_set_integer(ks_slab_writer *writer, const char *name, int64_t value);
 void ks_slab_set_real(ks_slab_writer *writer, const char *name, double value);
 void ks_slab_set_text(ks_slab_writer *writer, const char *name, const char *text);
 
-/* Starts a dataset of rows x width, which has one dimension if the width is 1. The name may hold
- * slashes. Between them, the ranks must then put each row exactly once. */
-void ks_slab_add(ks_slab_writer *writer, const char *name, ks_number_type type, int64_t rows,
-                 int width);
-
-/* Not collective: rows of the dataset last added. */
-void ks_slab_put(ks_slab_writer *writer, int64_t first_row, int64_t rows, const void *data);
-
-/* Not collective: as ks_slab_put, but rounds doubles into a dataset of KS_FLOAT32. */
-void ks_slab_put_rounded(ks_slab_writer *writer, int64_t first_row, int64_t rows,
-                         const double *data);
-
-/* A whole dataset from rank 0's `data`. */
+/* A dataset of rows x width, from rank 0's `data`. It has one dimension if the width is 1, and its
+ * name may start with a group's. */
 void ks_slab_write_shared(ks_slab_writer *writer, const char *name, ks_number_type type,
                           int64_t rows, int width, const void *data);
 
-/* A whole dataset with a row for each point, in the order of their ids. */
+/* A dataset with a row for each point, in the order of their ids. */
 void ks_slab_write_points(ks_slab_writer *writer, const char *name, const ks_layout *layout,
                           ks_number_type type, int width, const void *data);
 
-/* A whole dataset in which block b has the rows from first_row[b] to first_row[b + 1]. `data` holds
- * the rows of this rank's blocks, one after another. */
+/* The same, from rows that `read` makes of `data`, so that they need no array of their own. */
+void ks_slab_write_derived(ks_slab_writer *writer, const char *name, const ks_layout *layout,
+                           ks_number_type type, int width, ks_share_reader *read, const void *data);
+
+/* A dataset in which block b has the rows from first_row[b] to first_row[b + 1]. `data` holds the
+ * rows of this rank's blocks, one after another. */
 void ks_slab_write_blocks(ks_slab_writer *writer, const char *name, const ks_layout *layout,
                           const int64_t *first_row, ks_number_type type, int width,
                           const void *data);

@@ -104,13 +104,14 @@ def test_a_folder_that_cannot_be_written(knitsim, case, stopped, disk):
 def test_a_limit_on_file_size(knitsim, case, stopped):
     out = shutil.copytree(stopped, knitsim.folder / "out")
     limit = f"--fsize={checkpoints(out)[-1].stat().st_size * 3 // 4}"
-    failure = run("prlimit", limit, PROGRAM, "run", case, "-o", out, "--resume", expect=4)
+    often = ["--set", "checkpoint.every=1"]
+    failure = run("prlimit", limit, PROGRAM, "run", case, "-o", out, "--resume", *often, expect=4)
     assert_one_error(failure, "File too large")
     assert saved(out) == saved(stopped)
 
 
-@pytest.mark.parametrize("mpi_io", ["ompio", pytest.param("romio321", marks=pytest.mark.long)])
-def test_a_full_disk_that_cannot_reserve_space(knitsim, case, disk, mpi_io):
+@pytest.mark.parametrize("stripe", ["1M", "4K"])
+def test_a_full_disk_that_cannot_reserve_space(knitsim, case, disk, stripe):
     """As on NFS 3, where the writes themselves fail."""
     source, library = knitsim.folder / "no_fallocate.c", knitsim.folder / "no_fallocate.so"
     source.write_text("#include <errno.h>\nint fallocate() { errno = EOPNOTSUPP; return -1; }")
@@ -119,7 +120,7 @@ def test_a_full_disk_that_cannot_reserve_space(knitsim, case, disk, mpi_io):
     knitsim(*command, "--max-time", "0.001s", expect=75)
     before = saved(disk.path / "out")
     disk.fill(leaving=checkpoints(disk.path / "out")[-1].stat().st_size // 2)
-    environment = {"LD_PRELOAD": str(library), "OMPI_MCA_io": mpi_io}
+    environment = {"LD_PRELOAD": str(library), "KNITSIM_STRIPE_SIZE": stripe}
     failure = knitsim(*command, "--max-time", "0.001s", ranks=3, env=environment, expect=4)
     assert failure.stderr.count("knitsim: error: cannot write") == 1
     assert saved(disk.path / "out") == before

@@ -23,9 +23,9 @@ def finished(module_knitsim):
     return module_knitsim.relax(quick_case(module_knitsim.folder, "minimize"), "finished", ranks=2)
 
 
-def inspect(*folders):
+def inspect(*folders, index="series.xdmf"):
     """For each folder and reader, the frames found."""
-    paths = [folder / "series.xdmf" for folder in folders]
+    paths = [folder / index for folder in folders]
     return json.loads(run("pvbatch", ROOT / "tests/support/inspect_series.py", *paths).stdout)
 
 
@@ -53,6 +53,24 @@ def test_the_series_opens_after_a_run_a_resume_and_a_move(knitsim, finished):
             assert_matches_files(seen, frames(folder))
             assert len(seen) == len(frames(finished))
             assert seen[-1]["fields"]["rank"] == [0, 1]
+
+
+def test_the_light_series_has_a_point_a_stitch_and_stands_alone(finished, tmp_path):
+    shutil.copytree(finished / "light", tmp_path / "light")
+    shutil.copy(finished / "light.xdmf", tmp_path)
+    (readers,) = inspect(tmp_path, index="light.xdmf")
+    for seen in readers:
+        assert_matches_files(seen, frames(tmp_path, "light"))
+        assert len(seen) == len(frames(finished))
+    with (
+        h5py.File(frames(tmp_path, "light")[-1]) as light,
+        h5py.File(finished / "result.h5") as result,
+    ):
+        stitches = result["stitches"]
+        assert (light["position"][:] == stitches["centre"][:].astype("f4")).all()
+        assert (light["zone"][:] == stitches["zone"][:]).all()
+        sums = np.add.reduceat(result["nodes/tension"][:].astype("f8"), stitches["first_node"][:])
+        assert light["tension"][:] == pytest.approx(sums / stitches["node_count"][:])
 
 
 def test_the_series_opens_during_a_run(knitsim):

@@ -45,8 +45,8 @@ def checkpoints(folder):
     return sorted(folder.glob("checkpoints/*.h5"))
 
 
-def frames(folder):
-    return sorted(folder.glob("frames/[0-9]*.h5"))
+def frames(folder, kind="frames"):
+    return sorted(folder.glob(f"{kind}/[0-9]*.h5"))
 
 
 def contents(folder):
@@ -58,6 +58,12 @@ def read_frame(path):
         return frame.attrs["iteration"], frame["position"][:].tobytes()
 
 
+def names_in(folder):
+    """All but whole checkpoints, which depend on where a run was stopped."""
+    saved = {*checkpoints(folder), *folder.glob("checkpoints/*.damaged")}
+    return {path.relative_to(folder) for path in set(folder.rglob("*")) - saved}
+
+
 def assert_same_run(folder, unbroken):
     """Nothing but the clock and the ranks may tell the two apart."""
     summary, expected = read_summary(folder), read_summary(unbroken)
@@ -66,8 +72,10 @@ def assert_same_run(folder, unbroken):
     assert summary == expected
     for name in ("history.csv", "series.xdmf", "widths.csv"):
         assert (folder / name).read_bytes() == (unbroken / name).read_bytes(), name
-    assert list(map(read_frame, frames(folder))) == list(map(read_frame, frames(unbroken)))
-    assert not list(folder.rglob("*.part"))
+    for kind in "frames", "light":
+        seen, wanted = (list(map(read_frame, frames(each, kind))) for each in (folder, unbroken))
+        assert seen == wanted, kind
+    assert names_in(folder) == names_in(unbroken)
 
 
 def ranks_of(process):

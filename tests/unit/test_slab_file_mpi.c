@@ -99,8 +99,10 @@ static void rows_that_never_arrive_fail_the_commit_and_spare_the_old_file(void *
     ks_slab_reader *reader = NULL;
     write_sample(path);
     assert_true(ks_slab_create(&writer, &team, path, "other", 1, &error));
-    ks_slab_add(writer, "position", KS_FLOAT64, 10, 3);
-    ks_slab_put(writer, 0, team.rank == 0 ? 9 : 0, position);
+    ks_slab_write_points(writer, "position", &layout, KS_FLOAT64, 3, position);
+    char partial[KS_PATH_SIZE];
+    assert_true(ks_path_partial(partial, path, &error));
+    assert_true(team.rank != 0 || truncate(partial, 0) == 0);
     assert_false(ks_slab_commit(writer, &error));
     assert_non_null(strstr(error.message, "does not read back"));
     assert_true(ks_slab_open(&reader, &team, path, "sample", 2, &error));
