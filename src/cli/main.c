@@ -1,46 +1,12 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/launcher.h"
 #include "input/knitout/knitout.h"
-
-static bool started_by_launcher(void) {
-    static const char *const marks[] = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK",
-                                        "MV2_COMM_WORLD_RANK", "ALPS_APP_PE"};
-    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
-        if (getenv(marks[i]) != NULL) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Spares a lone process Open MPI's daemon. All such processes would then share a session folder,
- * which one may remove as another starts, so each names its own. Open MPI makes and removes it. */
-static void isolate_lone_process(void) {
-    const char *base = getenv("TMPDIR");
-    char folder[4096];
-    (void)snprintf(folder, sizeof folder, "%s/ompi.knitsim.%ld.%ld",
-                   base != NULL && *base != '\0' ? base : "/tmp", (long)getuid(), (long)getpid());
-    (void)setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    (void)setenv("OMPI_MCA_orte_top_session_dir", folder, 0);
-}
-
-/* The user's own settings win, and other MPI libraries ignore these. */
-static void start_mpi(void) {
-    /* Open MPI's shared file pointers, which we never use, abort on long paths and can hang on the
-     * semaphore of a killed run. */
-    (void)setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);
-    if (!started_by_launcher()) {
-        isolate_lone_process();
-    }
-    MPI_Init(NULL, NULL);
-}
 
 /* A scheduler's warning may come before the run listens for it. Blocked, it waits until then.
  * A file size limit should fail a write, as a full disk does, and not end the process. */
@@ -68,7 +34,7 @@ static bool find_command(const char *name, const cli_command **found, ks_error *
     return ks_fail(error, KS_BAD_INPUT, "there is no command `%s`. See `knitsim --help`", name);
 }
 
-/* Leaves call->command NULL for `--version` and for the overview. */
+/* Leaves call->command NULL for `--version`, `--mpi-library` and the overview. */
 static bool understand(int argc, char **argv, cli_call *call, ks_error *error) {
     if (argc < 2) {
         return ks_fail(error, KS_BAD_INPUT, "name a command. `knitsim --help` lists them");
@@ -78,13 +44,18 @@ static bool understand(int argc, char **argv, cli_call *call, ks_error *error) {
         call->wants_help = true;
         return argc == 2 || find_command(argv[2], &call->command, error);
     }
-    return strcmp(argv[1], "--version") == 0 || (find_command(argv[1], &call->command, error) &&
-                                                 cli_parse(call, argc - 2, argv + 2, error));
+    return strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "--mpi-library") == 0 ||
+           (find_command(argv[1], &call->command, error) &&
+            cli_parse(call, argc - 2, argv + 2, error));
 }
 
-static bool answer_alone(cli_call *call, ks_error *error) {
+static bool answer_alone(cli_call *call, const char *first_word, ks_error *error) {
     if (call->command == NULL && call->wants_help) {
         cli_print_overview();
+    } else if (strcmp(first_word, "--mpi-library") == 0) {
+        char name[MPI_MAX_LIBRARY_VERSION_STRING];
+        cli_name_mpi(name);
+        puts(name);
     } else if (call->command == NULL) {
         printf("knitsim %s\n", ks_version());
     } else if (call->wants_help) {
@@ -113,18 +84,20 @@ int main(int argc, char **argv) {
     ks_error error = {.status = KS_OK};
     bool ok = understand(argc, argv, &call, &error);
     bool collective = ok && !call.wants_help && call.command != NULL && call.command->collective;
-    bool uses_mpi = collective || started_by_launcher();
+    const cli_launcher launcher = cli_find_launcher();
+    bool uses_mpi = collective || launcher.expects_mpi;
     if (uses_mpi) {
-        start_mpi();
+        cli_start_mpi(&launcher);
     }
     ks_team world = uses_mpi ? ks_team_of(MPI_COMM_WORLD) : ks_team_alone();
     call.comm = collective ? MPI_COMM_WORLD : MPI_COMM_NULL;
     call.team = collective ? world : ks_team_alone();
     call.launched_ranks = world.size;
     if (collective) {
-        ok = call.command->run(&call, &error);
+        ok = ks_team_agree(&world, cli_check_launcher(&launcher, world.size, &error), &error) &&
+             call.command->run(&call, &error);
     } else if (ok && world.rank == 0) {
-        ok = answer_alone(&call, &error);
+        ok = answer_alone(&call, argv[1], &error);
     }
     ok = ks_team_agree(&world, ok && flush_results(&error), &error);
     if (!ok && world.rank == 0) {
