@@ -1,13 +1,12 @@
 #!/usr/bin/env bash
 # Runs a case once for each value of one key, as a job array with a task for each value:
 #
-#     sbatch --array=0-2 jobs/sweep.sbatch CASE DIR relaxation dry wet full
+#     sbatch --array=0-2 --ntasks=2 jobs/sweep.sbatch CASE DIR relaxation dry wet full
 #
 # Task N runs in DIR/N through relax.sbatch, so it too requeues itself until it converges. Compare
 # the results with `knitsim-post sweep DIR/*`.
 #
 #SBATCH --job-name=knitsim-sweep
-#SBATCH --ntasks=2
 #SBATCH --time=1:00:00
 #SBATCH --signal=B:USR1@300
 #SBATCH --requeue

@@ -22,6 +22,7 @@ from support.program import PROGRAM
 from support.runs import wait_until
 
 NODES = ("node1", "node2", "node3", "node4")
+ENDS = ("COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "NODE_FAIL")
 
 CONFIGURATION = """\
 ClusterName=test
@@ -37,6 +38,7 @@ SlurmdPidFile={home}/local/slurmd.pid
 SlurmctldLogFile={home}/head.log
 SlurmdLogFile={home}/%n.log
 SlurmdTimeout={slurmd_timeout}
+KillWait=2
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
@@ -113,27 +115,44 @@ class Cluster:
         time.sleep(2)  # a start in the very second of the requeue fails
         self("scontrol", "update", f"JobId={job}", "StartTime=now", expect=None)
 
+    def wait_for_requeue(self, job: str, timeout: float = 300) -> None:
+        def waits():
+            state = self.describe(job)["JobState"]
+            assert state not in ENDS, f"the job is {state}"
+            return state == "PENDING"
+
+        wait_until(waits, pause=0.2, timeout=timeout)
+
     def wait_for_end(self, job: str, timeout: float = 300) -> dict[str, str]:
         def ended():
             facts = self.describe(job)
             if facts["JobState"] == "PENDING" and facts["Reason"] == "BeginTime":
                 self.start_now(job)
-            return facts["JobState"] in ("COMPLETED", "FAILED", "CANCELLED", "TIMEOUT") and facts
+            return facts["JobState"] in ENDS and facts
 
         return wait_until(ended, pause=0.5, timeout=timeout)
 
+    def declare_down(self, node: str) -> None:
+        """What SLURM does by itself after `slurmd_timeout`."""
+        self("scontrol", "update", f"NodeName={node}", "State=DOWN", "Reason=Not responding")
+
+    def states(self) -> list[str]:
+        return self("sinfo", "--noheader", "--Node", "--format=%t", expect=None).split()
+
     def boot(self) -> None:
-        """Starts the hosts that are not running, and waits until every node is idle."""
-
-        def states():
-            return self("sinfo", "--noheader", "--Node", "--format=%t", expect=None).split()
-
+        """Starts the hosts that are not running."""
         for name, host in self.network.hosts.items():
             if host.system is None:
                 daemon = "slurmd -b" if name in NODES else "slurmctld -c"
                 host.boot(f"{MUNGED.format(home=self.home)} && {daemon}", self.environment)
-                wait_until(states, pause=0.1)
-        wait_until(lambda: states() == ["idle"] * len(NODES), pause=0.1)
+                wait_until(self.states, pause=0.1)
+
+    def clear(self) -> None:
+        """Makes every node idle, whatever a test has done."""
+        self.boot()
+        self.network.set_links()
+        self("scancel", "--partition=all")
+        wait_until(lambda: self.states() == ["idle"] * len(NODES), pause=0.1)
 
 
 @contextmanager
@@ -148,5 +167,5 @@ def cluster(slurmd_timeout: int = 300) -> Iterator[Cluster]:
         (home / "munge.key").chmod(0o600)
         with network(["head", *NODES], home) as hosts:
             running = Cluster(hosts, home)
-            running.boot()
+            running.clear()
             yield running
