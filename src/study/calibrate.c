@@ -6,10 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/atomic_file.h"
 #include "study/calibration.h"
 
 enum { DEFAULT_ROUNDS = 3, ROUGH_ROUNDS = 5, MOST_ITERATIONS = 40, MEASURES = KS_SWATCH_MEASURES };
@@ -298,43 +295,6 @@ static void widen_if_it_helps(ks_calibration *c) {
     }
 }
 
-static bool is_same_file(const char *one, const char *other) {
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
-static bool check_inputs_survive(const ks_calibration_options *options, ks_error *error) {
-    static const char *const results[] = {KS_CALIBRATED_YARN, KS_CALIBRATED_CASE,
-                                          KS_CALIBRATION_RESIDUALS, KS_CALIBRATION_SUMMARY};
-    for (size_t i = 0; i < sizeof results / sizeof *results; i++) {
-        char path[KS_PATH_SIZE];
-        if (!ks_path_join(path, options->folder, results[i], error)) {
-            return false;
-        }
-        if (is_same_file(path, options->case_path) || is_same_file(path, options->swatches)) {
-            return ks_fail(error, KS_BAD_INPUT,
-                           "%s is an input, and the result would replace it. Give another folder",
-                           path);
-        }
-    }
-    return true;
-}
-
-static bool check_options(const ks_calibration_options *options, ks_error *error) {
-    if (options == NULL || options->case_path == NULL || options->swatches == NULL ||
-        options->folder == NULL) {
-        return ks_fail(
-            error, KS_BAD_INPUT,
-            "a calibration needs a case, swatches and a folder. Set them in the options");
-    }
-    char path[KS_PATH_SIZE];
-    return check_inputs_survive(options, error) &&
-           ks_path_join(path, options->folder, KS_CALIBRATED_YARN, error) &&
-           (options->overwrite || options->resume || access(path, F_OK) != 0 ||
-            ks_fail(error, KS_BAD_INPUT, "%s exists. Give --overwrite, or another folder", path));
-}
-
 static bool survey(ks_calibration *c, ks_error *error) {
     const ks_calibration_options *options = c->options;
     bool ok = (options->parameters == NULL || ks_parameters_name(c, error)) &&
@@ -362,7 +322,7 @@ ks_status ks_calibrate(MPI_Comm comm, const ks_calibration_options *options, ks_
     MPI_Comm own; /* our messages must not meet the caller's */
     MPI_Comm_dup(comm, &own);
     ks_team team = ks_team_of(own);
-    bool ok = ks_team_agree(&team, check_options(options, error), error);
+    bool ok = ks_team_agree(&team, ks_calibration_check_options(options, error), error);
     if (ok) {
         ks_trials trials;
         ks_calibration c = {.team = &team, .options = options, .trials = &trials};

@@ -148,6 +148,8 @@ bool ks_swatch_blame(const ks_calibration *c, const ks_swatch *swatch, ks_error 
 
 /* calibration_inputs.c */
 
+bool ks_calibration_check_options(const ks_calibration_options *options, ks_error *error);
+
 /* Collective. Opens the trials of a calibration that has been surveyed. */
 bool ks_calibration_open_trials(const ks_calibration *c, ks_error *error);
 

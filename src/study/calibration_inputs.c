@@ -1,9 +1,47 @@
-/* What a resumed calibration must not change. */
+/* Whether a calibration may use its folder, and what a resumed one must not change. */
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "study/calibration.h"
+
+static bool is_same_file(const char *one, const char *other) {
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+static bool check_inputs_survive(const ks_calibration_options *options, ks_error *error) {
+    static const char *const results[] = {KS_CALIBRATED_YARN, KS_CALIBRATED_CASE,
+                                          KS_CALIBRATION_RESIDUALS, KS_CALIBRATION_SUMMARY};
+    for (size_t i = 0; i < sizeof results / sizeof *results; i++) {
+        char path[KS_PATH_SIZE];
+        if (!ks_path_join(path, options->folder, results[i], error)) {
+            return false;
+        }
+        if (is_same_file(path, options->case_path) || is_same_file(path, options->swatches)) {
+            return ks_fail(error, KS_BAD_INPUT,
+                           "%s is an input, and the result would replace it. Give another folder",
+                           path);
+        }
+    }
+    return true;
+}
+
+bool ks_calibration_check_options(const ks_calibration_options *options, ks_error *error) {
+    if (options == NULL || options->case_path == NULL || options->swatches == NULL ||
+        options->folder == NULL) {
+        return ks_fail(
+            error, KS_BAD_INPUT,
+            "a calibration needs a case, swatches and a folder. Set them in the options");
+    }
+    char path[KS_PATH_SIZE];
+    return check_inputs_survive(options, error) &&
+           ks_path_join(path, options->folder, KS_CALIBRATED_YARN, error) &&
+           (options->overwrite || options->resume || access(path, F_OK) != 0 ||
+            ks_fail(error, KS_BAD_INPUT, "%s exists. Give --overwrite, or another folder", path));
+}
 
 static void list_swatch(const ks_calibration *c, int index, FILE *stream) {
     const ks_swatch *swatch = &c->swatches[index];

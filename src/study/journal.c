@@ -55,7 +55,7 @@ static void read_lines(reader *r, FILE *stream) {
     char *line = NULL;
     size_t capacity = 0;
     for (ssize_t length; (length = getline(&line, &capacity, stream)) > 0;) {
-        if (length > WORD && line[length - 1] == '\n' &&
+        if (length > WORD && line[WORD - 1] == ' ' && line[length - 1] == '\n' &&
             strtoull(line, NULL, 16) == ks_hash_piece(0, line + WORD, (size_t)length - WORD - 1)) {
             line[length - 1] = '\0';
             take_line(r, line + WORD);

@@ -2,22 +2,14 @@
 #include "knitsim/size.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "base/atomic_file.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "case/chart_load.h"
 #include "chart/compiler.h"
-#include "input/image/chart_write.h"
-#include "measure/measure.h"
-#include "study/size_design.h"
-#include "study/trials.h"
+#include "study/size_run.h"
 
 enum { MOST_RUNS = 6 };
-
-/* In the folder, while a run that will copy it is being set up. */
-static const char SCRATCH_IMAGE[] = ".knitsim-chart.png";
 
 /* Shares of what is allowed. Within the first, another run would gain little. */
 static const double NEAR_ENOUGH = 0.6, ALLOWED = 1;
@@ -37,7 +29,6 @@ typedef struct sizing {
     ks_team team;
     const ks_case *given;
     ks_trials record;
-    ks_case designed; /* of the trial in hand */
     ks_designer designer;
     trial trials[MOST_RUNS];
     int runs;
@@ -108,101 +99,6 @@ static bool is_same_chart(const ks_chart *a, const ks_chart *b) {
     return same;
 }
 
-/* Through its text, so that what is run is exactly what case.yaml will say. */
-static bool open_case(sizing *s, const ks_chart *chart, const char *image, ks_error *error) {
-    char override[KS_PATH_SIZE + sizeof "chart.image=./"] = "";
-    ks_append(override, sizeof override, "chart.image=%s%s", image[0] == '/' ? "" : "./", image);
-    ks_case changed = *s->given;
-    changed.chart = *chart;
-    changed.settings.chart = (ks_chart_settings){.size = {chart->wales, chart->courses},
-                                                 .cell = {1, 1},
-                                                 .colourwork = s->given->settings.chart.colourwork};
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (stream != NULL) {
-        ks_case_write(stream, &changed, SCRATCH_IMAGE);
-    }
-    bool ok =
-        (stream != NULL && fclose(stream) == 0) || ks_fail(error, KS_BAD_INPUT, "out of memory");
-    ok = ks_team_agree(&s->team, ok, error) &&
-         ks_case_parse(&s->team, text, size, s->given->path, (const char *[]){override, NULL},
-                       &s->designed, error);
-    free(text);
-    return ok;
-}
-
-static bool relax(sizing *s, ks_error *error) {
-    const ks_chart *chart = &s->designed.chart;
-    return ks_trials_relax(&s->record, &s->designed, "", error) ||
-           (error->status == KS_NOT_CONVERGED &&
-            ks_fail(error, KS_NOT_CONVERGED,
-                    "no size is given, since the run of %d wales x %d courses failed: %s",
-                    chart->wales, chart->courses, error->message));
-}
-
-static void announce(const sizing *s, const ks_chart *chart) {
-    if (s->record.options.log != NULL) {
-        (void)fprintf(s->record.options.log, "size: run %d, of %d wales x %d courses\n", s->runs,
-                      chart->wales, chart->courses);
-    }
-}
-
-/* The figures are the length, and then each course's height and width. */
-static bool relax_and_measure(void *context, double *figures, ks_error *error) {
-    sizing *s = context;
-    const int courses = s->designed.chart.courses;
-    ks_course_size *sizes = KS_NEW(&s->pool, ks_course_size, courses);
-    char path[KS_PATH_SIZE];
-    ks_result result = {0};
-    ks_measures measures;
-    announce(s, &s->designed.chart);
-    bool ok = ks_team_agree(&s->team, ks_pool_check(&s->pool, error), error) && relax(s, error) &&
-              ks_path_join(path, s->record.options.folder, KS_RESULT_NAME, error) &&
-              ks_result_open(&result, &s->team, path, error) &&
-              ks_measure_fabric(&s->team, &result, &measures, sizes, error);
-    ks_result_close(&result);
-    figures[0] = ok ? measures.size.length : 0;
-    for (int course = 0; ok && course < courses; course++) {
-        figures[1 + 2 * course] = sizes[course].height;
-        figures[2 + 2 * course] = sizes[course].width;
-    }
-    return ok;
-}
-
-static bool find_shape(sizing *s, ks_shape *shape, ks_error *error) {
-    const int courses = s->designed.chart.courses;
-    const ks_trial run = {&s->designed, "shape", 1 + 2 * courses, relax_and_measure, s};
-    double *figures = KS_NEW(&s->pool, double, run.count);
-    ks_level *levels = KS_NEW(&s->pool, ks_level, courses);
-    if (!ks_team_agree(&s->team, ks_pool_check(&s->pool, error), error) ||
-        !ks_trials_try(&s->record, &run, figures, error)) {
-        return false;
-    }
-    for (int course = 0; course < courses; course++) {
-        levels[course] = (ks_level){figures[1 + 2 * course], figures[2 + 2 * course]};
-    }
-    *shape = (ks_shape){{levels, courses}, figures[0]};
-    return true;
-}
-
-/* Finds the chart's shape; or, with none wanted, sees that the folder holds its run. */
-static bool run_chart(sizing *s, const ks_chart *chart, ks_shape *shape, ks_error *error) {
-    const bool leads = s->team.rank == 0;
-    char image[KS_PATH_SIZE];
-    if (!ks_path_join(image, s->record.options.folder, SCRATCH_IMAGE, error)) {
-        return false;
-    }
-    bool ok = ks_team_agree(&s->team, !leads || ks_chart_write(chart, image, error), error) &&
-              open_case(s, chart, image, error) &&
-              (shape != NULL ? find_shape(s, shape, error) : relax(s, error));
-    ks_case_release(&s->designed);
-    if (leads) {
-        (void)remove(image);
-    }
-    return ok;
-}
-
 /* Stops when a run is near enough, or the designer has nothing new. */
 static bool try_designs(sizing *s, const trial **best, ks_error *error) {
     for (trial *next = s->trials; next < s->trials + MOST_RUNS; next++) {
@@ -217,7 +113,8 @@ static bool try_designs(sizing *s, const trial **best, ks_error *error) {
             }
         }
         s->runs++;
-        if (!run_chart(s, &next->chart, &next->shape, error) ||
+        if (!ks_size_try(&s->record, s->given, &next->chart, s->runs, &s->pool, &next->shape,
+                         error) ||
             !ks_team_agree(&s->team, ks_designer_learn(&s->designer, next->shape, error), error)) {
             return false;
         }
@@ -238,9 +135,9 @@ static bool find_size(sizing *s, ks_size_outcome *outcome, ks_error *error) {
     }
     if (best != &s->trials[s->runs - 1]) {
         s->runs++;
-        announce(s, &best->chart);
+        ks_size_announce(&s->record, &best->chart, s->runs);
     }
-    if (!run_chart(s, &best->chart, NULL, error)) {
+    if (!ks_size_keep(&s->record, s->given, &best->chart, error)) {
         return false;
     }
     *outcome = (ks_size_outcome){.written = true,

@@ -3,17 +3,15 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "input/case/document.h"
-#include "run/run_folder.h"
 #include "store/folder.h"
 #include "study/api.h"
 #include "study/relax.h"
+#include "study/trials_folder.h"
 
 /* Small trials are saved only so often that it takes this share of the time. */
 static const double SAVING_SHARE = 0.02;
@@ -39,120 +37,6 @@ void ks_trials_begin(ks_trials *t, ks_team *team, ks_run_options options) {
     options.log = team->rank == 0 ? options.log : NULL;
     *t = (ks_trials){.team = team, .options = options, .schedule.started = ks_clock()};
     ks_signals_listen(&t->signals);
-}
-
-void ks_trials_list_quantity(FILE *stream, const char *name, double value, ks_dimension dimension) {
-    char text[KS_QUANTITY_SIZE];
-    ks_quantity_format(text, value, dimension);
-    if (value != 0) {
-        (void)fprintf(stream, "%s: %s\n", name, text);
-    }
-}
-
-/* The physics of a case, its tolerance, and the lines of `list`. NULL if out of memory. A program
- * whose loops are not laid out counts only by its other keys. */
-static const char *describe(const ks_case *the_case, void (*list)(const void *, FILE *),
-                            const void *context, ks_pool *pool) {
-    ks_case shown = *the_case;
-    shown.settings.has_program = shown.settings.has_program && shown.chart.loops != NULL;
-    const char *physics = ks_case_physics(&shown, pool);
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = physics != NULL ? open_memstream(&text, &size) : NULL;
-    if (stream == NULL) {
-        return NULL;
-    }
-    (void)fputs(physics, stream);
-    ks_trials_list_quantity(stream, "solver.tolerance_scale", shown.settings.solver.tolerance_scale,
-                            KS_PURE_NUMBER);
-    list(context, stream);
-    const char *kept = fclose(stream) == 0 ? ks_copy_text(pool, text, size) : NULL;
-    free(text);
-    return kept;
-}
-
-/* A damaged journal is held only to the lines that it still has. */
-static bool check_inputs(ks_trials *t, const char *inputs, ks_error *error) {
-    ks_journal *journal = &t->journal;
-    const size_t size = strlen(journal->inputs) + strlen(inputs) + 1;
-    char *before = KS_NEW(&journal->pool, char, size);
-    if (!ks_pool_check(&journal->pool, error)) {
-        return false;
-    }
-    ks_append(before, size, "%s%s", journal->inputs, journal->damaged ? inputs : "");
-    return ks_case_same_physics(before, inputs, error) ||
-           ks_fail(error, KS_BAD_INPUT,
-                   "cannot resume %s, because the job has changed: %s. Restore it, use another "
-                   "folder, or start again with --overwrite",
-                   t->options.folder, error->message);
-}
-
-static bool read_journal(ks_trials *t, const char *inputs, ks_error *error) {
-    ks_journal *journal = &t->journal;
-    FILE *log = t->options.log;
-    if (t->options.overwrite || access(journal->path, F_OK) != 0) {
-        return true;
-    }
-    if (!ks_journal_read(journal, error)) {
-        return false;
-    }
-    if (!t->options.resume) {
-        journal->trials.count = journal->run = 0;
-        return journal->ended ||
-               ks_fail(error, KS_BAD_INPUT,
-                       "%s holds an unfinished job. Continue it with --resume, replace it with "
-                       "--overwrite, or use another folder",
-                       t->options.folder);
-    }
-    t->resumed = check_inputs(t, inputs, error);
-    if (t->resumed && log != NULL && journal->damaged) {
-        (void)fprintf(log,
-                      "knitsim: warning: %s is damaged or cut short. The trials that it has lost "
-                      "are made again\n",
-                      journal->path);
-    }
-    if (t->resumed && log != NULL) {
-        (void)fprintf(log, "Resuming with %zu finished trial%s\n", journal->trials.count,
-                      journal->trials.count == 1 ? "" : "s");
-    }
-    return t->resumed;
-}
-
-static bool claim_folder(ks_trials *t, const char *inputs, ks_error *error) {
-    const ks_run_options *options = &t->options;
-    if (options->resume && options->overwrite) {
-        return ks_fail(error, KS_BAD_INPUT, "give either --resume or --overwrite, not both");
-    }
-    if (inputs == NULL) {
-        return ks_fail(error, KS_BAD_INPUT, "out of memory");
-    }
-    if (!ks_folder_lock_take(&t->lock, options->folder, error)) {
-        return false;
-    }
-    ks_folder_lock_lend(&t->lock);
-    if (!t->lock.enforced && options->log != NULL) {
-        (void)fprintf(options->log,
-                      "knitsim: warning: the disk of %s has no locks. See that no other job uses "
-                      "it\n",
-                      options->folder);
-    }
-    const bool ok = ks_path_join(t->journal.path, options->folder, KS_JOURNAL_FILE, error) &&
-                    read_journal(t, inputs, error);
-    t->journal.inputs = inputs;
-    t->journal.ended = false;
-    return ok;
-}
-
-bool ks_trials_open(ks_trials *t, const ks_case *the_case, void (*list)(const void *, FILE *),
-                    const void *context, ks_error *error) {
-    const bool ok =
-        !leads(t) || claim_folder(t, describe(the_case, list, context, &t->journal.pool), error);
-    if (!ks_team_agree(t->team, ok, error)) {
-        return false;
-    }
-    t->writing = t->resumed = shared_flag(t, t->resumed);
-    ks_signals_listen_to_all();
-    return true;
 }
 
 /* Returns false. Only these two failures outlast a search that ignores them. */
@@ -216,9 +100,9 @@ static void list_key_text(const void *context, FILE *stream) {
 static bool find_key(ks_trials *t, const ks_case *the_case, const char *label, uint64_t *key,
                      ks_error *error) {
     ks_pool pool = {0};
-    const char *text =
-        leads(t) ? describe(the_case, list_key_text, &(key_text){t->journal.inputs, label}, &pool)
-                 : "";
+    const char *text = leads(t) ? ks_trials_describe(the_case, list_key_text,
+                                                     &(key_text){t->journal.inputs, label}, &pool)
+                                : "";
     *key = text != NULL ? ks_hash_piece(0, text, strlen(text)) : 0;
     const bool ok = text != NULL || ks_fail(error, KS_BAD_INPUT, "out of memory");
     ks_pool_release(&pool);
@@ -258,28 +142,6 @@ bool ks_trials_try(ks_trials *t, const ks_trial *trial, double *figures, ks_erro
                          failure == NULL || ks_fail(error, KS_NOT_CONVERGED, "%s", failure), error);
 }
 
-/* A first run in the search's own folder must not replace what `run` would spare. */
-static bool check_folder(ks_trials *t, const ks_case *the_case, ks_error *error) {
-    const ks_run_options options = {.folder = t->options.folder, .overwrite = t->options.overwrite};
-    const char *output =
-        leads(t) && t->options.resume ? ks_folder_find_output(options.folder) : NULL;
-    if (!ks_team_agree(t->team, output == NULL || ks_trials_refuse_stranger(t, output, error),
-                       error)) {
-        return false;
-    }
-    ks_run_folder folder;
-    const bool ok = ks_run_folder_claim(&folder, t->team, the_case, &options, error);
-    ks_run_folder_release(&folder);
-    return ok;
-}
-
-bool ks_trials_refuse_stranger(const ks_trials *t, const char *name, ks_error *error) {
-    return ks_fail(error, KS_BAD_INPUT,
-                   "cannot resume %s: it holds %s, but no " KS_JOURNAL_FILE ". Start again with "
-                   "--overwrite, or use another folder",
-                   t->options.folder, name);
-}
-
 /* The checkpoints of another run are gone for good before the journal names this one. */
 static bool announce_run(ks_trials *t, uint64_t key, const char *folder, ks_error *error) {
     char path[KS_PATH_SIZE];
@@ -293,6 +155,17 @@ static bool announce_run(ks_trials *t, uint64_t key, const char *folder, ks_erro
     t->journal.run = key;
     t->writing = true;
     return save(t, error);
+}
+
+/* A run's own remedies take no account of the other trials. */
+static void amend_remedy(const ks_run_outcome *outcome, bool resumed, ks_error *error) {
+    if (outcome->stalled && outcome->links_broken == 0 && error->status == KS_NOT_CONVERGED) {
+        ks_append(error->message, KS_MESSAGE_SIZE,
+                  ". All trials share one tolerance, so here another needs --overwrite");
+    } else if (resumed && strstr(error->message, "--overwrite") != NULL) {
+        ks_append(error->message, KS_MESSAGE_SIZE,
+                  ". To keep the finished trials, delete only this run's checkpoints and --resume");
+    }
 }
 
 static bool run(ks_trials *t, const ks_case *the_case, const char *folder, ks_error *error) {
@@ -310,10 +183,7 @@ static bool run(ks_trials *t, const ks_case *the_case, const char *folder, ks_er
     ks_run_outcome outcome = {0};
     if (!ks_study_relax(&team, the_case, &options, &outcome, error)) {
         t->stopped_iteration = error->status == KS_STOPPED ? outcome.iterations : 0;
-        if (outcome.stalled && outcome.links_broken == 0) {
-            ks_append(error->message, KS_MESSAGE_SIZE,
-                      ". All trials share one tolerance, so here another needs --overwrite");
-        }
+        amend_remedy(&outcome, resumes, error);
         return false;
     }
     if (leads(t)) { /* the others only tell where it was stopped */
@@ -335,9 +205,10 @@ bool ks_trials_relax(ks_trials *t, const ks_case *the_case, const char *subfolde
         return true;
     }
     t->runs_begun++;
-    const bool ok = agree_to_go_on(t, error) && ks_study_fits(t->team, the_case, error) &&
-                    (t->writing || *subfolder != '\0' || check_folder(t, the_case, error)) &&
-                    announce_run(t, key, folder, error) && run(t, the_case, folder, error);
+    const bool ok =
+        agree_to_go_on(t, error) && ks_study_fits(t->team, the_case, error) &&
+        (t->writing || *subfolder != '\0' || ks_trials_check_folder(t, the_case, error)) &&
+        announce_run(t, key, folder, error) && run(t, the_case, folder, error);
     t->finished_run = ok ? key : 0;
     return ok || note_failure(t, error);
 }

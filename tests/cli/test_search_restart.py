@@ -9,13 +9,16 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import h5py
 import pytest
+import yaml
 
 import knitsim_post
+from support import ROOT
 from support.files import write_case, write_chart
 from support.namespace import small_disk
 from support.program import PROGRAM, finish
-from support.runs import assert_same_run, contents, kill, ranks_of, wait_until
+from support.runs import assert_same_run, checkpoints, contents, kill, ranks_of, wait_until
 
 JOURNAL = "trials.journal"
 QUICK = {"solver": {"tolerance_scale": 10}, "parallel": {"block": 4}}
@@ -26,6 +29,10 @@ SWATCHES = (
     "jersey.png,10,10,58,41\n"
     "calibrate.png,,,36,25\n"
 )
+
+
+def long(*values):
+    return pytest.param(*values, marks=pytest.mark.long)
 
 
 @dataclass
@@ -95,6 +102,14 @@ def stop_in_a_run(knitsim, job, out, number, ranks=1):
     return finish(process, expect=75)
 
 
+def datasets(path):
+    """All but which rank held each point. HDF5 may lay the same data out otherwise."""
+    with h5py.File(path) as file:
+        items = []
+        file.visititems(lambda name, item: None if name == "rank" else items.append(item))
+        return {item.name: item[()].tobytes() for item in items if isinstance(item, h5py.Dataset)}
+
+
 def assert_finishes_alike(knitsim, job, out, **options):
     done = knitsim(*job.into(out, "--resume"), **options)
     assert done.stdout.replace(str(out), "") == job.stdout
@@ -106,7 +121,12 @@ def assert_finishes_alike(knitsim, job, out, **options):
     for name in expected:
         if name.name == "summary.json":
             assert_same_run(out / name.parent, job.folder / name.parent)
-        elif name.suffix != ".h5" and name.name != "case.yaml":
+        elif name.suffix == ".h5":
+            assert datasets(out / name) == datasets(job.folder / name), name
+        elif name.name == "case.yaml":
+            cases = [yaml.safe_load(files[name]) | {"checkpoint": 0} for files in (found, expected)]
+            assert cases[0] == cases[1]
+        else:
             assert found[name] == expected[name], name
     return done
 
@@ -127,12 +147,7 @@ def test_a_chain_of_short_limits_always_gets_further(knitsim, job):
 
 
 @pytest.mark.parametrize(
-    ("number", "ranks"),
-    [
-        (signal.SIGUSR1, 2),
-        (signal.SIGTERM, 1),
-        pytest.param(signal.SIGINT, 1, marks=pytest.mark.long),
-    ],
+    ("number", "ranks"), [(signal.SIGUSR1, 2), long(signal.SIGTERM, 1), long(signal.SIGINT, 1)]
 )
 def test_a_signal_to_any_rank_stops_a_run_that_goes_on_later(knitsim, job, number, ranks):
     out = knitsim.folder / "out"
@@ -181,7 +196,7 @@ def test_a_finished_job_makes_no_trial_again(knitsim, job):
     assert not runs_begun(knitsim(*job.into(out, "--resume", *AT_ONCE)))
 
 
-@pytest.mark.parametrize("damage", ["a bit", "the last lines", "everything"])
+@pytest.mark.parametrize("damage", ["a bit", long("the last lines"), long("everything")])
 def test_a_damaged_journal_is_warned_of_and_made_good(knitsim, job, stopped, damage):
     out = shutil.copytree(stopped, knitsim.folder / "out")
     *lines, trial, end = (out / JOURNAL).read_bytes().splitlines(keepends=True)
@@ -217,6 +232,46 @@ def test_a_changed_job_is_refused_by_name_and_nothing_is_touched(knitsim, job, s
     write_chart(knitsim.folder / f"{job.words[0]}.png", ["k" * 6] * 7)
     assert refusal("--resume", ranks=2).count("chart.size was [6, 6]") == 1
     assert contents(out) == before
+
+
+def test_a_run_with_no_good_checkpoint_can_be_repeated_alone(knitsim, job, stopped):
+    out = shutil.copytree(stopped, knitsim.folder / "out")
+    (*_, folder) = sorted(out.rglob("checkpoints"))
+    for path in checkpoints(folder.parent):
+        os.truncate(path, 100)
+    assert "delete only this run's" in knitsim(*job.into(out, "--resume"), expect=4).stderr
+    shutil.rmtree(folder)
+    assert_finishes_alike(knitsim, job, out)
+
+
+@pytest.mark.long
+def test_a_fit_that_widens_is_stopped_after_every_few_trials(knitsim):
+    """Such a fit goes on past a trial that fails, but must not go on past a stop."""
+    (knitsim.folder / "dense.csv").write_text("wales_per_10cm,courses_per_10cm\n22.5,30\n")
+    job = Job(("calibrate", write_case(knitsim.folder, ["k"]), "dense.csv"), knitsim.folder / "fit")
+    job.stdout = knitsim(*job.into(job.folder)).stdout
+    assert len(knitsim.json(*job.into(job.folder, "--resume"))["parameters"]) > 2
+    out, counts = knitsim.folder / "out", [0]
+    while knitsim(*job.into(out, "--resume", *AT_ONCE), expect=None).returncode == 75:
+        assert trials(out) > counts[-1] and not (out / "yarn.yaml").exists()
+        counts.append(trials(out))
+    assert len(counts) > 20
+    assert_finishes_alike(knitsim, job, out)
+
+
+@pytest.mark.long
+def test_programs_are_resumed_and_a_changed_one_is_refused(knitsim):
+    for name in "wedge.k", "wedge.yaml":
+        shutil.copy(ROOT / "inputs/programs" / name, knitsim.folder)
+    (knitsim.folder / "swatches.csv").write_text("wales_per_10cm\n20\n")
+    flags = ("--fit", "stitch_length", "--rounds", "2", "--set", "solver.tolerance_scale=10")
+    job = Job(("calibrate", "wedge.yaml", "swatches.csv", *flags), knitsim.folder / "fit")
+    job.stdout = knitsim(*job.into(job.folder)).stdout
+    out = knitsim.folder / "out"
+    stop_in_a_run(knitsim, job, out, signal.SIGUSR1, ranks=3)
+    other = f"program.file={ROOT / 'inputs/programs/milano.k'}"
+    assert "program or case" in knitsim(*job.into(out, "--resume", "--set", other), expect=2).stderr
+    assert_finishes_alike(knitsim, job, out, ranks=2)
 
 
 def test_results_without_a_journal_are_not_replaced(knitsim, job):
