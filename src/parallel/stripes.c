@@ -1,32 +1,45 @@
 /* Every rank knows who owns each block, so no message needs announcing. In a round each writer
- * gathers one stripe, which bounds the memory. */
+ * gathers one stripe, which bounds the memory. The writers start at different places, or all would
+ * wait for the few ranks that hold one part of the array. */
 #include "parallel/stripes.h"
 
-#include "parallel/wire.h"
+#include <stdlib.h>
 
-typedef struct dealer {
-    const ks_striping *striping;
-    const ks_block_array *array;
-    ks_team *team;
-    int next_owned; /* the first of this rank's blocks that has not been sent whole */
-    size_t sent;    /* bytes of this rank's share */
-    char *outgoing; /* of this round */
-    char *stripe;
-    MPI_Request *requests;
-    int request_count;
-} dealer;
+#include "parallel/wire.h"
 
 /* Bytes of the file. */
 typedef struct span {
     int64_t begin, end;
 } span;
 
+/* What one run of this rank's blocks has in one stripe. */
+typedef struct piece {
+    span bytes;
+    int64_t round;
+    size_t place; /* in this rank's share */
+    int taker;
+} piece;
+
+typedef struct dealer {
+    ks_striping striping;
+    const ks_block_array *array;
+    ks_team *team;
+    span all, whole; /* the array, and its whole stripes */
+    int64_t rounds;  /* for the whole stripes. Two more follow, for the head and the tail */
+    piece *pieces;
+    size_t piece_count, piece_capacity, pieces_sent;
+    char *outgoing, *stripe;
+    MPI_Request *requests;
+    int request_count;
+    ks_pool pool;
+} dealer;
+
 static int64_t lesser(int64_t a, int64_t b) {
     return a < b ? a : b;
 }
 
-static span overlap(span a, span b) {
-    return (span){a.begin > b.begin ? a.begin : b.begin, lesser(a.end, b.end)};
+static int64_t size_of(span bytes) {
+    return bytes.end - bytes.begin;
 }
 
 static span span_of(const ks_block_array *array, int first_block, int end_block) {
@@ -38,132 +51,158 @@ static int rank_of_writer(const ks_striping *striping, const ks_team *team, int6
     return (int)(writer * team->size / striping->writers);
 }
 
+/* This rank's number among the writers, if it is one. */
+static int64_t nearest_writer(const ks_striping *striping, const ks_team *team) {
+    return ((int64_t)team->rank * striping->writers + team->size - 1) / team->size;
+}
+
 bool ks_is_writer(const ks_striping *striping, const ks_team *team) {
-    const int64_t nearest = ((int64_t)team->rank * striping->writers + team->size - 1) / team->size;
-    return rank_of_writer(striping, team, nearest) == team->rank;
+    return rank_of_writer(striping, team, nearest_writer(striping, team)) == team->rank;
 }
 
-static span stripe_from(const dealer *deal, int64_t begin, int64_t end) {
-    const int64_t size = deal->striping->size;
-    return (span){begin, lesser((begin / size + 1) * size, end)};
+static int64_t head_start(const dealer *deal, int64_t writer) {
+    return writer * deal->rounds / deal->striping.writers;
 }
 
-static int taker_of(const dealer *deal, span stripe) {
-    const ks_striping *striping = deal->striping;
-    const bool whole = stripe.end - stripe.begin == striping->size;
-    return rank_of_writer(striping, deal->team,
-                          whole ? stripe.begin / striping->size % striping->writers : 0);
+/* From `begin` to `end`, or to the end of its stripe. */
+static piece piece_from(const dealer *deal, int64_t begin, int64_t end, size_t place) {
+    const int64_t size = deal->striping.size;
+    piece part = {{begin, lesser((begin / size + 1) * size, end)}, .place = place};
+    if (begin < deal->whole.begin || begin >= deal->whole.end) {
+        part.round = deal->rounds + (begin >= deal->whole.begin);
+        return part;
+    }
+    const int64_t writer = begin / size % deal->striping.writers;
+    const int64_t turn = (begin - deal->whole.begin) / size / deal->striping.writers;
+    part.round = (turn + deal->rounds - head_start(deal, writer)) % deal->rounds;
+    part.taker = rank_of_writer(&deal->striping, deal->team, writer);
+    return part;
 }
 
-static bool has_points(const ks_layout *layout, int block) {
-    return layout->first_id[block + 1] > layout->first_id[block];
+/* The stripe that this rank gathers in a round, which may be empty. */
+static span stripe_in(const dealer *deal, int64_t round) {
+    const int64_t size = deal->striping.size;
+    const int64_t writers = deal->striping.writers;
+    if (round >= deal->rounds) {
+        const span ends[] = {{deal->all.begin, deal->whole.begin},
+                             {deal->whole.end, deal->all.end}};
+        return deal->team->rank == 0 ? ends[round - deal->rounds] : (span){0, 0};
+    }
+    const int64_t writer = nearest_writer(&deal->striping, deal->team);
+    const int64_t first = (writer + writers - deal->whole.begin / size % writers) % writers;
+    const int64_t turn = (round + head_start(deal, writer)) % deal->rounds;
+    const int64_t begin = deal->whole.begin + (first + turn * writers) * size;
+    const bool takes = ks_is_writer(&deal->striping, deal->team) && begin < deal->whole.end;
+    return (span){begin, begin + (takes ? size : 0)};
+}
+
+static int by_round(const void *a, const void *b) {
+    const piece *p = a;
+    const piece *q = b;
+    const int64_t order =
+        p->round != q->round ? p->round - q->round : p->bytes.begin - q->bytes.begin;
+    return (order > 0) - (order < 0);
+}
+
+/* A failure stays in the pool. */
+static void cut_pieces(dealer *deal) {
+    const ks_layout *layout = deal->array->layout;
+    size_t place = 0;
+    for (int k = 0, end; k < layout->owned_count; k = end) {
+        end = ks_owned_run_end(layout, k);
+        span run = span_of(deal->array, layout->owned[k], layout->owned[end - 1] + 1);
+        while (size_of(run) > 0 &&
+               KS_RESERVE(&deal->pool, deal->pieces, deal->piece_capacity, deal->piece_count + 1)) {
+            const piece part = piece_from(deal, run.begin, run.end, place);
+            deal->pieces[deal->piece_count++] = part;
+            place += (size_t)size_of(part.bytes);
+            run.begin = part.bytes.end;
+        }
+    }
+    if (deal->piece_count > 0) {
+        qsort(deal->pieces, deal->piece_count, sizeof *deal->pieces, by_round);
+    }
+}
+
+static void make_room(dealer *deal) {
+    int64_t most = 0;
+    int64_t in_round = 0;
+    for (size_t i = 0; i < deal->piece_count; i++) {
+        const piece *part = &deal->pieces[i];
+        in_round = i > 0 && part[-1].round == part->round ? in_round : 0;
+        in_round += part->taker != deal->team->rank ? size_of(part->bytes) : 0;
+        most = in_round > most ? in_round : most;
+    }
+    const int64_t stripe = ks_is_writer(&deal->striping, deal->team) ? deal->striping.size : 0;
+    const int64_t received =
+        lesser(deal->array->layout->block_count, stripe / deal->array->row_size + 2);
+    deal->outgoing = KS_NEW(&deal->pool, char, most);
+    deal->stripe = KS_NEW(&deal->pool, char, lesser(stripe, size_of(deal->all)));
+    deal->requests = KS_NEW(&deal->pool, MPI_Request, (size_t)received + deal->piece_count);
 }
 
 /* One message for each run of blocks that a rank owns, cut as ks_owned_run_end cuts them. */
 static void post_receives(dealer *deal, span stripe) {
     const ks_block_array *array = deal->array;
     const ks_layout *layout = array->layout;
-    int block = ks_block_of_row(array->first_row, layout->block_count,
-                                (stripe.begin - array->offset) / array->row_size);
-    for (int end; span_of(array, block, block).begin < stripe.end; block = end) {
+    for (int64_t begin = stripe.begin, end; begin < stripe.end; begin = end) {
+        int block = ks_block_of_row(array->first_row, layout->block_count,
+                                    (begin - array->offset) / array->row_size);
         const int owner = layout->owner[block];
-        end = block + 1;
-        while (span_of(array, block, end).end < stripe.end && layout->owner[end] == owner &&
-               has_points(layout, end)) {
-            end++;
-        }
-        const span piece = overlap(span_of(array, block, end), stripe);
-        if (piece.end > piece.begin && owner != deal->team->rank) {
-            MPI_Irecv(deal->stripe + (piece.begin - stripe.begin), (int)(piece.end - piece.begin),
-                      MPI_BYTE, owner, KS_STRIPE_TAG, deal->team->comm,
-                      &deal->requests[deal->request_count++]);
+        do {
+            end = lesser(span_of(array, block, block + 1).end, stripe.end);
+            block++;
+        } while (end < stripe.end && layout->owner[block] == owner &&
+                 layout->first_id[block + 1] > layout->first_id[block]);
+        if (owner != deal->team->rank) {
+            MPI_Irecv(deal->stripe + (begin - stripe.begin), (int)(end - begin), MPI_BYTE, owner,
+                      KS_STRIPE_TAG, deal->team->comm, &deal->requests[deal->request_count++]);
         }
     }
 }
 
-/* Returns the room that is left for this round's messages. */
-static char *send_pieces(dealer *deal, span stripe, char *room) {
+static void send_pieces(dealer *deal, int64_t round, span stripe) {
     const ks_block_array *array = deal->array;
-    const ks_layout *layout = array->layout;
-    const int taker = taker_of(deal, stripe);
-    while (deal->next_owned < layout->owned_count) {
-        const int end = ks_owned_run_end(layout, deal->next_owned);
-        const span run =
-            span_of(array, layout->owned[deal->next_owned], layout->owned[end - 1] + 1);
-        const span piece = overlap(run, stripe);
-        const size_t size = piece.end > piece.begin ? (size_t)(piece.end - piece.begin) : 0;
-        if (size > 0 && taker == deal->team->rank) {
-            array->read(array->data, deal->sent, size, deal->stripe + (piece.begin - stripe.begin));
-        } else if (size > 0) {
-            array->read(array->data, deal->sent, size, room);
-            MPI_Isend(room, (int)size, MPI_BYTE, taker, KS_STRIPE_TAG, deal->team->comm,
+    char *room = deal->outgoing;
+    while (deal->pieces_sent < deal->piece_count &&
+           deal->pieces[deal->pieces_sent].round == round) {
+        const piece *part = &deal->pieces[deal->pieces_sent++];
+        const size_t size = (size_t)size_of(part->bytes);
+        if (part->taker == deal->team->rank) {
+            array->read(array->data, part->place, size,
+                        deal->stripe + (part->bytes.begin - stripe.begin));
+        } else {
+            array->read(array->data, part->place, size, room);
+            MPI_Isend(room, (int)size, MPI_BYTE, part->taker, KS_STRIPE_TAG, deal->team->comm,
                       &deal->requests[deal->request_count++]);
             ks_count_message(deal->team, size);
             room += size;
         }
-        deal->sent += size;
-        if (run.end > stripe.end) {
-            break;
-        }
-        deal->next_owned = end;
     }
-    return room;
-}
-
-/* Returns the stripe that this rank has gathered, which may be empty. */
-static span deal_round(dealer *deal, span round) {
-    span taken = {0, 0};
-    char *room = deal->outgoing;
-    deal->request_count = 0;
-    for (span stripe = {0, round.begin}; stripe.end < round.end;) {
-        stripe = stripe_from(deal, stripe.end, round.end);
-        if (taker_of(deal, stripe) == deal->team->rank) {
-            taken = stripe;
-            post_receives(deal, stripe);
-        }
-        room = send_pieces(deal, stripe, room);
-    }
-    ks_wait_for(deal->team, deal->requests, deal->request_count);
-    return taken;
-}
-
-/* A part stripe has a round to itself. */
-static span round_from(const dealer *deal, int64_t begin, int64_t end) {
-    const int64_t size = deal->striping->size;
-    const int64_t whole = lesser((end - begin) / size, deal->striping->writers);
-    return begin % size == 0 && whole > 0 ? (span){begin, begin + whole * size}
-                                          : stripe_from(deal, begin, end);
-}
-
-static void make_room(dealer *deal, span all, ks_pool *pool) {
-    const ks_striping *striping = deal->striping;
-    const ks_layout *layout = deal->array->layout;
-    int64_t share = 0;
-    for (int k = 0; deal->team->size > 1 && k < layout->owned_count; k++) {
-        const span block = span_of(deal->array, layout->owned[k], layout->owned[k] + 1);
-        share += block.end - block.begin;
-    }
-    const int64_t stripe = ks_is_writer(striping, deal->team) ? striping->size : 0;
-    const int64_t received = lesser(layout->block_count, stripe / deal->array->row_size + 2);
-    deal->outgoing = KS_NEW(pool, char, lesser(share, striping->size * striping->writers));
-    deal->stripe = KS_NEW(pool, char, lesser(stripe, all.end - all.begin));
-    deal->requests = KS_NEW(pool, MPI_Request, received + layout->owned_count + striping->writers);
 }
 
 bool ks_stripes_deal(const ks_striping *striping, const ks_block_array *array,
                      ks_stripe_taker *take, void *context, ks_error *error) {
-    const span all = span_of(array, 0, array->layout->block_count);
-    dealer deal = {.striping = striping, .array = array, .team = array->layout->team};
-    ks_pool pool = {0};
-    make_room(&deal, all, &pool);
-    const bool ok = ks_team_agree(deal.team, ks_pool_check(&pool, error), error);
-    for (span round = {0, all.begin}; ok && round.end < all.end;) {
-        round = round_from(&deal, round.end, all.end);
-        const span taken = deal_round(&deal, round);
-        if (taken.end > taken.begin) {
-            take(context, taken.begin, deal.stripe, (size_t)(taken.end - taken.begin));
+    const int64_t size = striping->size;
+    dealer deal = {*striping, array, array->layout->team,
+                   .all = span_of(array, 0, array->layout->block_count)};
+    deal.whole.begin = lesser((deal.all.begin + size - 1) / size * size, deal.all.end);
+    const int64_t stripes = (deal.all.end - deal.whole.begin) / size;
+    deal.whole.end = deal.whole.begin + stripes * size;
+    deal.rounds = (stripes + striping->writers - 1) / striping->writers;
+    cut_pieces(&deal);
+    make_room(&deal);
+    const bool ok = ks_team_agree(deal.team, ks_pool_check(&deal.pool, error), error);
+    for (int64_t round = 0; ok && round < deal.rounds + 2; round++) {
+        const span stripe = stripe_in(&deal, round);
+        deal.request_count = 0;
+        post_receives(&deal, stripe);
+        send_pieces(&deal, round, stripe);
+        ks_wait_for(deal.team, deal.requests, deal.request_count);
+        if (size_of(stripe) > 0) {
+            take(context, stripe.begin, deal.stripe, (size_t)size_of(stripe));
         }
     }
-    ks_pool_release(&pool);
+    ks_pool_release(&deal.pool);
     return ok;
 }

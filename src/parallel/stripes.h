@@ -26,8 +26,8 @@ typedef struct ks_block_array {
 
 typedef void ks_stripe_taker(void *context, int64_t offset, const void *bytes, size_t size);
 
-/* Collective, and a failure is agreed. Each writer takes its stripes in ascending order. Rank 0
- * takes the part stripes at the array's two ends, which it shares with what lies beside it. */
+/* Collective, and a failure is agreed. Rank 0 takes the part stripes at the array's two ends, which
+ * it shares with what lies beside it. */
 bool ks_stripes_deal(const ks_striping *striping, const ks_block_array *array,
                      ks_stripe_taker *take, void *context, ks_error *error);
 
