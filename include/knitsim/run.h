@@ -50,9 +50,14 @@ typedef struct ks_case_report {
     int64_t blocks;
     int idle_ranks;
     int64_t least_rank_stitches, most_rank_stitches;
-    double memory_bytes;      /* at the peak, summed over the ranks */
-    double rank_memory_bytes; /* of the fullest rank */
-    uint64_t reserved[8];
+    double memory_bytes;        /* at the peak, summed over the ranks */
+    double rank_memory_bytes;   /* of the fullest rank */
+    double disk_bytes;          /* the most that the folder holds at once, if the run is stopped */
+    double finished_disk_bytes; /* what a run that is never stopped leaves */
+    double seconds;             /* a rough guide, which assumes that many force evaluations */
+    int64_t force_evaluations;
+    int64_t suggested_ranks; /* the most that are still used well */
+    uint64_t reserved[3];
 } ks_case_report;
 
 /* Refuses what a run on `ranks` ranks would refuse of the case. Builds no yarn; needs no MPI. */

@@ -72,6 +72,17 @@ def read_loops(
     ]
 
 
+def check_case(
+    case: str | os.PathLike[str],
+    *overrides: str,
+    ranks: int = 1,
+    knitsim: str | os.PathLike[str] = "knitsim",
+) -> dict[str, Any]:
+    """What `knitsim check --json` reports: the stitches, memory, disk, time and ranks of a run."""
+    options = ["--json", f"--ranks={ranks}", *(f"--set={o}" for o in overrides)]
+    return dict(json.loads(_ask(knitsim, "check", Path(case).absolute(), *options)))
+
+
 def draft_case(
     design: str | os.PathLike[str], *, knitsim: str | os.PathLike[str] = "knitsim"
 ) -> str:

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/json.h"
 #include "cli/cli.h"
@@ -33,7 +34,23 @@ static void print_json(const ks_case *the_case, int ranks, const ks_case_report 
     ks_json_end_object(&json);
     ks_json_integer(&json, "memory_bytes", (int64_t)report->memory_bytes);
     ks_json_integer(&json, "rank_memory_bytes", (int64_t)report->rank_memory_bytes);
+    ks_json_integer(&json, "disk_bytes", (int64_t)report->disk_bytes);
+    ks_json_integer(&json, "finished_disk_bytes", (int64_t)report->finished_disk_bytes);
+    ks_json_number(&json, "seconds", round(report->seconds * 10) / 10);
+    ks_json_integer(&json, "force_evaluations", report->force_evaluations);
+    ks_json_integer(&json, "suggested_ranks", report->suggested_ranks);
     ks_json_end_object(&json);
+}
+
+static void print_time(const ks_case_report *report) {
+    static const struct {
+        const char *name;
+        double seconds;
+    } UNITS[] = {{"s", 1}, {"min", 60}, {"h", 3600}};
+    const int unit = (report->seconds >= 90) + (report->seconds >= 90 * 60);
+    const double time = report->seconds / UNITS[unit].seconds;
+    printf("Time:      roughly %.*f %s, if it takes %" PRId64 " force evaluations\n", time < 10,
+           time, UNITS[unit].name, report->force_evaluations);
 }
 
 static void print_text(const ks_case *the_case, int ranks, const ks_case_report *report) {
@@ -56,6 +73,12 @@ static void print_text(const ks_case *the_case, int ranks, const ks_case_report 
     printf("Memory:    about %s in all, and %s on the fullest rank\n",
            ks_bytes_text_of(report->memory_bytes).text,
            ks_bytes_text_of(report->rank_memory_bytes).text);
+    printf("Disk:      about %s when finished, and up to %s with checkpoints on the way\n",
+           ks_bytes_text_of(report->finished_disk_bytes).text,
+           ks_bytes_text_of(report->disk_bytes).text);
+    print_time(report);
+    printf("Ranks:     %" PRId64 " suggested; more would often be waiting\n",
+           report->suggested_ranks);
 }
 
 static bool run(cli_call *call, ks_error *error) {
@@ -75,7 +98,7 @@ static bool run(cli_call *call, ks_error *error) {
 const cli_command cli_command_check = {
     .name = "check",
     .operands = "CASE",
-    .summary = "Validate a case, and show its stitches, yarn, partition and memory",
+    .summary = "Validate a case, and show its stitches, yarn, partition, memory, disk and time",
     .description = "It builds no yarn, so a fabric of any size can be checked on a laptop.",
     .options = {{.name = "--ranks", .value = "N", .help = "plan for a run on N ranks"},
                 CLI_JSON,

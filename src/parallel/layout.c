@@ -44,12 +44,9 @@ static bool share_blocks(ks_layout *layout, ks_block_point_counter *count, const
     }
     ks_team_add_integers(team, points, blocks);
 
-    bool ok =
-        team->rank != 0 || ks_partition(&layout->grid, points, team->size, layout->owner, error);
-    if (!ks_team_agree(team, ok, error)) {
+    if (!ks_partition(team, &layout->grid, points, team->size, layout->owner, error)) {
         return false;
     }
-    ks_team_broadcast(team, layout->owner, blocks * sizeof *layout->owner);
     for (size_t block = 0; block < blocks; block++) {
         layout->first_id[block + 1] += layout->first_id[block];
     }

@@ -27,9 +27,12 @@ int ks_grid_block_count(const ks_grid *grid);
 int ks_grid_block_at(const ks_grid *grid, int column, int row);
 ks_cell_range ks_grid_block_cells(const ks_grid *grid, int block);
 
-/* Splits the blocks among `parts` by METIS, balancing `weight`. Serial. Parts may be empty. */
-bool ks_partition(const ks_grid *grid, const int64_t *weight, int parts, int *owner,
+/* Collective, and agreed. Splits the blocks among `parts` by METIS, balancing `weight`. Parts may
+ * be empty. Many parts are made in groups, which the ranks share; any team gives the same answer.
+ */
+bool ks_partition(ks_team *team, const ks_grid *grid, const int64_t *weight, int parts, int *owner,
                   ks_error *error);
+int ks_partition_groups(int parts);
 
 typedef struct ks_layout {
     ks_team *team;

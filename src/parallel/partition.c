@@ -1,9 +1,13 @@
 #include <string.h>
 
+#include "base/vec3.h"
 #include "parallel/block_graph.h"
 #include "parallel/layout.h"
 
-enum { SIDES = 4, SMALL_GRAPH = 20000, LARGE_GRAPH = 100000, LEAST_MERGED_BLOCKS_A_PART = 16 };
+enum { SIDES = 4, LARGE_GRAPH = 30000, LEAST_MERGED_BLOCKS_A_PART = 16, MOST_TRIES = 8 };
+
+/* From this many parts on, they are made in groups. */
+enum { MANY_PARTS = 256 };
 
 /* For each cell of a block's border. Cells reach further up than across, and cuts along the columns
  * share out the first and last rows, which settle last. */
@@ -76,7 +80,8 @@ static bool cut(ks_block_graph *graph, idx_t parts, ks_error *error) {
     idx_t options[METIS_NOPTIONS];
     METIS_SetDefaultOptions(options);
     options[METIS_OPTION_SEED] = 1;
-    options[METIS_OPTION_NCUTS] = graph->vertex_count < SMALL_GRAPH ? 8 : 1;
+    options[METIS_OPTION_NCUTS] =
+        (idx_t)ks_clamp(2.0 * LARGE_GRAPH / 3 / graph->vertex_count, 1, MOST_TRIES);
     idx_t constraints = 1;
     idx_t cut_length = 0;
     /* Bisection balances to 0.1% a level; the k-way method allows 3%. */
@@ -114,13 +119,22 @@ static int merged_block(const ks_grid *grid, const ks_grid *merged, int block) {
     return ks_grid_block_at(merged, cells.column, cells.row);
 }
 
-/* METIS is serial and every rank waits for it, so it gets a large grid's blocks in fours. */
-static bool cut_in_fours(ks_block_graph *graph, const ks_grid *grid, const int64_t *weight,
-                         const idx_t *vertex_of, int parts, ks_pool *pool, ks_error *error) {
+/* METIS is serial and every rank waits for it, so it gets a large grid's blocks merged in squares.
+ * Its time then grows with the parts, and not with the fabric. */
+static int merging_side(int64_t blocks, int parts) {
+    int side = 1;
+    for (; blocks > LARGE_GRAPH && blocks / 4 / parts >= LEAST_MERGED_BLOCKS_A_PART; blocks /= 4) {
+        side *= 2;
+    }
+    return side;
+}
+
+static bool cut_merged(ks_block_graph *graph, const ks_grid *grid, const int64_t *weight,
+                       const idx_t *vertex_of, int parts, ks_pool *pool, ks_error *error) {
     const int blocks = ks_grid_block_count(grid);
     ks_grid merged = *grid;
-    merged.block_columns *= 2;
-    merged.block_rows *= 2;
+    merged.block_columns *= merging_side(graph->vertex_count, parts);
+    merged.block_rows *= merging_side(graph->vertex_count, parts);
     int64_t *merged_weight = KS_NEW(pool, int64_t, ks_grid_block_count(&merged));
     for (int block = 0; merged_weight != NULL && block < blocks; block++) {
         merged_weight[merged_block(grid, &merged, block)] += weight[block];
@@ -141,7 +155,7 @@ static bool cut_in_fours(ks_block_graph *graph, const ks_grid *grid, const int64
     return true;
 }
 
-bool ks_partition(const ks_grid *grid, const int64_t *weight, int parts, int *owner,
+static bool split(const ks_grid *grid, const int64_t *weight, int parts, int *owner,
                   ks_error *error) {
     int blocks = ks_grid_block_count(grid);
     if (parts == 1) { /* which METIS cannot do */
@@ -153,9 +167,8 @@ bool ks_partition(const ks_grid *grid, const int64_t *weight, int parts, int *ow
     idx_t *vertex_of = NULL;
     bool ok = create_graph(&graph, grid, weight, &vertex_of, &pool, error);
     if (ok) {
-        bool large = graph.vertex_count > LARGE_GRAPH &&
-                     graph.vertex_count / 4 / parts >= LEAST_MERGED_BLOCKS_A_PART;
-        ok = (large ? cut_in_fours(&graph, grid, weight, vertex_of, parts, &pool, error)
+        bool large = merging_side(graph.vertex_count, parts) > 1;
+        ok = (large ? cut_merged(&graph, grid, weight, vertex_of, parts, &pool, error)
                     : cut(&graph, parts, error)) &&
              ks_block_graph_balance(&graph, parts, &pool, error);
     }
@@ -167,4 +180,57 @@ bool ks_partition(const ks_grid *grid, const int64_t *weight, int parts, int *ow
     }
     ks_pool_release(&pool);
     return ok;
+}
+
+/* As near the square root as divides the parts evenly. */
+int ks_partition_groups(int parts) {
+    int groups = parts >= MANY_PARTS ? (int)sqrt(parts) : 1;
+    while (parts % groups != 0) {
+        groups--;
+    }
+    return groups;
+}
+
+/* On entry `owner` holds each block's group. */
+static bool split_groups(ks_team *team, const ks_grid *grid, const int64_t *weight, int groups,
+                         int parts_a_group, int *owner, ks_error *error) {
+    const int blocks = ks_grid_block_count(grid);
+    ks_pool pool = {0};
+    int64_t *part_in_group = KS_NEW(&pool, int64_t, blocks);
+    int64_t *own_weight = KS_NEW(&pool, int64_t, blocks);
+    int *own_parts = KS_NEW(&pool, int, blocks);
+    bool ok = ks_pool_check(&pool, error);
+    for (int group = 0; ok && group < groups; group++) {
+        if ((int64_t)group * team->size / groups != team->rank) {
+            continue;
+        }
+        for (int block = 0; block < blocks; block++) {
+            own_weight[block] = owner[block] == group ? weight[block] : 0;
+        }
+        ok = split(grid, own_weight, parts_a_group, own_parts, error);
+        for (int block = 0; block < blocks; block++) {
+            part_in_group[block] += owner[block] == group ? own_parts[block] : 0;
+        }
+    }
+    ok = ks_team_agree(team, ok, error);
+    if (ok) {
+        ks_team_add_integers(team, part_in_group, (size_t)blocks);
+        for (int block = 0; block < blocks; block++) {
+            owner[block] = owner[block] * parts_a_group + (int)part_in_group[block];
+        }
+    }
+    ks_pool_release(&pool);
+    return ok;
+}
+
+bool ks_partition(ks_team *team, const ks_grid *grid, const int64_t *weight, int parts, int *owner,
+                  ks_error *error) {
+    const int groups = ks_partition_groups(parts);
+    const bool ok =
+        team->rank != 0 || split(grid, weight, groups > 1 ? groups : parts, owner, error);
+    if (!ks_team_agree(team, ok, error)) {
+        return false;
+    }
+    ks_team_broadcast(team, owner, (size_t)ks_grid_block_count(grid) * sizeof *owner);
+    return groups == 1 || split_groups(team, grid, weight, groups, parts / groups, owner, error);
 }

@@ -20,7 +20,8 @@ ks_status ks_check(const ks_case *the_case, int ranks, ks_case_report *report, k
 
 bool ks_study_fits(ks_team *team, const ks_case *the_case, ks_error *error) {
     ks_case_report report = {0};
-    bool ok = team->rank != 0 || ks_check(the_case, team->size, &report, error) == KS_OK;
+    bool ok = team->rank != 0 || (ks_case_require_fabric(the_case, error) &&
+                                  ks_study_vet(the_case, team->size, &report, error));
     if (!ks_team_agree(team, ok, error)) {
         return false;
     }

@@ -1,10 +1,8 @@
 #include "study/check.h"
 
 #include "graph/numbering.h"
-#include "machine/loop_table.h"
-#include "solve/dynamics.h"
-#include "solve/minimizer.h"
 #include "start/scene_setup.h"
+#include "study/forecast.h"
 
 /* In core diameters. A shorter loop cannot close round two legs without crushing them. */
 static const double SHORTEST_LOOP = 13;
@@ -12,9 +10,6 @@ static const double WIDEST_SPHERE_SPACING = 0.45;
 
 /* In diameters. The first is for a compressible yarn, which no needle could draw much tighter. */
 static const double SHORTEST_SOFT_LOOP = 6, LONGEST_LOOP = 100;
-
-/* Measured peaks: a process before it holds any fabric, and the model for each control point. */
-static const double RANK_BYTES = 28e6, MODEL_BYTES = 135, MASS_BYTES = 160;
 
 double ks_shortest_stitch(const ks_yarn_settings *yarn) {
     return ks_max(SHORTEST_LOOP * yarn->core_diameter,
@@ -205,7 +200,8 @@ static bool share_blocks(const ks_graph *graph, const ks_grid *grid, int ranks,
     for (int block = 0; block < blocks; block++) {
         stitches[block] = stitches_in(graph, ks_grid_block_cells(grid, block));
     }
-    if (!ks_partition(grid, stitches, ranks, owner, error)) {
+    ks_team alone = ks_team_alone();
+    if (!ks_partition(&alone, grid, stitches, ranks, owner, error)) {
         return false;
     }
     for (int block = 0; block < blocks; block++) {
@@ -213,8 +209,7 @@ static bool share_blocks(const ks_graph *graph, const ks_grid *grid, int ranks,
             stitches[block] - floats_in(graph, ks_grid_block_cells(grid, block));
     }
     report->blocks = blocks;
-    report->block_wales = grid->block_columns;
-    report->block_courses = grid->block_rows;
+    report->most_rank_stitches = 0;
     report->least_rank_stitches = report->stitches;
     for (int rank = 0; rank < ranks; rank++) {
         report->idle_ranks += shares[rank] == 0;
@@ -226,42 +221,46 @@ static bool share_blocks(const ks_graph *graph, const ks_grid *grid, int ranks,
     return true;
 }
 
-static void estimate_memory(const ks_case *the_case, int ranks, double points_a_stitch,
-                            ks_case_report *report) {
-    const ks_settings *s = &the_case->settings;
-    double solver = s->solver.method == KS_MINIMIZE
-                        ? KS_MINIMIZER_BYTES_PER_POINT
-                        : MASS_BYTES + (double)ks_dynamics_bytes_per_point(s->solver.integrator);
-    double per_stitch = (MODEL_BYTES + solver) * points_a_stitch;
-    double per_rank =
-        RANK_BYTES + (double)the_case->chart.tile_wales * the_case->chart.tile_courses;
-    /* The ranks of a node share the table. */
-    double table = the_case->chart.loops != NULL ? (double)the_case->chart.loops->size : 0;
-    report->memory_bytes = ranks * per_rank + table + per_stitch * (double)report->stitches;
-    report->rank_memory_bytes =
-        per_rank + table / ranks + per_stitch * (double)report->most_rank_stitches;
-}
-
-bool ks_study_check(const ks_case *the_case, int ranks, ks_case_report *report, ks_error *error) {
-    ks_graph graph = ks_graph_of(the_case);
-    ks_grid grid = ks_graph_grid(&graph, the_case->settings.block);
-    *report = (ks_case_report){0};
+static bool vet(const ks_case *the_case, int ranks, ks_case_report *report, double *points,
+                ks_error *error) {
+    const ks_graph graph = ks_graph_of(the_case);
+    const ks_grid grid = ks_graph_grid(&graph, the_case->settings.block);
+    *report = (ks_case_report){.block_wales = grid.block_columns, .block_courses = grid.block_rows};
     if (!ks_check_yarn_fits(&the_case->settings, &the_case->chart, error) ||
         !ks_check_resolution(&the_case->settings, &the_case->chart, error) ||
         (the_case->chart.loops == NULL && !ks_chart_check(&graph, error))) {
         return ks_fail(error, error->status, "%s: %s", the_case->path, error->message);
     }
-    double points_a_stitch = the_case->settings.model.segments;
     if (the_case->chart.loops != NULL) {
-        const int64_t points = count_loops(&graph, report);
-        points_a_stitch = (double)points / (double)report->stitches;
+        *points = (double)count_loops(&graph, report);
     } else {
         count_zones(&the_case->chart, report);
+        *points = (double)report->stitches * the_case->settings.model.segments;
+    }
+    report->most_rank_stitches = ks_fullest_share(report, ranks);
+    ks_forecast_memory(the_case, ranks, *points, report);
+    return true;
+}
+
+bool ks_study_vet(const ks_case *the_case, int ranks, ks_case_report *report, ks_error *error) {
+    double points = 0;
+    return vet(the_case, ranks, report, &points, error);
+}
+
+bool ks_study_check(const ks_case *the_case, int ranks, ks_case_report *report, ks_error *error) {
+    double points = 0;
+    if (!vet(the_case, ranks, report, &points, error)) {
+        return false;
+    }
+    const ks_graph graph = ks_graph_of(the_case);
+    const ks_grid grid = ks_graph_grid(&graph, the_case->settings.block);
+    if (the_case->chart.loops == NULL) {
         correct_yarn_lengths(&graph, report);
     }
     ks_pool pool = {0};
     bool ok = share_blocks(&graph, &grid, ranks, report, &pool, error);
     ks_pool_release(&pool);
-    estimate_memory(the_case, ranks, points_a_stitch, report);
+    ks_forecast_memory(the_case, ranks, points, report);
+    ks_forecast_time_and_disk(the_case, ranks, points, report);
     return ok;
 }

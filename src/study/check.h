@@ -8,6 +8,9 @@
 /* On the calling process alone. */
 bool ks_study_check(const ks_case *the_case, int ranks, ks_case_report *report, ks_error *error);
 
+/* Its refusals, with only the stitches and the memory reported: all that a run must wait for. */
+bool ks_study_vet(const ks_case *the_case, int ranks, ks_case_report *report, ks_error *error);
+
 /* The shortest stitch that a yarn can be knitted into, and the longest that the model resolves. */
 double ks_shortest_stitch(const ks_yarn_settings *yarn);
 double ks_longest_stitch(const ks_yarn_settings *yarn);

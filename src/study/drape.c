@@ -56,7 +56,7 @@ static bool check_case(const ks_case *the_case, ks_error *error) {
                        the_case->path);
     }
     ks_case_report report;
-    return !settings->has_chart || ks_study_check(the_case, 1, &report, error);
+    return !settings->has_chart || ks_study_vet(the_case, 1, &report, error);
 }
 
 static bool make_cloth(drape *self, ks_error *error) {

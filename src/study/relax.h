@@ -5,7 +5,7 @@
 #include "case/case.h"
 #include "knitsim/run.h"
 
-/* Collective. The case must have passed ks_study_check. */
+/* Collective. The case must have passed ks_study_vet. */
 bool ks_study_relax(ks_team *team, const ks_case *the_case, const ks_run_options *options,
                     ks_run_outcome *outcome, ks_error *error);
 

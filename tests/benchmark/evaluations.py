@@ -1,10 +1,11 @@
-"""How many force evaluations a fabric takes, flat and out of the plates. Nothing here is timed."""
+"""How many force evaluations a fabric takes, flat and out of the plates."""
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import median
 
 from support import ROOT
-from support.files import write_case
+from support.files import folder_bytes, write_case
 
 from .bench import Bench, Row, Run, at_most
 
@@ -39,6 +40,21 @@ def _within(runs: list[Run], limit: int) -> bool:
     return all(run.converged and run.summary["force_evaluations"] <= limit for run in runs)
 
 
+def _forecasts(bench: Bench, cases: list[Path], runs: list[Run]) -> list[Row]:
+    ratios: dict[str, list[float]] = {"time": [], "disk space": []}
+    for case, run in zip(cases, runs, strict=True):
+        report = bench.knitsim.json("check", case, "--set", "output.every=never")
+        ratios["time"].append(report["seconds"] / run.summary["seconds"]["total"])
+        ratios["disk space"].append(report["finished_disk_bytes"] / folder_bytes(run.folder))
+    return [
+        Row(
+            f"The {name} that `check` estimates for them, over the true",
+            f"median {median(found):.2f}, from {min(found):.2f} to {max(found):.2f}",
+        )
+        for name, found in ratios.items()
+    ]
+
+
 def flat(bench: Bench) -> list[Row]:
     side = 8 if bench.quick else 120
     jersey = bench.relax(_jersey(bench, side, "flat")).summary["force_evaluations"]
@@ -59,6 +75,7 @@ def flat(bench: Bench) -> list[Row]:
             f"≤ {MOST_FLAT}",
             _within(runs, MOST_FLAT),
         ),
+        *_forecasts(bench, cases, runs),
     ]
 
 

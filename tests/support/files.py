@@ -65,3 +65,7 @@ def read_columns(path):
 
 def read_widths(folder):
     return read_columns(folder / "widths.csv")
+
+
+def folder_bytes(folder, pattern="**/*"):
+    return sum(path.stat().st_size for path in folder.glob(pattern) if path.is_file())

@@ -176,6 +176,25 @@ static void values_flow_out_and_forces_flow_back(void **state) {
     }
 }
 
+static void a_team_makes_many_parts_as_one_rank_does(void **state) {
+    (void)state;
+    enum { SIDE = 48, BLOCKS = SIDE * SIDE, PARTS = 288 };
+    const ks_grid grid = {SIDE, SIDE, 1, 1, false};
+    static int64_t weight[BLOCKS];
+    static int shared[BLOCKS];
+    static int serial[BLOCKS];
+    for (int block = 0; block < BLOCKS; block++) {
+        weight[block] = block % 7;
+    }
+    ks_error error;
+    ks_team team = ks_team_of(MPI_COMM_WORLD);
+    ks_team alone = ks_team_alone();
+    assert_true(ks_partition_groups(PARTS) > 1);
+    assert_true(ks_partition(&team, &grid, weight, PARTS, shared, &error));
+    assert_true(ks_partition(&alone, &grid, weight, PARTS, serial, &error));
+    assert_memory_equal(shared, serial, sizeof shared);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_get_the_error_of_the_lowest_failed_rank),
@@ -183,6 +202,7 @@ int main(void) {
         cmocka_unit_test(parcels_arrive_in_order_round_after_round),
         cmocka_unit_test(a_parcel_without_room_fails_on_every_rank),
         cmocka_unit_test(each_point_has_one_owner_and_one_index),
+        cmocka_unit_test(a_team_makes_many_parts_as_one_rank_does),
         cmocka_unit_test(values_flow_out_and_forces_flow_back),
     };
     start_team_test();

@@ -21,7 +21,8 @@ static quality split(ks_grid grid, ks_block_point_counter *count, int64_t scale,
         weight[block] = scale * count(&grid, ks_grid_block_cells(&grid, block));
         total += (double)weight[block];
     }
-    assert_true(ks_partition(&grid, weight, parts, owner, &error));
+    ks_team alone = ks_team_alone();
+    assert_true(ks_partition(&alone, &grid, weight, parts, owner, &error));
     quality found = {0};
     for (int block = 0; block < blocks; block++) {
         assert_in_range(owner[block], 0, parts - 1);
@@ -56,6 +57,14 @@ static void a_very_large_grid_is_split_as_well(void **state) {
     quality found = split((ks_grid){5200, 5200, 16, 16, false}, one_point_a_cell, 12, 1000);
     assert_true(found.imbalance <= 1.03);
     assert_true(found.cut_sides < 27000); /* squares would cut 19,900 */
+}
+
+static void many_parts_may_outnumber_the_blocks(void **state) {
+    (void)state;
+    for (int side = 4; side <= 64; side *= 4) {
+        quality found = split((ks_grid){side, side, 4, 4, false}, one_point_a_cell, 12, 300);
+        assert_int_equal(found.empty_parts, 300 - side * side / 16);
+    }
 }
 
 static void weights_may_pass_32_bits(void **state) {
@@ -109,6 +118,7 @@ int main(void) {
         cmocka_unit_test(two_parts_are_even_with_a_short_border),
         cmocka_unit_test(many_parts_are_within_a_block_of_even),
         cmocka_unit_test(a_very_large_grid_is_split_as_well),
+        cmocka_unit_test(many_parts_may_outnumber_the_blocks),
         cmocka_unit_test(weights_may_pass_32_bits),
         cmocka_unit_test(no_part_is_empty_while_another_has_two_blocks),
         cmocka_unit_test(a_team_of_one_needs_no_mpi),
