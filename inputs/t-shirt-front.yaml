@@ -1,5 +1,5 @@
 # The panel from which a T-shirt's front is cut: 50 x 70 cm of the mill's jersey in
-# yarns/cotton-finished.yaml. It is a million stitches, and takes about 5 GB.
+# yarns/cotton-finished.yaml. It is a million stitches, and takes about 3 GB.
 chart:
   image: yarns/cotton-finished.png
   size: [720, 1403]

@@ -56,6 +56,7 @@ static void swap_notices(ks_team *team, const ks_parcel *outgoing, int count, MP
         take_notice(team, box);
         MPI_Test(&barrier, &passed, MPI_STATUS_IGNORE);
     }
+    team->traffic.exchanges += count > 0 ? 2 : 0; /* a notice and its receipt */
     team->traffic.reductions++;
     team->traffic.wait_seconds += MPI_Wtime() - started;
 }

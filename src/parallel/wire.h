@@ -16,6 +16,7 @@ static inline void ks_wait_for(ks_team *team, MPI_Request *requests, int count) 
     if (count > 0) {
         double started = MPI_Wtime();
         MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
+        team->traffic.exchanges++;
         team->traffic.wait_seconds += MPI_Wtime() - started;
     }
 }

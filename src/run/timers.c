@@ -17,6 +17,12 @@ enum {
     BYTES,
     REDUCTIONS,
     REDUCED_BYTES,
+    EXCHANGES,
+    OTHER_MESSAGES,
+    OTHER_BYTES,
+    OTHER_REDUCTIONS,
+    OTHER_REDUCED_BYTES,
+    OTHER_EXCHANGES,
     FIGURES
 };
 _Static_assert((int)FIGURES == (int)KS_LEDGER_FIGURES, "one spread for each figure");
@@ -27,20 +33,21 @@ typedef struct label {
 } label;
 
 ks_timers ks_timers_start(ks_team *team) {
-    return (ks_timers){.team = team, .phase = KS_SETUP_PHASE, .entered = ks_clock()};
+    return (ks_timers){
+        .team = team, .phase = KS_SETUP_PHASE, .entered = ks_clock(), .on_entry = team->traffic};
 }
 
 void ks_timers_enter(ks_timers *timers, ks_phase phase) {
     const ks_traffic *traffic = &timers->team->traffic;
     double now = ks_clock();
     timers->seconds[timers->phase] += now - timers->entered;
-    if (timers->phase == KS_SOLVE_PHASE) {
-        timers->solving.messages += traffic->messages - timers->on_entry.messages;
-        timers->solving.bytes += traffic->bytes - timers->on_entry.bytes;
-        timers->solving.reductions += traffic->reductions - timers->on_entry.reductions;
-        timers->solving.reduced_bytes += traffic->reduced_bytes - timers->on_entry.reduced_bytes;
-        timers->solving.wait_seconds += traffic->wait_seconds - timers->on_entry.wait_seconds;
-    }
+    ks_traffic *total = timers->phase == KS_SOLVE_PHASE ? &timers->solving : &timers->otherwise;
+    total->messages += traffic->messages - timers->on_entry.messages;
+    total->bytes += traffic->bytes - timers->on_entry.bytes;
+    total->reductions += traffic->reductions - timers->on_entry.reductions;
+    total->reduced_bytes += traffic->reduced_bytes - timers->on_entry.reduced_bytes;
+    total->exchanges += traffic->exchanges - timers->on_entry.exchanges;
+    total->wait_seconds += traffic->wait_seconds - timers->on_entry.wait_seconds;
     timers->phase = phase;
     timers->entered = now;
     timers->on_entry = *traffic;
@@ -74,6 +81,12 @@ void ks_timers_settle(ks_timers *timers, int64_t points) {
         [BYTES] = (double)timers->solving.bytes,
         [REDUCTIONS] = (double)timers->solving.reductions,
         [REDUCED_BYTES] = (double)timers->solving.reduced_bytes,
+        [EXCHANGES] = (double)timers->solving.exchanges,
+        [OTHER_MESSAGES] = (double)timers->otherwise.messages,
+        [OTHER_BYTES] = (double)timers->otherwise.bytes,
+        [OTHER_REDUCTIONS] = (double)timers->otherwise.reductions,
+        [OTHER_REDUCED_BYTES] = (double)timers->otherwise.reduced_bytes,
+        [OTHER_EXCHANGES] = (double)timers->otherwise.exchanges,
     };
     for (int phase = 0; phase < KS_PHASES; phase++) {
         extremes[phase] = timers->seconds[phase];
@@ -112,6 +125,12 @@ void ks_timers_write_json(const ks_timers *timers, ks_json *json) {
                                      {BYTES, "bytes"},
                                      {REDUCTIONS, "reductions"},
                                      {REDUCED_BYTES, "reduced_bytes"},
+                                     {EXCHANGES, "exchanges"},
+                                     {OTHER_MESSAGES, "other_messages"},
+                                     {OTHER_BYTES, "other_bytes"},
+                                     {OTHER_REDUCTIONS, "other_reductions"},
+                                     {OTHER_REDUCED_BYTES, "other_reduced_bytes"},
+                                     {OTHER_EXCHANGES, "other_exchanges"},
                                      {0, NULL}};
     ks_json_begin_object(json, "seconds");
     for (const label *row = seconds; row->text != NULL; row++) {

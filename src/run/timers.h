@@ -14,7 +14,7 @@ typedef enum ks_phase {
     KS_PHASES
 } ks_phase;
 
-enum { KS_LEDGER_FIGURES = KS_PHASES + 9 };
+enum { KS_LEDGER_FIGURES = KS_PHASES + 15 };
 
 typedef struct ks_spread {
     double least, mean, greatest, sum;
@@ -26,7 +26,7 @@ typedef struct ks_timers {
     double entered;
     ks_traffic on_entry;
     double seconds[KS_PHASES];
-    ks_traffic solving;
+    ks_traffic solving, otherwise;
     ks_spread figures[KS_LEDGER_FIGURES]; /* over the ranks, once settled */
 } ks_timers;
 

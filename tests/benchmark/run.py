@@ -16,7 +16,18 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from benchmark import bounds, drape, evaluations, programs, projection, race, release, size
+from benchmark import (
+    bounds,
+    drape,
+    evaluations,
+    network,
+    programs,
+    projection,
+    race,
+    release,
+    roll,
+    size,
+)
 from benchmark.bench import Bench, Row
 from support import BUILD
 
@@ -33,6 +44,8 @@ PARTS: dict[str, tuple[str, Callable[[Bench], list[Row]]]] = {
     "memory": ("Memory", size.memory),
     "industrial": ("Industrial sizes", size.industrial),
     "cluster": ("Many ranks", projection.many_ranks),
+    "network": ("The formula for messages, on four nodes", network.delayed_links),
+    "roll": ("A section of roll", roll.measure),
     "drape": ("The particle sheet", drape.measure),
 }
 
