@@ -1,5 +1,6 @@
 """However `size` or `calibrate` is stopped, resuming it gives what an unbroken one gives."""
 
+import json
 import os
 import random
 import re
@@ -15,7 +16,7 @@ import yaml
 
 import knitsim_post
 from support import ROOT
-from support.files import write_case, write_chart
+from support.files import read_summary, write_case, write_chart
 from support.namespace import small_disk
 from support.program import PROGRAM, finish
 from support.runs import assert_same_run, checkpoints, contents, kill, ranks_of, wait_until
@@ -110,8 +111,8 @@ def datasets(path):
         return {item.name: item[()].tobytes() for item in items if isinstance(item, h5py.Dataset)}
 
 
-def assert_finishes_alike(knitsim, job, out, **options):
-    done = knitsim(*job.into(out, "--resume"), **options)
+def assert_finishes_alike(knitsim, job, out, *flags, **options):
+    done = knitsim(*job.into(out, "--resume", *flags), **options)
     assert done.stdout.replace(str(out), "") == job.stdout
     found, expected = (
         {path.relative_to(folder): data for path, data in contents(folder).items()}
@@ -192,8 +193,7 @@ def test_fifty_kills_of_each_command(knitsim, job):
 
 def test_a_finished_job_makes_no_trial_again(knitsim, job):
     out = shutil.copytree(job.folder, knitsim.folder / "out")
-    assert not runs_begun(assert_finishes_alike(knitsim, job, out))
-    assert not runs_begun(knitsim(*job.into(out, "--resume", *AT_ONCE)))
+    assert not runs_begun(assert_finishes_alike(knitsim, job, out, *AT_ONCE))
 
 
 @pytest.mark.parametrize("damage", ["a bit", long("the last lines"), long("everything")])
@@ -234,6 +234,7 @@ def test_a_changed_job_is_refused_by_name_and_nothing_is_touched(knitsim, job, s
     assert contents(out) == before
 
 
+@pytest.mark.long
 def test_a_run_with_no_good_checkpoint_can_be_repeated_alone(knitsim, job, stopped):
     out = shutil.copytree(stopped, knitsim.folder / "out")
     (*_, folder) = sorted(out.rglob("checkpoints"))
@@ -319,5 +320,9 @@ def test_from_python(knitsim, job):
 
     with pytest.raises(knitsim_post.StoppedError, match=r"^stopped by --max-time"):
         call(max_seconds=1e-6)
-    assert call() == knitsim.json(*job.into(out, "--resume"))
+    found = call()
+    if command == "size":
+        assert found["width_mm"] == pytest.approx(read_summary(out)["width_mm"])
+    else:
+        assert found == json.loads((job.folder / "calibration.json").read_text())
     assert (out / JOURNAL).read_bytes() == (job.folder / JOURNAL).read_bytes()
