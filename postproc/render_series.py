@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from paraview import simple
+from paraview import servermanager, simple
 
 FILMS = (".avi", ".ogv")
 PICTURES = (".png", ".jpg")
@@ -91,7 +91,9 @@ def check_request(options: argparse.Namespace, series: Series) -> None:
 def make_surface(reader: Any, series: Series, sides: int) -> Any:
     surface = simple.ExtractSurface(Input=reader)
     if series.diameter is None:
-        return simple.GenerateSurfaceNormals(Input=surface, Splitting=0)
+        # ParaView 5.11 has only the second name, and 6.1 only the first.
+        normals = getattr(simple, "SurfaceNormals", None) or simple.GenerateSurfaceNormals
+        return normals(Input=surface, Splitting=0)
     if set(series.zone_diameters) <= {series.diameter}:
         return simple.Tube(Input=surface, Radius=series.diameter / 2, NumberofSides=sides)
     radius = "+".join(f"(zone=={n})*{size / 2}" for n, size in enumerate(series.zone_diameters))
@@ -113,7 +115,8 @@ def colour_by_zone(display: Any, colours: list[str]) -> None:
 def colour_by_field(display: Any, view: Any, field: str, limits: list[float] | None) -> None:
     simple.ColorBy(display, ("POINTS", field))
     table = simple.GetColorTransferFunction(field)
-    table.ApplyPreset("Viridis (matplotlib)", True)
+    presets = servermanager.vtkSMTransferFunctionPresets.GetInstance()
+    table.ApplyPreset("Viridis" if presets.HasPreset("Viridis") else "Viridis (matplotlib)", True)
     table.AutomaticRescaleRangeMode = "Never"
     if limits:
         table.RescaleTransferFunction(*limits)
