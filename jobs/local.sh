@@ -65,9 +65,12 @@ install_packages "${build_packages[@]}"
 compile "$build" knitsim
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+# Open MPI 4 reads the OMPI_ names, and 5 the PRTE_ ones. MPICH needs no leave, and does not bind.
 export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_ess_singleton_isolated=1
+export PRTE_MCA_rmaps_default_mapping_policy=${PRTE_MCA_rmaps_default_mapping_policy:-:oversubscribe}
 # Binding would put two jobs started side by side on the same cores.
 export OMPI_MCA_hwloc_base_binding_policy=${OMPI_MCA_hwloc_base_binding_policy:-none}
+export PRTE_MCA_hwloc_default_binding_policy=${PRTE_MCA_hwloc_default_binding_policy:-none}
 
 command=run
 if grep -q '^drape:' "$case_file" && [[ ${options[*]} != *--start-from* ]]; then

@@ -10,7 +10,13 @@ from support.files import read_summary, write_case
 from support.geometry import distant_contacts
 from support.runs import METHODS, frames
 
-OVER_TCP = {"OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"}
+OVER_TCP = {
+    "OMPI_MCA_btl": "self,tcp",
+    "OMPI_MCA_btl_tcp_if_include": "lo",
+    "MPIR_CVAR_NOLOCAL": "1",
+    "UCX_TLS": "self,tcp",
+    "UCX_NET_DEVICES": "lo",
+}
 
 STRUCTURES = {
     "rib": (["kkpp"], {"chart": {"size": [10, 8]}, "support": "free"}),

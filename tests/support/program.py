@@ -13,7 +13,7 @@ PROGRAM = BUILD / "knitsim"
 
 
 def mpi_environment(**changes):
-    """An environment in which Open MPI runs as root, and on more ranks than cores."""
+    """An environment in which Open MPI 4 or 5, or MPICH, runs as root on more ranks than cores."""
     settings = dict(line.split("=", 1) for line in (ROOT / "tests/mpi.env").read_text().split())
     return {**os.environ, **settings, **changes}
 

@@ -80,8 +80,14 @@ def assert_same_run(folder, unbroken):
 
 def ranks_of(process):
     """The ids of the processes that a launcher started, or its own if there are none."""
-    lists = Path(f"/proc/{process.pid}/task").glob("*/children")
-    return [int(pid) for path in lists for pid in path.read_text().split()] or [process.pid]
+    return leaves_under(process.pid)
+
+
+def leaves_under(pid):
+    """MPICH puts a proxy between its launcher and the ranks."""
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for path in lists for child in path.read_text().split()]
+    return [leaf for child in children for leaf in leaves_under(child)] or [pid]
 
 
 def kill(process, *, launcher=True):
