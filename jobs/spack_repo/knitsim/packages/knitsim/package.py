@@ -16,10 +16,11 @@ class Knitsim(CMakePackage):
 
     depends_on("c", type="build")
     depends_on("cmake@3.18:", type="build")
-    depends_on("hdf5@1.10: +mpi")
+    depends_on("hdf5@1.10:")
+    depends_on("iconv")
     depends_on("libpng")
     depends_on("libyaml")
-    depends_on("metis@5 ~int64")
+    depends_on("metis@5")
     depends_on("mpi")
     depends_on("python@3.10:", type="run", when="+post")
     depends_on("py-h5py@3.6:", type="run", when="+post")
@@ -29,7 +30,7 @@ class Knitsim(CMakePackage):
 
     conflicts("platform=darwin", msg="the build uses GNU linker options")
 
-    def cmake_args(self) -> list[str]:
+    def cmake_args(self) -> "list[str]":  # quoted, since Spack runs on Python 3.6
         # The target decides, since the node that builds may differ from those that run.
         wide = "avx2" in self.spec.target and "fma" in self.spec.target
         return [
