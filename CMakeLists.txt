@@ -15,12 +15,17 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# Small programs that test the compiler and the libraries. As .c.in, no glob of sources takes them.
+set(probes ${PROJECT_BINARY_DIR}/probes)
+foreach(probe arithmetic metis_width mpi)
+  configure_file(src/packaging/probes/${probe}.c.in ${probes}/${probe}.c COPYONLY)
+endforeach()
+include(src/packaging/arithmetic.cmake)
 include(src/packaging/dependencies.cmake)
 
-# Contraction would let a value's rounding depend on how its loop was unrolled.
 # Wide values pass only between inlined functions, so their ABI does not matter.
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-                    -Wno-psabi -ffp-contract=off -fno-math-errno -fno-semantic-interposition
+                    -Wno-psabi -fno-semantic-interposition
                     $<$<BOOL:${KNITSIM_WERROR}>:-Werror>)
 add_compile_definitions(_XOPEN_SOURCE=700 KNITSIM_VERSION="${PROJECT_VERSION}")
 
@@ -53,10 +58,7 @@ list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(knitsim_library STATIC ${library_sources})
 set_target_properties(knitsim_library PROPERTIES OUTPUT_NAME knitsim POSITION_INDEPENDENT_CODE ON)
 target_include_directories(knitsim_library PUBLIC include src)
-target_include_directories(knitsim_library SYSTEM PUBLIC
-  ${HDF5_C_INCLUDE_DIRS} ${YAML_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
-target_link_libraries(knitsim_library PUBLIC
-  MPI::MPI_C ${HDF5_C_LIBRARIES} PNG::PNG ${YAML_LIBRARY} ${METIS_LIBRARY} m)
+target_link_libraries(knitsim_library PUBLIC knitsim_dependencies)
 
 # The contact kernels are compiled again with sixteen lanes, and one variant is chosen at run time.
 function(add_kernel_variant name)

@@ -18,7 +18,7 @@ fi
 # shellcheck source=jobs/prepare.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../jobs/prepare.sh"
 
-install_packages "${build_packages[@]}" libcmocka-dev python3-venv git file
+install_packages "${build_packages[@]}" g++ libcmocka-dev python3-venv git file
 configure "$build" -DKNITSIM_TESTS=ON ${KNITSIM_CI:+-DKNITSIM_WERROR=ON}
 compile "$build"
 prepare_python "$root/tests/requirements.txt"

@@ -1,4 +1,5 @@
-/* Relaxes a case through the C API, and prints the fabric's size: relax CASE FOLDER */
+/* Relaxes a case through the C API, and prints the fabric's size: relax CASE FOLDER
+ * It is both C and C++. */
 #include <stdio.h>
 
 #include <knitsim/knitsim.h>

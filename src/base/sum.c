@@ -1,10 +1,27 @@
 #include "base/sum.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "base/arithmetic.h"
+#include "knitsim/status.h"
 
 enum { LIMB_BITS = 32, LOWEST_EXPONENT = -192, MANTISSA_BITS = 52, EXPONENT_BIAS = 1023 };
 static const uint64_t LIMB_MASK = 0xffffffffU;
+
+/* For builds that bypass CMake. It is here because whatever sums links this file. */
+__attribute__((constructor)) static void require_safe_arithmetic(void) {
+    const char *fault = ks_arithmetic_fault();
+    if (fault != NULL) {
+        (void)fprintf(stderr,
+                      "knitsim: error: this build has unsafe maths: its compiler %s. Build it with "
+                      "CMake, or with -fno-fast-math -ffp-contract=off\n",
+                      fault);
+        _Exit(KS_BAD_INPUT);
+    }
+}
 
 void ks_sum_add(ks_sum *sum, double term) {
     uint64_t bits;

@@ -4,6 +4,11 @@
 
 #include <stdint.h>
 
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) ||     \
+    __FINITE_MATH_ONLY__
+#error "Unsafe maths would make results depend on the rank count. Add -fno-fast-math, as CMake does"
+#endif
+
 enum { KS_SUM_LIMBS = 10 };
 
 /* A fixed-point accumulator from 2^-192 to 2^128. Zeroed, it is 0. Two merge by adding their

@@ -1,6 +1,5 @@
 """What the packages hold, and that the manual's commands run from them word for word."""
 
-import os
 import platform
 import re
 import shutil
@@ -12,6 +11,7 @@ import pytest
 
 from support import BUILD, ROOT
 from support.files import read_summary
+from support.manual import commands_of, follow
 from support.needs import need_programs
 from support.program import run
 
@@ -42,24 +42,6 @@ def prefix(deb):
     """The package's files, unpacked where they touch nothing of the system."""
     run("dpkg-deb", "--extract", deb, deb.parent / "root")
     return deb.parent / "root/usr"
-
-
-def commands_of(page, heading=None):
-    """The shell blocks of a page of the manual, or of one section, as one script."""
-    text = (ROOT / "docs" / page).read_text()
-    if heading:
-        text = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
-    blocks = re.findall(r"```sh\n(.*?)```", text, re.S)
-    assert blocks
-    return "".join(blocks)
-
-
-def follow(script, folder, prefix, **variables):
-    path = os.pathsep.join(
-        [str(prefix / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
-    )
-    environment = {"PATH": path, "PYTHONPATH": "", **variables}
-    return run("bash", "-euc", script, cwd=folder, env=environment, timeout=1800).stdout
 
 
 def follow_tutorial(folder, prefix):
