@@ -1,9 +1,8 @@
 #include "export/canvas.h"
 
-#include "export/lanes.h"
+#include <string.h>
 
-/* In samples. Thinner yarn would slip between them. */
-static const double THINNEST = 0.7;
+#include "export/lanes.h"
 
 void ks_canvas_make_room(ks_canvas *canvas, int most_rows, int reach, ks_pool *pool) {
     canvas->margin = (reach / KS_LANES + 2) * KS_LANES;
@@ -31,6 +30,31 @@ bool ks_canvas_misses(const ks_canvas *canvas, double top, double bottom) {
     return !ks_canvas_is_surveyed(canvas) &&
            ((top - canvas->origin.y) * canvas->scale > canvas->end_row + 1 ||
             (bottom - canvas->origin.y) * canvas->scale < canvas->first_row - 2);
+}
+
+static int32_t bits_of(float value) {
+    int32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static bool wins_tie(ks_sample sample, const ks_samples *over, ptrdiff_t at) {
+    const int32_t right = bits_of(over->right[at]);
+    const int32_t down = bits_of(over->down[at]);
+    return bits_of(sample.right) != right ? bits_of(sample.right) > right
+           : bits_of(sample.down) != down ? bits_of(sample.down) > down
+                                          : sample.colour > over->colour[at];
+}
+
+void ks_canvas_put(ks_canvas *canvas, ptrdiff_t at, ks_sample sample) {
+    const ks_samples *to = &canvas->samples;
+    if (sample.depth > to->depth[at] ||
+        (sample.depth == to->depth[at] && wins_tie(sample, to, at))) {
+        to->depth[at] = sample.depth;
+        to->right[at] = sample.right;
+        to->down[at] = sample.down;
+        to->colour[at] = sample.colour;
+    }
 }
 
 static ks_vec3 turned(const ks_canvas *canvas, ks_vec3 v) {
@@ -100,14 +124,29 @@ KS_KERNEL meeting meet(const capsule *c, ks_wide x, ks_wide y) {
     return m;
 }
 
-/* Only the first `count` of the eight are wanted. */
+/* Where `own` is greater than `other`, or is equal to it in a lane that `tied` gives it. */
+KS_KERNEL ks_wide_bits outranks(ks_wide own, const void *other, ks_wide_bits tied) {
+    const ks_wide_bits mine = (ks_wide_bits)own;
+    const ks_wide_bits theirs = (ks_wide_bits)ks_load(other);
+    return (mine > theirs) | ((mine == theirs) & tied);
+}
+
+/* As ks_canvas_put. Only the first `count` of the eight are wanted. */
 KS_KERNEL void paint(const capsule *c, meeting m, int count, ks_samples to, ptrdiff_t at) {
-    const ks_wide_bits shows = (m.bulge > ks_splat(0)) & (m.depth > ks_load(to.depth + at)) &
+    const ks_wide right = m.right * c->per_radius;
+    const ks_wide down = m.down * c->per_radius;
+    const ks_wide colour = (ks_wide)((ks_wide_bits){0} + (int)c->colour);
+    const ks_wide_bits wins =
+        outranks(right, to.right + at,
+                 outranks(down, to.down + at, outranks(colour, to.colour + at, (ks_wide_bits){0})));
+    const ks_wide depth = ks_load(to.depth + at);
+    const ks_wide_bits shows = (m.bulge > ks_splat(0)) &
+                               ((m.depth > depth) | ((m.depth == depth) & wins)) &
                                (ks_splat((float)count) > KS_LANE_NUMBERS);
     ks_store_where(to.depth + at, shows, m.depth);
-    ks_store_where(to.right + at, shows, m.right * c->per_radius);
-    ks_store_where(to.down + at, shows, m.down * c->per_radius);
-    ks_store_where(to.colour + at, shows, (ks_wide)((ks_wide_bits){0} + (int)c->colour));
+    ks_store_where(to.right + at, shows, right);
+    ks_store_where(to.down + at, shows, down);
+    ks_store_where(to.colour + at, shows, colour);
 }
 
 static capsule capsule_between(const ks_vec3 ends[2], double radius, uint32_t colour) {
@@ -131,7 +170,8 @@ static capsule capsule_between(const ks_vec3 ends[2], double radius, uint32_t co
 
 void ks_canvas_capsule(ks_canvas *canvas, ks_vec3 a, ks_vec3 b, double radius, uint32_t colour) {
     const ks_vec3 ends[2] = {projected(canvas, a), projected(canvas, b)};
-    radius = ks_canvas_is_surveyed(canvas) ? radius : ks_max(radius * canvas->scale, THINNEST);
+    radius =
+        ks_canvas_is_surveyed(canvas) ? radius : ks_max(radius * canvas->scale, KS_THINNEST_RADIUS);
     const patch area = patch_under(canvas, box_around(ends, 2, radius));
     if (area.top > area.bottom || area.left > area.right) {
         return;
@@ -197,12 +237,11 @@ void ks_canvas_triangle(ks_canvas *canvas, const ks_vec3 corners[3], const ks_ve
                 depth += weight * p[i].z;
                 normal = ks_add_scaled(normal, n[i], face ? weight : -weight);
             }
-            if (inside && depth > canvas->samples.depth[at]) {
+            if (inside && (float)depth >= canvas->samples.depth[at]) {
                 normal = ks_unit(normal);
-                canvas->samples.depth[at] = (float)depth;
-                canvas->samples.right[at] = (float)normal.x;
-                canvas->samples.down[at] = (float)normal.y;
-                canvas->samples.colour[at] = face ? face_colour : back_colour;
+                ks_canvas_put(canvas, at,
+                              (ks_sample){(float)depth, (float)normal.x, (float)normal.y,
+                                          face ? face_colour : back_colour});
             }
         }
     }

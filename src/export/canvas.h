@@ -9,6 +9,9 @@
 #include "base/pool.h"
 #include "base/vec3.h"
 
+/* In samples. Thinner yarn would slip between them. */
+static const double KS_THINNEST_RADIUS = 0.7;
+
 /* The nearest surface at each point of the strip. Where nothing was drawn, only the depth is set.
  */
 typedef struct ks_samples {
@@ -25,6 +28,7 @@ typedef struct ks_canvas {
     int margin, stride; /* empty columns at either side, and all the columns of a row */
     ks_samples samples; /* none on a first pass, which only takes `extent` */
     ks_box extent;      /* of all that was drawn on that pass */
+    bool distant;       /* the scene's items are specks, and need no detail */
 } ks_canvas;
 
 static inline bool ks_canvas_is_surveyed(const ks_canvas *canvas) {
@@ -34,6 +38,16 @@ static inline bool ks_canvas_is_surveyed(const ks_canvas *canvas) {
 static inline ptrdiff_t ks_sample_at(const ks_canvas *canvas, int column, int row) {
     return (ptrdiff_t)(row - canvas->first_row) * canvas->stride + canvas->margin + column;
 }
+
+/* What one sample shows. */
+typedef struct ks_sample {
+    float depth, right, down;
+    uint32_t colour;
+} ks_sample;
+
+/* Keeps the nearer. At one depth the other members' bits decide, here and for every solid, so a
+ * picture does not depend on the order in which it is drawn or put together. */
+void ks_canvas_put(ks_canvas *canvas, ptrdiff_t at, ks_sample sample);
 
 /* Ends the first pass. Samples may be read eight at a time, up to `reach` beyond the sides. */
 void ks_canvas_make_room(ks_canvas *canvas, int most_rows, int reach, ks_pool *pool);

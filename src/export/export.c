@@ -109,8 +109,7 @@ static bool write_outline(const ks_export_job *job, const ks_outline *outline,
 static bool export_silhouette(const ks_export_job *job, const ks_result *result, ks_error *error) {
     ks_measures measures;
     ks_outline outline = {0};
-    bool ok = ks_measure_fabric(job->team, result, &measures, NULL, error) &&
-              ks_measure_outline(job->team, result, measures.bounds, &outline, error) &&
+    bool ok = ks_measure_and_outline(job->team, result, &measures, NULL, &outline, error) &&
               write_outline(job, &outline, ks_relaxation_name(result->relaxation), error);
     ks_pool_release(&outline.pool);
     return ok;

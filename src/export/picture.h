@@ -1,5 +1,5 @@
-/* Draws a scene as a PNG. The ranks share the picture's strips, and each reads only the parts of
- * the scene that show in its own, so memory does not grow with the scene. */
+/* Draws a scene as a PNG. The ranks share the scene's parts, and send what they draw of each strip
+ * of the picture to the rank that shades it. Memory grows with neither scene nor picture. */
 #ifndef KS_EXPORT_PICTURE_H
 #define KS_EXPORT_PICTURE_H
 
@@ -9,10 +9,12 @@
 
 typedef struct ks_view_scene {
     int part_count;
-    /* Not collective. Any rank may be asked for any part, several times. */
+    /* Not collective. A rank is asked for each of its parts several times, and in a close view for
+     * others too. */
     bool (*draw)(void *context, int part, ks_canvas *canvas, ks_error *error);
     void *context;
     double grain; /* the size of its detail, such as a yarn's diameter: sets resolution and shade */
+    double item;  /* the length of what it can draw as a speck on a `distant` canvas; or 0 */
 } ks_view_scene;
 
 typedef struct ks_camera {

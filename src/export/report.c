@@ -5,6 +5,24 @@
 #include "export/sheet_export.h"
 #include "export/yarn_picture.h"
 
+/* Writes ",%.6f" so that it stops at `end`, and returns where it begins. A long roll has so many
+ * courses that printf would keep all the other ranks waiting. */
+static char *prepend_field(char *end, double value) {
+    const long long millionths = llrint(fabs(value) * 1e6);
+    int place = -6;
+    for (long long rest = millionths; rest > 0 || place <= 0; rest /= 10, place++) {
+        if (place == 0) {
+            *--end = '.';
+        }
+        *--end = (char)('0' + rest % 10);
+    }
+    if (value < 0) {
+        *--end = '-';
+    }
+    *--end = ',';
+    return end;
+}
+
 static bool write_widths(const ks_course_size *courses, int count, const char *folder,
                          ks_error *error) {
     ks_atomic_file file;
@@ -13,32 +31,37 @@ static bool write_widths(const ks_course_size *courses, int count, const char *f
     }
     fputs("course,height_mm,width_mm,projected_width_mm\n", file.stream);
     for (int i = 0; i < count; i++) {
-        fprintf(file.stream, "%d,%.6f,%.6f,%.6f\n", i + 1, courses[i].height, courses[i].width,
-                courses[i].projected_width);
+        char row[96];
+        char *end = row + sizeof row;
+        char *start = end - 1;
+        *start = '\n';
+        start = prepend_field(start, courses[i].projected_width);
+        start = prepend_field(start, courses[i].width);
+        start = prepend_field(start, courses[i].height);
+        for (int rest = i + 1; rest > 0; rest /= 10) {
+            *--start = (char)('0' + rest % 10);
+        }
+        fwrite(start, 1, (size_t)(end - start), file.stream);
     }
     return ks_atomic_commit(&file, error);
 }
 
 static bool report_sizes(ks_team *team, const ks_result *result, const char *folder,
                          ks_measures *measures, ks_error *error) {
-    ks_pool pool = {0};
-    ks_course_size *courses = KS_NEW(&pool, ks_course_size, result->grid.rows);
-    bool ok = ks_team_agree(team, ks_pool_check(&pool, error), error) &&
-              ks_measure_fabric(team, result, measures, courses, error) &&
-              (team->rank != 0 || write_widths(courses, result->grid.rows, folder, error));
-    ks_pool_release(&pool);
-    return ks_team_agree(team, ok, error);
-}
-
-static bool report_outline(ks_team *team, const ks_result *result, ks_box bounds,
-                           const char *folder, ks_error *error) {
     char path[KS_PATH_SIZE];
+    ks_pool pool = {0};
     ks_outline outline = {0};
-    bool ok = ks_path_join(path, folder, "outline.svg", error) &&
-              ks_measure_outline(team, result, bounds, &outline, error) &&
-              (team->rank != 0 ||
-               ks_outline_write_svg(&outline, ks_relaxation_name(result->relaxation), path, error));
+    ks_course_size *courses =
+        KS_NEW(&pool, ks_course_size, team->rank == 0 ? result->grid.rows : 0);
+    bool ok =
+        ks_team_agree(team, ks_pool_check(&pool, error), error) &&
+        ks_measure_and_outline(team, result, measures, courses, &outline, error) &&
+        (team->rank != 0 ||
+         (write_widths(courses, result->grid.rows, folder, error) &&
+          ks_path_join(path, folder, "outline.svg", error) &&
+          ks_outline_write_svg(&outline, ks_relaxation_name(result->relaxation), path, error)));
     ks_pool_release(&outline.pool);
+    ks_pool_release(&pool);
     return ks_team_agree(team, ok, error);
 }
 
@@ -61,11 +84,10 @@ bool ks_report_knitting(const ks_knitting *knitting, const ks_case *knit_case,
     if (!ks_path_join(path, folder, KS_RESULT_NAME, error) ||
         !ks_result_write(path, knitting, &knit_case->chart, &knit_case->settings, condition,
                          error) ||
-        !ks_result_open(&result, team, path, error)) {
+        !ks_result_reopen(&result, team, path, error)) {
         return false;
     }
     bool ok = report_sizes(team, &result, folder, measures, error) &&
-              report_outline(team, &result, measures->bounds, folder, error) &&
               report_picture(team, &result, knit_case->drape_hash != 0, folder, error);
     ks_result_close(&result);
     return ok;

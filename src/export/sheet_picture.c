@@ -181,7 +181,7 @@ bool ks_sheet_picture_write(ks_team *team, const ks_draped *draped, ks_view view
     sheet_scene sheet = {draped, ks_sheet_clearance(draped, &pool, error),
                          1 + FINE_QUADS_ACROSS / (int)ks_max(surface->columns, surface->rows),
                          MARGIN * extent, floor_space(draped)};
-    ks_view_scene scene = {1 + surface->rows, draw_part, &sheet, extent / 100};
+    ks_view_scene scene = {1 + surface->rows, draw_part, &sheet, extent / 100, 0};
     const bool ok = ks_team_agree(team, sheet.clearance != NULL, error) &&
                     ks_picture_write(team, &scene, ks_sheet_camera(view, pixels), path, error);
     ks_pool_release(&pool);

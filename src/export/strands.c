@@ -37,17 +37,18 @@ typedef struct walker {
     const ks_result *result;
     ks_cell_range range;
     const ks_strand_visitor *visitor;
-    held_block *held; /* one for each column of blocks */
+    const ks_id *first_node; /* of each block */
+    held_block *held;        /* one for each column of blocks */
     int across;
     int64_t followed, visited; /* stitches */
 } walker;
 
-static int block_of(const ks_result *result, ks_id node) {
+static int block_of(const walker *walk, ks_id node) {
     int low = 0;
-    int high = result->block_count;
+    int high = walk->result->block_count;
     while (high - low > 1) {
         int middle = low + (high - low) / 2;
-        if (result->first_node[middle] <= node) {
+        if (walk->first_node[middle] <= node) {
             low = middle;
         } else {
             high = middle;
@@ -58,8 +59,7 @@ static int block_of(const ks_result *result, ks_id node) {
 
 static bool visit_stitch(walker *walk, held_block *held, const ks_stitch_record *stitch,
                          ks_error *error) {
-    if (!held->has_nodes &&
-        !ks_result_read_block_nodes(walk->result, held->block - 1, 1, &held->part, error)) {
+    if (!held->has_nodes && !ks_result_read_part_nodes(walk->result, &held->part, error)) {
         return false;
     }
     held->has_nodes = true;
@@ -74,7 +74,7 @@ static bool visit_stitch(walker *walk, held_block *held, const ks_stitch_record 
 static bool follow_yarn(walker *walk, ks_id node, ks_error *error) {
     const ks_result *result = walk->result;
     while (node >= 0) {
-        int block = block_of(result, node);
+        int block = block_of(walk, node);
         held_block *held = &walk->held[block % walk->across];
         if (held->block != block + 1) {
             held->block = block + 1;
@@ -84,7 +84,7 @@ static bool follow_yarn(walker *walk, ks_id node, ks_error *error) {
             }
         }
         const ks_stitch_record *stitch = ks_stitch_from(&held->part, node);
-        if (stitch == NULL || walk->followed++ == result->first_stitch[result->block_count]) {
+        if (stitch == NULL || walk->followed++ == result->stitch_count) {
             return ks_result_require(result, false, "its yarn is broken or tangled", error);
         }
         if (!ks_range_holds(walk->range, stitch)) {
@@ -101,12 +101,15 @@ static bool follow_yarn(walker *walk, ks_id node, ks_error *error) {
 bool ks_strands_follow(const ks_result *result, ks_cell_range range,
                        const ks_strand_visitor *visitor, ks_error *error) {
     ks_result_part row = {0};
+    ks_result_part all = {0};
     walker walk = {.result = result,
                    .range = range,
                    .visitor = visitor,
                    .across = ks_grid_blocks_across(&result->grid)};
     walk.held = KS_NEW(&row.pool, held_block, walk.across);
-    bool ok = ks_pool_check(&row.pool, error);
+    bool ok = ks_pool_check(&row.pool, error) &&
+              ks_result_read_first_nodes(result, 0, result->block_count, &all, error);
+    walk.first_node = all.block_nodes;
     for (int block = 0; ok && block < result->block_count; block += walk.across) {
         ok = ks_result_read_stitches(result, block, walk.across, &row, error);
         for (size_t i = 0; ok && i < row.stitch_count; i++) {
@@ -118,8 +121,9 @@ bool ks_strands_follow(const ks_result *result, ks_cell_range range,
         ks_pool_release(&walk.held[i].part.pool);
     }
     ks_pool_release(&row.pool);
+    ks_pool_release(&all.pool);
     return ok &&
-           ks_result_require(result, walk.followed == result->first_stitch[result->block_count],
+           ks_result_require(result, walk.followed == result->stitch_count,
                              "some stitches lie on no yarn", error) &&
            (walk.visited > 0 ||
             ks_fail(error, KS_BAD_INPUT, "the region holds no stitch. Choose a knitted one"));

@@ -2,14 +2,14 @@
 
 /* The mean of where the cells that meet at the bottom left of (wale, course) would put it. A
  * tube's seam is left open, since a helix does not meet itself there. */
-static ks_vec3 corner_at(const ks_surface *band, int wale, int course) {
+static ks_vec3 corner_at(const ks_surface *tile, int wale, int course) {
     ks_vec3 total = {0, 0, 0};
     int count = 0;
     for (int i = 0; i < 4; i++) {
         int to_left = i % 2;
         int below = i / 2;
-        bool inside = wale - to_left >= 0 && wale - to_left < band->result->grid.columns;
-        const ks_surface_cell *cell = ks_surface_at(band, wale - to_left, course - below);
+        bool inside = wale - to_left >= 0 && wale - to_left < tile->result->grid.columns;
+        const ks_surface_cell *cell = ks_surface_at(tile, wale - to_left, course - below);
         if (inside && cell != NULL) {
             const ks_extent *across = &cell->along[KS_ALONG_COURSE];
             const ks_extent *up = &cell->along[KS_ALONG_WALE];
@@ -22,9 +22,9 @@ static ks_vec3 corner_at(const ks_surface *band, int wale, int course) {
     return ks_scale(total, 1.0 / count);
 }
 
-void ks_surface_corners(const ks_surface *band, int wale, int course, ks_vec3 corners[4]) {
-    corners[0] = corner_at(band, wale, course);
-    corners[1] = corner_at(band, wale + 1, course);
-    corners[2] = corner_at(band, wale + 1, course + 1);
-    corners[3] = corner_at(band, wale, course + 1);
+void ks_surface_corners(const ks_surface *tile, int wale, int course, ks_vec3 corners[4]) {
+    corners[0] = corner_at(tile, wale, course);
+    corners[1] = corner_at(tile, wale + 1, course);
+    corners[2] = corner_at(tile, wale + 1, course + 1);
+    corners[3] = corner_at(tile, wale, course + 1);
 }

@@ -16,18 +16,18 @@ static bool has_zone(const ks_surface_cell *cell, int zone) {
 }
 
 /* A tube's courses turn all the way round it, and that is no roll. */
-static bool is_in_roll(const ks_surface *band, const ks_surface_cell *cell) {
-    return ks_curl_of(band, cell, KS_ALONG_WALE) > KS_ROLLED_TURN ||
-           (!band->result->grid.wraps && ks_curl_of(band, cell, KS_ALONG_COURSE) > KS_ROLLED_TURN);
+static bool is_in_roll(const ks_surface *tile, const ks_surface_cell *cell) {
+    return ks_curl_of(tile, cell, KS_ALONG_WALE) > KS_ROLLED_TURN ||
+           (!tile->result->grid.wraps && ks_curl_of(tile, cell, KS_ALONG_COURSE) > KS_ROLLED_TURN);
 }
 
-static int grade_of(const ks_surface *band, int wale, int course, int zone) {
+static int grade_of(const ks_surface *tile, int wale, int course, int zone) {
     bool one_zone = true;
     for (int distance = 1; distance <= KS_GAUGE_MARGIN; distance++) {
         for (int up = -distance; up <= distance; up++) {
             int stride = up == -distance || up == distance ? 1 : 2 * distance;
             for (int across = -distance; across <= distance; across += stride) {
-                const ks_surface_cell *cell = ks_surface_at(band, wale + across, course + up);
+                const ks_surface_cell *cell = ks_surface_at(tile, wale + across, course + up);
                 if (cell == NULL) {
                     return distance - 1;
                 }
@@ -36,15 +36,15 @@ static int grade_of(const ks_surface *band, int wale, int course, int zone) {
         }
     }
     return KS_GAUGE_MARGIN + one_zone +
-           (one_zone && !is_in_roll(band, ks_surface_at(band, wale, course)));
+           (one_zone && !is_in_roll(tile, ks_surface_at(tile, wale, course)));
 }
 
-void ks_gauge_count(ks_gauge_tally *tallies, const ks_surface *band, int wale, int course) {
-    const ks_surface_cell *cell = ks_surface_at(band, wale, course);
+void ks_gauge_count(ks_gauge_tally *tallies, const ks_surface *tile, int wale, int course) {
+    const ks_surface_cell *cell = ks_surface_at(tile, wale, course);
     const double share = 1.0 / zones_in(cell);
     for (int i = 0; i < zones_in(cell); i++) {
         ks_gauge_tally *tally = &tallies[cell->zones[i]];
-        int grade = grade_of(band, wale, course, cell->zones[i]);
+        int grade = grade_of(tile, wale, course, cell->zones[i]);
         ks_sum_add(&tally->grade[grade].cells, share);
         ks_sum_add(&tally->grade[grade].width, share * cell->along[KS_ALONG_COURSE].pitch);
         ks_sum_add(&tally->grade[grade].height, share * cell->along[KS_ALONG_WALE].pitch);

@@ -23,8 +23,8 @@ typedef struct ks_gauge_tally {
     } grade[KS_GAUGE_GRADES];
 } ks_gauge_tally;
 
-/* Adds a cell of the band to its zones' tallies. */
-void ks_gauge_count(ks_gauge_tally *tallies, const ks_surface *band, int wale, int course);
+/* Adds a cell of the tile to its zones' tallies. */
+void ks_gauge_count(ks_gauge_tally *tallies, const ks_surface *tile, int wale, int course);
 
 /* Collective. It leaves the counts of stitches at 0. */
 void ks_gauge_conclude(ks_team *team, ks_gauge_tally *tallies, int zone_count,

@@ -33,8 +33,14 @@ bool ks_measure_fabric(ks_team *team, const ks_result *result, ks_measures *meas
 bool ks_measure_range(ks_team *team, const ks_result *result, ks_cell_range range,
                       ks_dimensions *size, ks_error *error);
 
-/* The silhouette within the fabric's bounds. Only rank 0 gets polygons; every rank releases it. */
-bool ks_measure_outline(ks_team *team, const ks_result *result, ks_box bounds, ks_outline *outline,
-                        ks_error *error);
+/* Also gives the silhouette, from the same reading. Only rank 0 gets `courses` and the polygons;
+ * every rank releases the outline's pool. */
+bool ks_measure_and_outline(ks_team *team, const ks_result *result, ks_measures *measures,
+                            ks_course_size *courses, ks_outline *outline, ks_error *error);
+
+/* The same with any cut into tiles. `outline` is zeroed, or is NULL. */
+bool ks_measure_tiles(ks_team *team, const ks_result *result, ks_tiling tiling,
+                      ks_measures *measures, ks_course_size *courses, ks_outline *outline,
+                      ks_error *error);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef KS_MEASURE_YARN_USE_H
 #define KS_MEASURE_YARN_USE_H
 
-#include "store/result.h"
+#include "measure/surface.h"
 
 typedef struct ks_yarn_amount {
     double length, grams;
@@ -13,7 +13,16 @@ typedef struct ks_yarn_use {
     int64_t stitches[KS_MAX_ZONES]; /* a float is none, unless a chart draws it as a miss */
 } ks_yarn_use;
 
+/* Zeroed, it is empty. */
+typedef struct ks_yarn_tally {
+    ks_sum lengths[KS_MAX_YARNS];
+    int64_t stitches[KS_MAX_ZONES];
+} ks_yarn_tally;
+
+/* Adds the tile's own loops and floats. */
+void ks_tally_yarn(ks_yarn_tally *tally, const ks_surface *tile);
+
 /* Collective. */
-bool ks_find_yarn_use(ks_team *team, const ks_result *result, ks_yarn_use *use, ks_error *error);
+ks_yarn_use ks_yarn_use_of(ks_team *team, const ks_result *result, ks_yarn_tally *tally);
 
 #endif

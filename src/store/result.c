@@ -7,9 +7,6 @@
 #include "store/result_format.h"
 #include "store/slab_reader.h"
 
-/* In mm. A coordinate past this is the mark of a run that blew up. */
-static const double FURTHEST = 1e9;
-
 bool ks_result_require(const ks_result *result, bool sound, const char *fault, ks_error *error) {
     return sound || ks_fail(error, KS_IO_FAILURE, "%s is unusable: %s. Run the case again",
                             result->path, fault);
@@ -61,7 +58,7 @@ static bool read_condition(ks_result *result, ks_error *error) {
 }
 
 static bool check_diameter(const ks_result *result, double diameter, ks_error *error) {
-    return ks_result_require(result, diameter > 0 && diameter < FURTHEST,
+    return ks_result_require(result, diameter > 0 && diameter < KS_FURTHEST,
                              "its yarn has no diameter", error);
 }
 
@@ -144,19 +141,6 @@ static bool read_zones(ks_result *result, ks_error *error) {
     return ok;
 }
 
-static bool read_block_table(ks_result *result, const char *name, int64_t **table,
-                             ks_error *error) {
-    int rows = result->block_count + 1;
-    *table = KS_NEW(&result->pool, int64_t, rows);
-    bool ok = ks_pool_check(&result->pool, error) &&
-              ks_slab_read(result->file, name, KS_INT64, 1, 0, rows, *table, error);
-    for (int i = 0; ok && i < rows; i++) {
-        ok = ks_result_require(result, (*table)[i] >= (i > 0 ? (*table)[i - 1] : 0),
-                               "its blocks are out of order", error);
-    }
-    return ok;
-}
-
 static bool read_blocks(ks_result *result, ks_error *error) {
     const ks_grid *grid = &result->grid;
     int64_t down = (grid->rows + grid->block_rows - 1) / grid->block_rows;
@@ -165,17 +149,14 @@ static bool read_blocks(ks_result *result, ks_error *error) {
         return false;
     }
     result->block_count = ks_grid_block_count(grid);
-    return read_block_table(result, "blocks/first_stitch", &result->first_stitch, error) &&
-           read_block_table(result, "blocks/first_node", &result->first_node, error) &&
-           ks_result_require(result, result->first_stitch[result->block_count] > 0,
-                             "it holds no stitch", error);
+    return ks_slab_read(result->file, "blocks/first_stitch", KS_INT64, 1, result->block_count, 1,
+                        &result->stitch_count, error) &&
+           ks_slab_read(result->file, "blocks/first_node", KS_INT64, 1, result->block_count, 1,
+                        &result->node_count, error) &&
+           ks_result_require(result, result->stitch_count > 0, "it holds no stitch", error);
 }
 
-bool ks_result_open(ks_result *result, ks_team *team, const char *path, ks_error *error) {
-    *result = (ks_result){.path = path};
-    if (!ks_slab_open(&result->file, team, path, KS_RESULT_KIND, KS_RESULT_VERSION, error)) {
-        return false;
-    }
+static bool read_heading(ks_result *result, ks_team *team, ks_error *error) {
     bool ok = read_description(result, error) && read_yarns(result, error) &&
               read_zones(result, error) && read_blocks(result, error);
     if (!ks_team_agree(team, ok, error)) {
@@ -185,99 +166,20 @@ bool ks_result_open(ks_result *result, ks_team *team, const char *path, ks_error
     return true;
 }
 
+bool ks_result_open(ks_result *result, ks_team *team, const char *path, ks_error *error) {
+    *result = (ks_result){.path = path};
+    return ks_slab_open(&result->file, team, path, KS_RESULT_KIND, KS_RESULT_VERSION, error) &&
+           read_heading(result, team, error);
+}
+
+bool ks_result_reopen(ks_result *result, ks_team *team, const char *path, ks_error *error) {
+    *result = (ks_result){.path = path};
+    return ks_slab_open_verified(&result->file, team, path, KS_RESULT_KIND, KS_RESULT_VERSION,
+                                 error) &&
+           read_heading(result, team, error);
+}
+
 void ks_result_close(ks_result *result) {
     ks_slab_close(result->file);
-    ks_pool_release(&result->pool);
     *result = (ks_result){0};
-}
-
-static bool check_points(const ks_result *result, const ks_vec3 *points, size_t count,
-                         ks_error *error) {
-    bool near = true;
-    for (size_t i = 0; i < count; i++) {
-        near = near && ks_dot(points[i], points[i]) < FURTHEST * FURTHEST;
-    }
-    return ks_result_require(result, near, "its yarn has flown apart", error);
-}
-
-static bool check_block(const ks_result *result, int block, const ks_stitch_record *stitches,
-                        ks_error *error) {
-    ks_cell_range cells = ks_grid_block_cells(&result->grid, block);
-    ks_id free_node = result->first_node[block];
-    for (int64_t i = 0; i < result->first_stitch[block + 1] - result->first_stitch[block]; i++) {
-        const ks_stitch_record *stitch = &stitches[i];
-        bool sound = stitch->wale >= cells.column && stitch->wale < cells.column + cells.columns &&
-                     stitch->course >= cells.row && stitch->course < cells.row + cells.rows &&
-                     stitch->zone >= 0 && stitch->zone < result->zone_count &&
-                     stitch->surface >= 0 && stitch->surface < result->surface_count &&
-                     stitch->first_node >= free_node && stitch->node_count >= 1 &&
-                     stitch->first_node <= result->first_node[block + 1] - stitch->node_count &&
-                     stitch->next_node >= -1 &&
-                     stitch->next_node < result->first_node[result->block_count];
-        if (!ks_result_require(result, sound, "a stitch does not fit its block", error) ||
-            !check_points(result, &stitch->centre, 1, error)) {
-            return false;
-        }
-        free_node = stitch->first_node + stitch->node_count;
-    }
-    return true;
-}
-
-static bool read_columns(const ks_result *result, int64_t first, ks_result_part *part,
-                         ks_error *error) {
-    const size_t count = part->stitch_count;
-    for (size_t i = 0; i < count; i++) {
-        part->stitches[i] = (ks_stitch_record){.loop = -1};
-        part->live[i] = 0;
-    }
-    bool ok = !result->machine_knitted || ks_slab_read(result->file, "stitches/live", KS_INT32, 1,
-                                                       first, (int64_t)count, part->live, error);
-    for (const ks_stitch_column *column = ks_stitch_columns; ok && column->name != NULL; column++) {
-        if (column->optional && !result->machine_knitted) {
-            continue;
-        }
-        ok = ks_slab_read(result->file, column->name, column->type, column->width, first,
-                          (int64_t)count, part->column, error);
-        for (size_t i = 0; i < count; i++) {
-            memcpy((char *)&part->stitches[i] + column->offset, part->column + i * column->size,
-                   column->size);
-        }
-    }
-    return ok;
-}
-
-bool ks_result_read_stitches(const ks_result *result, int first_block, int block_count,
-                             ks_result_part *part, ks_error *error) {
-    int64_t first = result->first_stitch[first_block];
-    size_t count = (size_t)(result->first_stitch[first_block + block_count] - first);
-    part->stitches = ks_pool_reserve(&part->pool, part->stitches, &part->stitch_capacity, count,
-                                     sizeof *part->stitches);
-    part->column =
-        ks_pool_reserve(&part->pool, part->column, &part->column_capacity, count, KS_WIDEST_COLUMN);
-    part->live =
-        ks_pool_reserve(&part->pool, part->live, &part->live_capacity, count, sizeof *part->live);
-    part->stitch_count = count;
-    bool ok = ks_pool_check(&part->pool, error) && read_columns(result, first, part, error);
-    for (int block = first_block; ok && block < first_block + block_count; block++) {
-        ok = check_block(result, block, part->stitches + (result->first_stitch[block] - first),
-                         error);
-    }
-    return ok;
-}
-
-bool ks_result_read_nodes(const ks_result *result, ks_id first, size_t count, ks_vec3 *nodes,
-                          ks_error *error) {
-    return ks_slab_read(result->file, "nodes/position", KS_FLOAT64, 3, first, (int64_t)count, nodes,
-                        error) &&
-           check_points(result, nodes, count, error);
-}
-
-bool ks_result_read_block_nodes(const ks_result *result, int first_block, int block_count,
-                                ks_result_part *part, ks_error *error) {
-    part->first_node = result->first_node[first_block];
-    part->node_count = (size_t)(result->first_node[first_block + block_count] - part->first_node);
-    part->nodes = ks_pool_reserve(&part->pool, part->nodes, &part->node_capacity, part->node_count,
-                                  sizeof *part->nodes);
-    return ks_pool_check(&part->pool, error) &&
-           ks_result_read_nodes(result, part->first_node, part->node_count, part->nodes, error);
 }

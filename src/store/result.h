@@ -41,10 +41,8 @@ typedef struct ks_result {
     ks_result_yarn yarns[KS_MAX_YARNS];
     ks_result_zone zones[KS_MAX_ZONES];
     int block_count;
-    int64_t *first_stitch; /* [block_count + 1] */
-    ks_id *first_node;     /* [block_count + 1] */
+    int64_t stitch_count, node_count;
     struct ks_slab_reader *file;
-    ks_pool pool;
 } ks_result;
 
 static inline const ks_result_yarn *ks_yarn_in(const ks_result *result, int zone) {
@@ -58,6 +56,10 @@ static inline bool ks_is_float(const ks_result *result, const ks_stitch_record *
 
 /* Collective. Checks the whole file against its checksums. */
 bool ks_result_open(ks_result *result, ks_team *team, const char *path, ks_error *error);
+
+/* Without that check, for a file that ks_result_write has just verified. */
+bool ks_result_reopen(ks_result *result, ks_team *team, const char *path, ks_error *error);
+
 void ks_result_close(ks_result *result);
 
 /* Room for consecutive blocks, reused from one read to the next. Zeroed, it is empty. */
@@ -68,6 +70,8 @@ typedef struct ks_result_part {
     ks_vec3 *nodes;
     ks_id first_node;
     size_t node_count, node_capacity;
+    int64_t *block_stitches, *block_nodes; /* each block's first row, and then the end */
+    size_t block_stitch_capacity, block_node_capacity;
     char *column;
     size_t column_capacity;
     ks_pool pool;
@@ -76,7 +80,16 @@ typedef struct ks_result_part {
 /* Each checks what it reads: a stitch lies in its block, names a zone and owns its nodes. */
 bool ks_result_read_stitches(const ks_result *result, int first_block, int block_count,
                              ks_result_part *part, ks_error *error);
-bool ks_result_read_block_nodes(const ks_result *result, int first_block, int block_count,
+
+/* The same in half the reads, less all that leads along the yarn and to its nodes. */
+bool ks_result_read_places(const ks_result *result, int first_block, int block_count,
+                           ks_result_part *part, ks_error *error);
+
+/* Of the blocks whose stitches the part holds. */
+bool ks_result_read_part_nodes(const ks_result *result, ks_result_part *part, ks_error *error);
+
+/* Fills in the part's `block_nodes` alone. */
+bool ks_result_read_first_nodes(const ks_result *result, int first_block, int block_count,
                                 ks_result_part *part, ks_error *error);
 bool ks_result_read_nodes(const ks_result *result, ks_id first, size_t count, ks_vec3 *nodes,
                           ks_error *error);

@@ -8,6 +8,9 @@
 #define KS_RESULT_KIND "knitsim-result"
 enum { KS_RESULT_VERSION = 1 };
 
+/* In mm. A coordinate past this is the mark of a run that blew up. */
+static const double KS_FURTHEST = 1e9;
+
 /* Each member of a stitch's record is a dataset. */
 typedef struct ks_stitch_column {
     const char *name;

@@ -96,6 +96,9 @@ static inline void write_machine_fabric(ks_team *team, machine_fabric fabric, co
     for (int i = 0; i < layout.owned_count; i++) {
         list_pieces(&fabric, &layout, layout.owned[i], records, table);
     }
+    for (size_t i = 0; i < count; i++) {
+        nodes[i] = records[i].centre;
+    }
     ks_chart chart = {.zone_count = MACHINE_ZONES, .zones = zones, .loops = table};
     ks_knitting knitting = {&layout, records, count, nodes, nodes, zeros, zeros, zeros};
     assert_true(ks_path_join(path, folder, KS_RESULT_NAME, &error));

@@ -177,7 +177,7 @@ static bool draw_squares(void *context, int part, ks_canvas *canvas, ks_error *u
 static void triangles_hide_what_is_behind_and_have_two_sides(void **state) {
     (void)state;
     static image picture;
-    ks_view_scene scene = {2, draw_squares, NULL, 0.1};
+    ks_view_scene scene = {2, draw_squares, NULL, 0.1, 0};
     assert_true(ks_picture_write(&team, &scene, ks_camera_of(KS_VIEW_FACE, PIXELS),
                                  path_of("front.png"), &error));
     read_image("front.png", &picture);

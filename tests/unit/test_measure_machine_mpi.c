@@ -22,7 +22,7 @@ static void measure(machine_fabric fabric) {
     write_machine_fabric(&team, fabric, folder, path);
     assert_true(ks_result_open(&result, &team, path, &error));
     assert_true(ks_measure_fabric(&team, &result, &found, courses, &error));
-    assert_true(ks_measure_outline(&team, &result, found.bounds, &outline, &error));
+    assert_true(ks_measure_and_outline(&team, &result, &found, NULL, &outline, &error));
 }
 
 static ks_dimensions measure_range(ks_cell_range range) {

@@ -22,7 +22,7 @@ static void measure(made_up_fabric fabric) {
     write_made_up(&team, fabric, folder, path);
     assert_true(ks_result_open(&result, &team, path, &error));
     assert_true(ks_measure_fabric(&team, &result, &found, courses, &error));
-    assert_true(ks_measure_outline(&team, &result, found.bounds, &outline, &error));
+    assert_true(ks_measure_and_outline(&team, &result, &found, NULL, &outline, &error));
 }
 
 static ks_dimensions measure_range(ks_cell_range range) {
@@ -280,7 +280,7 @@ static void one_rank_gets_the_same_bits(void **state) {
     assert_true(ks_measure_fabric(&alone, &result, &own, own_courses, &error));
     assert_memory_equal(&own, &found, sizeof own);
     assert_memory_equal(own_courses, courses, sizeof courses);
-    assert_true(ks_measure_outline(&alone, &result, own.bounds, &own_outline, &error));
+    assert_true(ks_measure_and_outline(&alone, &result, &own, NULL, &own_outline, &error));
     if (team.rank == 0) {
         assert_memory_equal(own_outline.points, outline.points,
                             own_outline.first_point[own_outline.polygon_count] * sizeof(ks_vec3));

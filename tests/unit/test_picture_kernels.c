@@ -2,7 +2,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "export/canvas.h"
+#include "export/composite.h"
 #include "export/deflate.h"
 #include "export/png_file.h"
 #include "scratch_layout.h"
@@ -132,6 +132,47 @@ static void a_capsule_is_its_row_of_spheres_cut_off_at_the_edges(void **state) {
     ks_pool_release(&pool);
 }
 
+/* Solids 0 to 3 meet at one depth: mirrored ones with other normals, and twins of other colours. */
+static void draw_tied_solid(ks_canvas *canvas, int solid) {
+    const double x = solid % 2 == 0 ? 12 : 16;
+    ks_canvas_capsule(canvas, (ks_vec3){x, 4, 0}, (ks_vec3){x, 12, 0}, 4, 1 + (uint32_t)solid / 2);
+}
+
+static void ties_do_not_depend_on_the_order_of_drawing_or_merging(void **state) {
+    (void)state;
+    ks_pool pool = {0};
+    ks_canvas canvases[3];
+    for (int i = 0; i < 3; i++) {
+        canvases[i] = (ks_canvas){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, .scale = 1, .columns = 30};
+        ks_canvas_make_room(&canvases[i], 18, 1, &pool);
+        assert_true(ks_pool_check(&pool, &error));
+    }
+    for (int first = 0; first < 4; first++) {
+        ks_sample_runs runs = {0};
+        for (int solid = 0; solid < 4; solid++) {
+            ks_canvas_clear(&canvases[2], 0, 18);
+            draw_tied_solid(&canvases[2], solid ^ first);
+            ks_composite_pack(&runs, &canvases[2], &pool);
+        }
+        for (int i = 0; i < 3; i++) {
+            ks_canvas_clear(&canvases[i], 0, 18);
+        }
+        for (int solid = 0; solid < 4; solid++) {
+            draw_tied_solid(&canvases[0], solid);
+            draw_tied_solid(&canvases[1], solid ^ first);
+        }
+        ks_composite_merge(&canvases[2], &(ks_parcel){0, runs.bytes, runs.size});
+        const size_t size = 18 * (size_t)canvases->stride * sizeof(float);
+        for (int i = 1; i < 3; i++) {
+            assert_memory_equal(canvases[i].samples.depth, canvases->samples.depth, size);
+            assert_memory_equal(canvases[i].samples.right, canvases->samples.right, size);
+            assert_memory_equal(canvases[i].samples.down, canvases->samples.down, size);
+            assert_memory_equal(canvases[i].samples.colour, canvases->samples.colour, size);
+        }
+    }
+    ks_pool_release(&pool);
+}
+
 int main(void) {
     start_team_test();
     ks_team team = ks_team_of(MPI_COMM_WORLD);
@@ -140,6 +181,7 @@ int main(void) {
         cmocka_unit_test(zlib_reads_back_blocks_of_any_size_and_texture),
         cmocka_unit_test(libpng_reads_back_every_pixel),
         cmocka_unit_test(a_capsule_is_its_row_of_spheres_cut_off_at_the_edges),
+        cmocka_unit_test(ties_do_not_depend_on_the_order_of_drawing_or_merging),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     remove_scratch_folder(&team, folder);
