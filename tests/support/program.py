@@ -11,6 +11,9 @@ from support import BUILD, ROOT
 
 PROGRAM = BUILD / "knitsim"
 
+# Even alone, MPICH keeps a queue in a shared file, which a test's limit on file size would refuse.
+ALONE = {"MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_NUM_CELLS": "2"}
+
 
 def mpi_environment(**changes):
     """An environment in which Open MPI 4 or 5, or MPICH, runs as root on more ranks than cores."""
@@ -25,7 +28,7 @@ def start(command, *, ranks=1, cwd=None, env=None, **options):
     return subprocess.Popen(
         [*launcher, *map(str, command)],
         cwd=cwd,
-        env=mpi_environment(**(env or {})),
+        env=mpi_environment(**({} if launcher else ALONE) | (env or {})),
         encoding="utf-8",
         errors="replace",
         start_new_session=True,
