@@ -92,7 +92,7 @@ stack_gcc() {
 stack_clang() {
     install_packages clang
     export CXX=clang++
-    build_stack parallel_tests -DCMAKE_C_COMPILER=clang
+    build_stack all -DCMAKE_C_COMPILER=clang
     parallel_tests
     end_to_end -m '' tests/stacks/test_unsafe_maths.py
 }

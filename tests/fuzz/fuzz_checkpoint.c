@@ -61,7 +61,7 @@ static size_t write_original(void) {
         &chance,
         create_scratch_layout(&model.layout, &team, &error) && toy_start(&model, &error) &&
             ks_point_table_create(&label.points, &model.layout, toy_cells, &model, &pool, &error) &&
-            ks_folder_make_subfolders(folder, &error) &&
+            ks_folder_make_subfolder(folder, KS_CHECKPOINTS, &error) &&
             ks_numbered_path(path, folder, KS_CHECKPOINTS, ITERATION, &error),
         "a writable working directory");
     model.iterations = ITERATION;

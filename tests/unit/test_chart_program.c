@@ -100,7 +100,7 @@ typedef struct lace {
 } lace;
 
 static void draw_lace(lace *d, int wales, int courses, double moving, uint64_t *seed) {
-    *d = (lace){.chart = {wales, courses, wales, courses, d->tile, 11, d->zones}};
+    *d = (lace){.chart = {wales, courses, wales, courses, d->tile, 11, .zones = d->zones}};
     for (int zone = 0; zone < 11; zone++) {
         static const int moves[] = {-2, -1, 1, 2};
         d->zones[zone] = (ks_zone){.type = zone == 1 ? KS_PURL : KS_KNIT,

@@ -19,7 +19,7 @@ typedef struct design {
 } design;
 
 static void begin(design *d, int wales, int courses, uint64_t *seed) {
-    *d = (design){.chart = {wales, courses, wales, courses, d->tile, ZONES, d->zones}};
+    *d = (design){.chart = {wales, courses, wales, courses, d->tile, ZONES, .zones = d->zones}};
     const double length = 18 + 4 * next_random(seed);
     const double longer = length * (1 + next_random(seed));
     for (ks_stitch_type type = KS_KNIT; type <= KS_NONE; type++) {

@@ -22,7 +22,8 @@ typedef struct drawing {
 } drawing;
 
 static inline void draw_plain(drawing *d, int wales, int courses) {
-    *d = (drawing){.chart = {wales, courses, wales, courses, d->tile, KS_NONE + 1, d->zones}};
+    *d = (drawing){
+        .chart = {wales, courses, wales, courses, d->tile, KS_NONE + 1, .zones = d->zones}};
     const double lengths[KS_NONE + 1] = {[KS_KNIT] = 20, [KS_PURL] = 21, [KS_TUCK] = 19};
     for (ks_stitch_type type = KS_KNIT; type <= KS_NONE; type++) {
         d->zones[type] = (ks_zone){.type = type, .length = lengths[type]};
