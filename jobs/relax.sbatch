@@ -5,7 +5,8 @@
 #
 # Before each limit SLURM warns the script, knitsim writes a checkpoint, and the job requeues itself.
 # A job that is preempted or loses a node resumes the same way. Options go to knitsim. With no count
-# of tasks, there is one rank for each CPU that the job is given.
+# of tasks, there is one rank for each CPU that the job is given. So `--nodes=3-4 --exclusive` goes
+# on with three nodes if one dies; with --ntasks-per-node, SLURM would wait for a fourth.
 #
 #     KNITSIM              the program; default: the one on PATH, or build/knitsim
 #     KNITSIM_COMMAND      run (the default), drape, size or calibrate
@@ -47,6 +48,7 @@ count_ranks() {
 choose_launcher() {
     local plugin
     case $("$program" --mpi-library 2>/dev/null) in
+    *PMIx*) plugin=pmix ;;
     *CRAY*) plugin=cray_shasta ;;
     *Intel*) plugin=${I_MPI_PMI_LIBRARY:+pmi2} ;;
     *MPICH* | *MVAPICH*) plugin=pmi2 ;;
@@ -143,6 +145,8 @@ command -v "$program" >/dev/null ||
 
 # A job inherits these from the shell or the step that submitted it.
 unset KNITSIM_INDEPENDENT "${!SLURM_STEP@}" PMI_{RANK,SIZE,FD} PMIX_RANK
+# By default the PMIx barrier of SLURM 22.05 may not wait, and then MPI_Init crashes now and again.
+export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-ring}
 ranks=$(count_ranks)
 read -ra launcher <<<"${KNITSIM_LAUNCHER:-$(choose_launcher)}"
 

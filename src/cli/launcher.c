@@ -1,5 +1,6 @@
 #include "cli/launcher.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -96,6 +97,23 @@ cli_launcher cli_find_launcher(void) {
     return launcher;
 }
 
+static const char *describe_mpi(void) {
+    static char text[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(text, &length);
+    return text;
+}
+
+/* NULL for a library that does not say how it was configured. */
+static const char *mpich_options(void) {
+    return strstr(describe_mpi(), "MPICH configure:");
+}
+
+static bool asks_for_pmix(const char *options) {
+    return options != NULL &&
+           (strstr(options, "with-pmix") != NULL || strstr(options, "=pmix") != NULL);
+}
+
 #if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION < 5
 /* A child asks, since asking fixes settings that MPI_Init has yet to choose. */
 static bool built_for_pmi(void) {
@@ -113,14 +131,20 @@ static bool built_for_pmi(void) {
 }
 
 /* Before version 5, Open MPI aborts in a step whose plugin it does not know. */
-static bool would_abort_in_step(const cli_launcher *launcher) {
+static bool leave_foreign_launcher(const cli_launcher *launcher) {
     return is_set("SLURM_STEP_ID") && !is_set("PMIX_RANK") && !is_set("OMPI_COMM_WORLD_SIZE") &&
-           (launcher->tasks <= 1 || !built_for_pmi());
+           (launcher->tasks <= 1 || !built_for_pmi()) && unsetenv("SLURM_STEP_ID") == 0;
 }
 #else
-static bool would_abort_in_step(const cli_launcher *launcher) {
-    (void)launcher;
-    return false;
+/* MPICH aborts under PMIx, unless it was built for it. */
+static bool leave_foreign_launcher(const cli_launcher *launcher) {
+    const char *options = mpich_options();
+    const bool leaves = launcher->tasks > 0 && is_set("PMIX_RANK") && !is_set("PMI_RANK") &&
+                        options != NULL && !asks_for_pmix(options);
+    if (leaves) {
+        unset_all("PMIX_");
+    }
+    return leaves;
 }
 #endif
 
@@ -137,23 +161,26 @@ static void isolate_lone_process(void) {
 }
 
 void cli_start_mpi(const cli_launcher *launcher) {
-    const bool leaves_step = would_abort_in_step(launcher);
-    if (leaves_step) {
-        (void)unsetenv("SLURM_STEP_ID");
-    }
-    if (leaves_step || !launcher->expects_mpi) {
+    /* Starting alone lets a single task run, and gives several a message of our own. */
+    if (leave_foreign_launcher(launcher) || !launcher->expects_mpi) {
         isolate_lone_process();
     }
     MPI_Init(NULL, NULL);
 }
 
-void cli_name_mpi(char name[MPI_MAX_LIBRARY_VERSION_STRING]) {
-    int length;
-    MPI_Get_library_version(name, &length);
-    name[strcspn(name, ",\n")] = '\0';
-    for (char *tab = name; (tab = strchr(tab, '\t')) != NULL;) {
-        *tab = ' ';
+void cli_name_mpi(char name[CLI_MPI_NAME_SIZE]) {
+    static const char suffix[] = " with PMIx";
+    const char *text = describe_mpi();
+    size_t length = 0;
+    for (; strchr(",\n", *text) == NULL && length < CLI_MPI_NAME_SIZE - sizeof suffix; text++) {
+        if (!isblank((unsigned char)*text)) {
+            name[length++] = *text;
+        } else if (length > 0 && name[length - 1] != ' ') {
+            name[length++] = ' ';
+        }
     }
+    (void)snprintf(name + length, sizeof suffix, "%s",
+                   asks_for_pmix(mpich_options()) ? suffix : "");
 }
 
 bool cli_check_launcher(const cli_launcher *launcher, int ranks, ks_error *error) {
@@ -164,12 +191,13 @@ bool cli_check_launcher(const cli_launcher *launcher, int ranks, ks_error *error
     if (ranks > 1 && strcmp(launcher->variable, "SLURM_STEP_NUM_TASKS") == 0) {
         return true;
     }
-    char mpi[MPI_MAX_LIBRARY_VERSION_STRING];
+    char mpi[CLI_MPI_NAME_SIZE];
     cli_name_mpi(mpi);
     return ks_fail(error, KS_BAD_INPUT,
                    "the launcher started %d tasks (%s), but MPI sees %d: it does not match the MPI "
-                   "that knitsim was built with, %.80s. Use that MPI's own mpirun, or srun "
+                   "that knitsim was built with, %s. Use that MPI's own mpirun, or srun "
                    "--mpi=%s. For copies that are meant to run apart, set KNITSIM_INDEPENDENT=1",
                    launcher->tasks, launcher->variable, ranks, mpi,
-                   strstr(mpi, "Open MPI") != NULL ? "pmix" : "pmi2");
+                   strstr(mpi, "Open MPI") != NULL || strstr(mpi, "PMIx") != NULL ? "pmix"
+                                                                                  : "pmi2");
 }

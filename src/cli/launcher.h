@@ -4,6 +4,8 @@
 
 #include "knitsim/knitsim.h"
 
+enum { CLI_MPI_NAME_SIZE = 96 };
+
 typedef struct cli_launcher {
     bool expects_mpi;     /* so even a command for one rank must start it */
     int tasks;            /* that it says it started; 0 if it says nothing */
@@ -19,6 +21,6 @@ void cli_start_mpi(const cli_launcher *launcher);
 bool cli_check_launcher(const cli_launcher *launcher, int ranks, ks_error *error);
 
 /* The name and version of the MPI library, on one line. It needs no MPI_Init. */
-void cli_name_mpi(char name[MPI_MAX_LIBRARY_VERSION_STRING]);
+void cli_name_mpi(char name[CLI_MPI_NAME_SIZE]);
 
 #endif

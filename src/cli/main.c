@@ -53,7 +53,7 @@ static bool answer_alone(cli_call *call, const char *first_word, ks_error *error
     if (call->command == NULL && call->wants_help) {
         cli_print_overview();
     } else if (strcmp(first_word, "--mpi-library") == 0) {
-        char name[MPI_MAX_LIBRARY_VERSION_STRING];
+        char name[CLI_MPI_NAME_SIZE];
         cli_name_mpi(name);
         puts(name);
     } else if (call->command == NULL) {

@@ -117,7 +117,7 @@ def test_four_nodes_give_the_hash_of_one_rank(cluster, knitsim, design):
         ("chart", "node3", "node1", "--nodes=3-4", 3),
         pytest.param("program", "node3", "node1", "--nodes=3-4", 3, marks=long),
         pytest.param("chart", "node1", "node3", "--nodes=3-4 --ntasks=4", 4, marks=long),
-        pytest.param("program", "node1", "node3", "--nodes=3-4 --ntasks-per-node=2", 6, marks=long),
+        pytest.param("program", "node1", "node3", "--nodes=3-4 --mincpus=2", 6, marks=long),
     ],
 )
 def test_a_node_dies_in_mid_run_and_another_in_mid_checkpoint(
@@ -154,6 +154,7 @@ def fail_before_slurm_knows(cluster, knitsim, **env):
     return job, case
 
 
+@long
 def test_mpirun_fails_before_slurm_knows_of_the_dead_node(cluster, knitsim):
     job, case = fail_before_slurm_knows(cluster, knitsim, KNITSIM_LAUNCHER="mpirun")
     cluster.declare_down("node3")
@@ -163,7 +164,7 @@ def test_mpirun_fails_before_slurm_knows_of_the_dead_node(cluster, knitsim):
 @long
 def test_srun_fails_first_and_slurm_takes_its_usual_five_minutes(cluster, knitsim):
     job, case = fail_before_slurm_knows(cluster, knitsim)
-    cluster.wait_for_requeue(job, timeout=900)
+    cluster.wait_for_end(job, timeout=900)
     assert_ends_as_on_one_rank(cluster, knitsim, job, case, restarts=1, ranks=3)
 
 
@@ -175,8 +176,17 @@ def test_a_power_cut_that_slurm_must_notice_by_itself(knitsim, victim):
         job = submit(cluster, case)
         with mid_checkpoint(out):
             cluster.network.hosts[victim].kill(silently=True)
-        cluster.wait_for_requeue(job)
         assert_ends_as_on_one_rank(cluster, knitsim, job, case, restarts=1, ranks=3)
+
+
+@long
+def test_a_job_of_a_fixed_shape_moves_to_a_spare_node(cluster, knitsim):
+    case, out = write_design(knitsim.folder, "chart"), knitsim.folder / "out"
+    job = submit(cluster, case, "--nodes=3 --ntasks-per-node=2")
+    with mid_run(out):
+        cluster.network.hosts["node3"].kill()
+        cluster.declare_down("node3")
+    assert_ends_as_on_one_rank(cluster, knitsim, job, case, restarts=1, ranks=6)
 
 
 @long

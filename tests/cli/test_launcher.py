@@ -29,11 +29,12 @@ def test_a_lone_rank_of_several_tasks_is_refused(relax, tmp_path, variable):
     run(*relax, tmp_path / "out", env={variable: "4", "KNITSIM_INDEPENDENT": "1"})
 
 
-@pytest.mark.parametrize("mpi", ["none", "pmi2"])
-def test_srun_with_the_wrong_plugin_is_refused(cluster, relax, tmp_path, mpi):
-    message = cluster.run(*relax, "out", folder=tmp_path, mpi=mpi, expect=2).stderr
-    assert "started 4 tasks" in message and "srun --mpi=pmix" in message
-    assert not (tmp_path / "out").exists()
+def test_srun_with_the_wrong_plugin_is_refused(cluster, relax, tmp_path):
+    right = "pmi2" if "MPICH" in run(PROGRAM, "--mpi-library").stdout else "pmix"
+    for mpi in sorted({"none", "pmi2", "pmix"} - {right}):
+        message = cluster.run(*relax, "out", folder=tmp_path, mpi=mpi, expect=2).stderr
+        assert "started 4 tasks" in message and f"srun --mpi={right}" in message
+        assert not (tmp_path / "out").exists()
 
 
 @pytest.mark.parametrize("mpi", ["pmix", *(pytest.param(m, marks=long) for m in ("none", "pmi2"))])
@@ -104,6 +105,7 @@ def job(tmp_path):
         ("Open MPI v5.0.8", "pmi2 pmix", "srun --mpi=pmix --ntasks=7"),
         ("Open MPI v4.1.4", "pmi2", "mpirun -n 7"),
         ("MPICH Version: 4.3.1", "pmi2 pmix", "srun --mpi=pmi2 --ntasks=7"),
+        ("MPICH Version: 4.2.0 with PMIx", "pmi2 pmix", "srun --mpi=pmix --ntasks=7"),
         ("MVAPICH2 Version : 2.3.7", "pmix", "mpirun -n 7"),
         ("MPI VERSION : CRAY MPICH version 8.1", "pmi2 cray_shasta", "srun --mpi=cray_shasta"),
         ("Intel(R) MPI Library 2021.9 for Linux* OS", "pmi2 pmix", "mpirun -n 7"),
@@ -112,6 +114,11 @@ def job(tmp_path):
 def test_the_script_matches_the_launcher_to_the_mpi(job, library, plugins, launcher):
     (call,) = job(LIBRARY=library, PLUGINS=plugins)
     assert call.startswith(launcher)
+
+
+def test_the_script_asks_for_a_barrier_that_waits(job):
+    job.mock("srun", "echo $SLURM_PMIX_FENCE >>calls")
+    assert (job()[1], job(SLURM_PMIX_FENCE="tree")[1]) == ("ring", "tree")
 
 
 @pytest.mark.parametrize("code", [2, 3, 4])

@@ -91,7 +91,8 @@ class Cluster:
     ) -> subprocess.CompletedProcess[str]:
         """Runs a command with one rank on each node, and waits for it."""
         shape = [f"--nodes={nodes}", "--ntasks-per-node=1", f"--chdir={folder.resolve()}"]
-        return self.on_head("srun", f"--mpi={mpi}", *shape, *command, **options)
+        srun = ["env", "SLURM_PMIX_FENCE=ring", "srun"]  # relax.sbatch says why
+        return self.on_head(*srun, f"--mpi={mpi}", *shape, *command, **options)
 
     def submit(
         self,
