@@ -161,7 +161,7 @@ bool ks_measure_tiles(ks_team *team, const ks_result *result, ks_tiling tiling,
                       ks_error *error) {
     const ks_cell_range all = {0, 0, result->grid.columns, result->grid.rows};
     ks_shadow shadow = {0};
-    survey found = {.lines = {team, all},
+    survey found = {.lines = {.team = team, .range = all},
                     .bounds = ks_box_empty(),
                     .shadow = outline != NULL && ks_shadow_fits(team, result) ? &shadow : NULL};
     found.gauges = KS_NEW(&found.lines.pool, ks_gauge_tally, result->zone_count);
