@@ -1,7 +1,8 @@
-"""Renders a run with ParaView: yarn as tubes, a sheet as a surface.
+"""Renders a run with ParaView: yarn as tubes, a light series as beads, a sheet as a surface.
 
     pvbatch postproc/render_series.py DIR -o fabric.png
     pvbatch postproc/render_series.py DIR -o relaxing.avi --field tension
+    pvbatch postproc/render_series.py DIR/light.xdmf -o panel.png
 
 Without a display, put `xvfb-run -a -s -noreset` first.
 """
@@ -18,6 +19,7 @@ from paraview import servermanager, simple
 FILMS = (".avi", ".ogv")
 PICTURES = (".png", ".jpg")
 UNITS = {"tension": "N", "curvature": "1/mm", "contact_force": "N"}
+BEAD_RADIUS = 2.5  # in yarn diameters, at which the stitches of a jersey just merge
 
 # Where the camera stands, and which way is up.
 VIEWS = {
@@ -39,6 +41,7 @@ class Series:
     diameter: float | None
     colours: list[str]
     zone_diameters: list[float]
+    light: bool
 
 
 def read_series(folder: Path) -> Series:
@@ -55,6 +58,7 @@ def read_series(folder: Path) -> Series:
         diameter=float(notes["yarn_diameter_mm"]) if "yarn_diameter_mm" in notes else None,
         colours=notes.get("zone_colours", "").split(),
         zone_diameters=[float(text) for text in notes.get("zone_diameters_mm", "").split()],
+        light=root.find(".//Topology[@TopologyType='Polyvertex']") is not None,
     )
 
 
@@ -63,7 +67,7 @@ def make_parser() -> argparse.ArgumentParser:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("folder", type=Path, metavar="DIR", help="a run's folder, finished or not")
+    add("folder", type=Path, metavar="DIR", help="a run's folder, finished or not, or its index")
     add("-o", "--output", type=Path, required=True, help=f"one of {', '.join(PICTURES + FILMS)}")
     add("--field", help="to colour by; default: the chart's colours, or plain for a sheet")
     add("--range", type=float, nargs=2, metavar=("LOW", "HIGH"), help="default: the last shown")
@@ -101,6 +105,14 @@ def make_surface(reader: Any, series: Series, sides: int) -> Any:
     tube = simple.Tube(Input=sized, NumberofSides=sides, VaryRadius="By Absolute Scalar")
     tube.Scalars = ["POINTS", "radius"]
     return tube
+
+
+def show(reader: Any, series: Series, sides: int, view: Any) -> Any:
+    if not (series.light and series.diameter):
+        return simple.Show(make_surface(reader, series, sides), view)
+    display = simple.Show(reader, view, Representation="Point Gaussian")
+    display.GaussianRadius = BEAD_RADIUS * series.diameter
+    return display
 
 
 def colour_by_zone(display: Any, colours: list[str]) -> None:
@@ -168,7 +180,7 @@ def render(options: argparse.Namespace, series: Series) -> None:
     scene = simple.GetAnimationScene()
     scene.UpdateAnimationUsingDataTimeSteps()
     scene.AnimationTime = view.ViewTime = times[-1]
-    display = simple.Show(make_surface(reader, series, options.sides), view)
+    display = show(reader, series, options.sides, view)
     if options.field in (None, "zone") and series.colours:
         colour_by_zone(display, series.colours)
     elif options.field:

@@ -105,8 +105,9 @@ def render(folder, *options, expect=0):
     )
 
 
-def test_the_picture_shows_the_zones_in_their_colours(finished, tmp_path):
-    render(finished, "-o", tmp_path / "fabric.png", "--size", 320, 240)
+@pytest.mark.parametrize("index", ["", "light.xdmf"])
+def test_the_picture_shows_the_zones_in_their_colours(finished, tmp_path, index):
+    render(finished / index, "-o", tmp_path / "fabric.png", "--size", 320, 240)
     pixels = np.asarray(Image.open(tmp_path / "fabric.png").convert("RGB"), dtype=float)
     red, green, blue = np.moveaxis(pixels, 2, 0)
     reddish, bluish = red > 2 * green + 20, blue > 2 * red + 20
