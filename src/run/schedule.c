@@ -49,3 +49,10 @@ bool ks_automatic_frame_due(int64_t iteration, int64_t points) {
     }
     return iteration >= 8 && is_power_of_two(iteration);
 }
+
+bool ks_frames_are_light(const ks_settings *settings, int64_t points) {
+    const int64_t too_many_to_play = 20000000;
+    const bool automatic =
+        settings->output_detail == KS_AUTOMATIC_DETAIL && settings->output_every.iterations < 0;
+    return automatic ? points >= too_many_to_play : settings->output_detail == KS_LIGHT_DETAIL;
+}

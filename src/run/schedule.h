@@ -28,4 +28,7 @@ bool ks_interval_due(const ks_interval *interval, int64_t iteration, const ks_sc
 /* For `output.every: auto`: ever further apart, and the more so the larger a frame is. */
 bool ks_automatic_frame_due(int64_t iteration, int64_t points);
 
+/* Whether the frames between the first and the last go to the light series alone. */
+bool ks_frames_are_light(const ks_settings *settings, int64_t points);
+
 #endif

@@ -102,11 +102,11 @@ static double resume_solving(ks_session *session) {
     return session->schedule.now;
 }
 
-static bool write_frame(ks_session *session, ks_error *error) {
+static bool write_frame(ks_session *session, bool light_only, ks_error *error) {
     ks_frame frame = {0};
     ks_timers_enter(&session->timers, KS_FRAME_PHASE);
     bool ok = session->subject->frame(session->subject->model, false, &frame, error) &&
-              ks_series_add(&session->series, &frame, &session->progress, error);
+              ks_series_add(&session->series, &frame, light_only, &session->progress, error);
     session->last_frame = resume_solving(session);
     return ok;
 }
@@ -146,7 +146,7 @@ static bool begin_output(ks_session *session, ks_error *error) {
     return ks_team_agree(session->team, ok, error) &&
            subject->frame(subject->model, fresh, &frame, error) &&
            ks_series_begin(&session->series, &frame, error) &&
-           (!fresh || ks_series_add(&session->series, &frame, &session->progress, error));
+           (!fresh || ks_series_add(&session->series, &frame, false, &session->progress, error));
 }
 
 /* The folder is not touched until the solver is known to be sound. */
@@ -178,12 +178,16 @@ static bool begin(ks_session *session, ks_error *error) {
     return true;
 }
 
+static int64_t point_count(const ks_session *session) {
+    const ks_layout *layout = session->solver->layout;
+    return layout->first_id[layout->block_count];
+}
+
 static bool frame_due(const ks_session *session) {
     const ks_interval *every = &session->settings->output_every;
-    const ks_layout *layout = session->solver->layout;
     int64_t iteration = session->progress.iterations;
     return every->iterations < 0
-               ? ks_automatic_frame_due(iteration, layout->first_id[layout->block_count])
+               ? ks_automatic_frame_due(iteration, point_count(session))
                : ks_interval_due(every, iteration, &session->schedule, session->last_frame);
 }
 
@@ -220,7 +224,8 @@ static bool iterate(ks_session *session, ks_error *error) {
     ks_history_add(&session->history, &session->progress, false);
     bool ok = !ks_schedule_advance(&session->schedule, session->team) || look_up(session, error);
     if (ok && frame_due(session)) {
-        ok = write_frame(session, error);
+        ok = write_frame(session, ks_frames_are_light(session->settings, point_count(session)),
+                         error);
     }
     if (ok && !session->progress.converged && /* which has a smaller checkpoint to come */
         ks_interval_due(&session->settings->checkpoint_every, session->progress.iterations,
@@ -254,10 +259,9 @@ static bool save_last_state(ks_session *session, ks_error *error) {
 }
 
 static bool close_series(ks_session *session, ks_error *error) {
-    const ks_series *series = &session->series;
-    bool shown = series->count > 1 &&
-                 series->marks[series->count - 1].iteration == (double)session->progress.iterations;
-    return (shown || write_frame(session, error)) && ks_series_flush(&session->series, error);
+    const bool shown = ks_series_shows(&session->series, session->progress.iterations);
+    return (shown || write_frame(session, false, error)) &&
+           ks_series_flush(&session->series, error);
 }
 
 static bool write_results(ks_session *session, ks_run_outcome *outcome, ks_error *error) {

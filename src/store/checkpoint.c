@@ -39,7 +39,9 @@ bool ks_checkpoint_write(const ks_solver *solver, const ks_series *series,
         !ks_slab_create(&writer, series->team, path, KIND, FORMAT_VERSION, error)) {
         return false;
     }
-    ks_slab_assure(writer, KS_READ_FROM_DISK); /* an older one is deleted on the strength of it */
+    /* Hours of work may hang on it, unless the result is about to be written too. */
+    ks_slab_assure(writer,
+                   solver->progress(solver->self).converged ? KS_SYNCED : KS_READ_FROM_DISK);
     ks_slab_set_text(writer, "knitsim", KNITSIM_VERSION);
     ks_slab_set_text(writer, "physics", label->physics);
     ks_slab_set_integer(writer, "first_release", label->first_release);

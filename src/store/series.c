@@ -108,18 +108,27 @@ static bool write_light_frame(const ks_series *series, const ks_frame *frame,
     return ok;
 }
 
-bool ks_series_add(ks_series *series, const ks_frame *frame, const ks_progress *progress,
-                   ks_error *error) {
+bool ks_series_add(ks_series *series, const ks_frame *frame, bool light_only,
+                   const ks_progress *progress, ks_error *error) {
+    const bool whole = !light_only || !has_light_frames(series);
     ks_frame_mark mark = {(double)next_number(series), (double)progress->iterations,
                           time_of(series, progress)};
     if (!ks_team_agree(series->team, ks_series_reserve(series, series->count + 1, error), error) ||
-        !write_frame(series, KS_FRAMES, frame, progress, error) ||
+        (whole && !write_frame(series, KS_FRAMES, frame, progress, error)) ||
         (has_light_frames(series) && !write_light_frame(series, frame, progress, error))) {
         return false;
     }
     series->marks[series->count++] = mark;
     return (series->count - series->indexed) * INDEX_LAG < series->count ||
            ks_series_flush(series, error);
+}
+
+bool ks_series_shows(const ks_series *series, int64_t iteration) {
+    bool shows = series->team->rank == 0 && series->count > 1 &&
+                 series->marks[series->count - 1].iteration == (double)iteration &&
+                 ks_numbered_exists(series->folder, KS_FRAMES, next_number(series) - 1);
+    ks_team_broadcast(series->team, &shows, sizeof shows);
+    return shows;
 }
 
 static bool sync_frame(const ks_series *series, ks_numbered kind, int64_t number, ks_error *error) {

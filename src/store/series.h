@@ -42,8 +42,12 @@ bool ks_series_reserve(ks_series *series, size_t count, ks_error *error);
  * removed, and those that the user has deleted are forgotten. */
 bool ks_series_begin(ks_series *series, const ks_frame *frame, ks_error *error);
 
-bool ks_series_add(ks_series *series, const ks_frame *frame, const ks_progress *progress,
-                   ks_error *error);
+/* A sheet has no light series, so its frames are always written whole. */
+bool ks_series_add(ks_series *series, const ks_frame *frame, bool light_only,
+                   const ks_progress *progress, ks_error *error);
+
+/* Whether the last frame is a whole one of that iteration. */
+bool ks_series_shows(const ks_series *series, int64_t iteration);
 
 /* In a long series the index lags a little, until this call. */
 bool ks_series_flush(ks_series *series, ks_error *error);

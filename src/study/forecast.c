@@ -25,7 +25,8 @@ typedef struct file_size {
     double point, stitch;
 } file_size;
 
-static const file_size RESULT = {60, 68}, MESHES = {12.2, 8}, FRAMES = {28, 32};
+static const file_size RESULT = {60, 68}, MESHES = {12.2, 8}, FRAME = {28, 0},
+                       LIGHT_FRAME = {0, 32};
 static const file_size MINIMIZING = {132, 32}, MOVING = {96, 32}, CONVERGED = {24, 32};
 static const double SKELETON_BYTES = 16e3, HISTORY_ROW_BYTES = 100, LARGEST_PREVIEW = 4e6;
 
@@ -94,7 +95,7 @@ static double seconds_on(const run_plan *plan, int ranks) {
     const double evaluation = s->solver.method == KS_DYNAMIC ? TIME_STEP : minimizing;
     const double share = plan->points * (double)ks_fullest_share(plan->report, ranks) / stitches;
     const double closing_bytes =
-        bytes_of(plan, RESULT) + bytes_of(plan, FRAMES) + 3 * bytes_of(plan, CONVERGED);
+        bytes_of(plan, RESULT) + bytes_of(plan, FRAME) + 2 * bytes_of(plan, CONVERGED);
     return START + (ranks > 1 ? LAUNCH : 0) +
            (plan->the_case->chart.loops != NULL ? READING_A_LOOP * stitches : 0) +
            share * (SETUP_AND_OUTPUT + plan->evaluations * evaluation) +
@@ -119,13 +120,14 @@ static double times_due(const ks_interval *interval, double iterations, double s
     return interval->seconds > 0 ? floor(ks_min(seconds / interval->seconds, iterations)) : 0;
 }
 
-static double count_frames(const run_plan *plan, double seconds) {
+static double bytes_of_frames(const run_plan *plan, double seconds) {
     const ks_interval *every = &plan->the_case->settings.output_every;
     double frames = 2 + times_due(every, plan->evaluations - 1, seconds);
     for (int64_t due = 1; every->iterations < 0 && (double)due < plan->evaluations; due *= 2) {
         frames += ks_automatic_frame_due(due, (int64_t)plan->points);
     }
-    return frames;
+    const bool light = ks_frames_are_light(&plan->the_case->settings, (int64_t)plan->points);
+    return frames * bytes_of(plan, LIGHT_FRAME) + (light ? 2 : frames) * bytes_of(plan, FRAME);
 }
 
 void ks_forecast_time_and_disk(const ks_case *the_case, int ranks, double points,
@@ -139,11 +141,10 @@ void ks_forecast_time_and_disk(const ks_case *the_case, int ranks, double points
     const bool moves = s->solver.method == KS_DYNAMIC;
     const double running = bytes_of(&plan, moves ? MOVING : MINIMIZING);
     const double result = bytes_of(&plan, RESULT);
-    const double rest =
-        bytes_of(&plan, MESHES) + SKELETON_BYTES +
-        count_frames(&plan, report->seconds) * (bytes_of(&plan, FRAMES) + SKELETON_BYTES) +
-        ks_min(plan.evaluations / (moves ? 20 : 1), 1e5) * HISTORY_ROW_BYTES +
-        ks_min(1e5 + 70 * points, LARGEST_PREVIEW);
+    const double rest = bytes_of(&plan, MESHES) + SKELETON_BYTES +
+                        bytes_of_frames(&plan, report->seconds) +
+                        ks_min(plan.evaluations / (moves ? 20 : 1), 1e5) * HISTORY_ROW_BYTES +
+                        ks_min(1e5 + 70 * points, LARGEST_PREVIEW);
     const bool keeps_earlier =
         times_due(&s->checkpoint_every, plan.evaluations, report->seconds) > 0;
     report->finished_disk_bytes =

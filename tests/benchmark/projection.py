@@ -21,7 +21,7 @@ NODE_BANDWIDTH = 12.5e9  # bytes/s: 100 Gbit/s
 LINK = Link(latency=2e-6, bandwidth=NODE_BANDWIDTH / RANKS_A_NODE, overhead=2e-6)
 WITHIN_A_NODE = 2e9  # bytes/s a rank
 MESSAGE_GROWTH = 8  # the home of a coarse hat hears from up to 60 ranks there, and 8 here
-BLOCK_TABLES = 10  # that are summed over all ranks, with 8 bytes a block
+BLOCK_TABLES = 8  # that are summed over all ranks, with 8 bytes a block
 
 # Its file system.
 FILE_SYSTEM = 100e9  # bytes/s, written or read
@@ -38,7 +38,7 @@ class Files:
 
     early: float  # the meshes and all but the last frame, which drain during the solve
     closing: float  # the last frame, the checkpoint and the result
-    read: float  # from the disk: the checkpoint, and parts of the result
+    read: float  # from the disk: the parts of the result that are measured and drawn
     reads: float  # calls of the busiest rank
     opens: float
 
@@ -58,12 +58,12 @@ class Files:
 
 
 def _relax(bench: Bench, side: int, ranks: int, iterations: int = 20_000) -> Path:
-    """With the default output."""
+    """With the output that the projected fabric has by default."""
     name = f"whole-{side}-ranks={ranks}"
     bench.say(f"  knitsim: {name}")
-    limit = ["--set", f"solver.max_iterations={iterations}"]
+    keys = [f"--set=solver.max_iterations={iterations}", "--set=output.detail=light"]
     out = bench.knitsim.relax(
-        bench.tight_centre(side), name, *limit, ranks=ranks, expect=None, timeout=None
+        bench.tight_centre(side), name, *keys, ranks=ranks, expect=None, timeout=None
     )
     bench.raw[name] = read_summary(out)
     return out
@@ -89,6 +89,7 @@ def _trace_files(bench: Bench, alone: Path) -> Files:
     logs.mkdir()
     strace = ["strace", "-ff", "-y", "-s0", "--seccomp-bpf", "--trace=openat,pread64"]
     keys = [f"chart.size=[{wales}, {courses}]", "solver.max_iterations=3", "output.every=1"]
+    keys += ["output.detail=light"]
     command = [PROGRAM, "run", bench.tight_centre(50), "-o", out, *(f"--set={k}" for k in keys)]
     options = {"ranks": ranks, "env": {"KNITSIM_WRITERS": "2"}, "timeout": None}
     run(*strace, "-o", logs / "rank", *command, expect=NOT_CONVERGED, **options)
@@ -98,13 +99,17 @@ def _trace_files(bench: Bench, alone: Path) -> Files:
     opens = sorted(len(re.findall(rf'openat\(.*"{re.escape(str(out))}', text)) for text in texts)
 
     stitches = read_summary(alone)["stitches"]
-    checkpoint = checkpoints(alone)[-1].stat().st_size / stitches
-    last = [alone / "result.h5", frames(alone)[-1], frames(alone, "light")[-1]]
-    closing = checkpoint + sum(path.stat().st_size for path in last) / stitches
+    last = [
+        checkpoints(alone)[-1],
+        alone / "result.h5",
+        frames(alone)[-1],
+        frames(alone, "light")[-1],
+    ]
+    closing = sum(path.stat().st_size for path in last) / stitches
     return Files(
         early=folder_bytes(alone, "**/*.h5") / stitches - closing,
         closing=closing,
-        read=checkpoint + sum(int(size) for calls in reads for size in calls) / (wales * courses),
+        read=sum(int(size) for calls in reads for size in calls) / (wales * courses),
         reads=max(map(len, reads)),
         opens=WRITERS * opens[-2] + (RANKS - WRITERS) * opens[0],
     )

@@ -12,9 +12,9 @@ def check(case, *overrides, ranks=1):
     return check_case(case, *overrides, ranks=ranks, knitsim=PROGRAM)
 
 
-@pytest.mark.parametrize("every", ["auto", "never", "20"])
-def test_the_disk_space_of_a_finished_run(knitsim, every):
-    case = write_case(knitsim.folder, ["kc"], chart={"size": [30, 40]}, output={"every": every})
+@pytest.mark.parametrize("output", [{}, {"every": "never"}, {"every": 20}, {"detail": "light"}])
+def test_the_disk_space_of_a_finished_run(knitsim, output):
+    case = write_case(knitsim.folder, ["kc"], chart={"size": [30, 40]}, output=output)
     used = folder_bytes(knitsim.relax(case))
     assert check(case)["finished_disk_bytes"] == pytest.approx(used, rel=0.2)
 

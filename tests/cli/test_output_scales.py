@@ -9,7 +9,7 @@ import pytest
 from support.files import read_summary
 from support.needs import need_programs
 from support.program import PROGRAM, run
-from support.runs import assert_same_run, checkpoints, contents, quick_case
+from support.runs import assert_same_run, checkpoints, contents, frames, quick_case, read_frame
 
 STRIPE = 4096
 
@@ -110,6 +110,21 @@ def test_a_finished_run_goes_on_to_a_finer_tolerance(knitsim, case, finished):
     knitsim.relax(case, shared, *finer, ranks=2)
     assert_same_run(shared, alone)
     assert read_summary(alone)["iterations"] > read_summary(finished)["iterations"]
+
+
+def test_light_detail_keeps_the_yarn_of_the_first_and_last_frame_alone(knitsim, case, finished):
+    """A light frame falls due at the stop and at the end, where a whole one is needed too."""
+    last = read_summary(finished)["iterations"]
+    light = ["--set=output.detail=light", "--set=output.every=1"]
+    unbroken = knitsim.relax(case, "unbroken", *light)
+    assert [read_frame(path)[0] for path in frames(unbroken)] == [0, last]
+    assert read_frame(frames(unbroken)[-1]) == read_frame(frames(finished)[-1])
+    assert len(frames(unbroken, "light")) > last
+    assert (unbroken / "series.xdmf").read_text().count("<Time") == 2
+    out = knitsim.relax(case, "out", *light, "--set=solver.max_iterations=5", ranks=3, expect=3)
+    assert [read_frame(path)[0] for path in frames(out)] == [0, 5]
+    knitsim.relax(out / "case.yaml", out, "--resume", "--set=solver.max_iterations=20000")
+    assert_same_run(out, unbroken)
 
 
 def test_a_resumed_run_sweeps_up_after_a_killed_one(knitsim, case, finished):

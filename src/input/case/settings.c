@@ -117,6 +117,8 @@ static const ks_key checkpoint_keys[] = {
 
 static const ks_key output_keys[] = {
     {"every", KS_KEY_INTERVAL, KS_KEY_AUTO, .offset = CASE(output_every)},
+    {"detail", KS_KEY_WORD, KS_KEY_QUIET, CASE(output_detail),
+     .words = KS_WORDS("auto", "full", "light")},
     {0},
 };
 

@@ -131,6 +131,9 @@ typedef struct ks_interval {
     double seconds; /* of the wall clock */
 } ks_interval;
 
+/* Of the frames between the first and the last. */
+typedef enum ks_detail { KS_AUTOMATIC_DETAIL, KS_FULL_DETAIL, KS_LIGHT_DETAIL } ks_detail;
+
 typedef struct ks_settings {
     bool has_chart, has_program, has_yarn, has_drape;
     ks_chart_settings chart;
@@ -148,6 +151,7 @@ typedef struct ks_settings {
     int block;                    /* parallel.block: stitches along a side, 2, 4 ... 64; or auto */
     ks_interval checkpoint_every; /* default 10 min */
     ks_interval output_every;     /* `auto` (both -1) by default: frames ever further apart */
+    ks_detail output_detail;
 } ks_settings;
 
 /* Yarn 0 is `yarn`, and those of `yarns` follow. Returns -1 for a name that the case lacks. */
