@@ -4,11 +4,11 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "run/run_folder.h"
 #include "run/run_log.h"
 #include "run/schedule.h"
 #include "run/signals.h"
+#include "run/verdict.h"
 #include "store/hdf5_slab.h"
 #include "store/history.h"
 #include "store/state_hash.h"
@@ -302,55 +302,6 @@ void ks_session_note_damage(ks_session *session, int64_t links_broken, const cha
     }
 }
 
-static bool report_damage(const ks_session *session, ks_error *error) {
-    ks_error_set(error, KS_NOT_CONVERGED, "the fabric is damaged: %s. %s holds it as it is",
-                 session->damage, session->options->folder);
-    if (!session->progress.converged) {
-        ks_append(error->message, KS_MESSAGE_SIZE, ", %s after %" PRId64 " iterations",
-                  session->progress.stall != KS_MOVING ? "stalled" : "not converged",
-                  session->progress.iterations);
-    }
-    return false;
-}
-
-static bool report_stall(const ks_session *session, ks_error *error) {
-    const ks_progress *now = &session->progress;
-    return ks_fail(error, KS_NOT_CONVERGED,
-                   "not converged: the solver stalled at iteration %" PRId64 " (residual %.2g), "
-                   "where %s. More iterations will not help. %s holds the state so far; to accept "
-                   "it, raise solver.tolerance_scale and continue with --resume. If yarn is "
-                   "jammed, try longer stitches or less load",
-                   now->iterations, now->evaluation.residual,
-                   now->stall == KS_NO_WAY_DOWN
-                       ? "every step that it tries raises the energy"
-                       : "neither the energy nor the residual is falling any more",
-                   session->options->folder);
-}
-
-static bool verdict(const ks_session *session, ks_error *error) {
-    if (session->links_broken > 0 && status_of(session) != KS_STOPPED) {
-        return report_damage(session, error);
-    }
-    if (session->progress.stall != KS_MOVING) {
-        return report_stall(session, error);
-    }
-    switch (status_of(session)) {
-    case KS_OK:
-        return true;
-    case KS_STOPPED:
-        return ks_fail(error, KS_STOPPED,
-                       "stopped by %s, with a checkpoint at iteration %" PRId64
-                       ". Continue with --resume",
-                       session->stopped_by, session->progress.iterations);
-    default:
-        return ks_fail(error, KS_NOT_CONVERGED,
-                       "not converged after %" PRId64 " iterations (residual %.2g). %s holds the "
-                       "state so far; raise solver.max_iterations and continue with --resume",
-                       session->progress.iterations, session->progress.evaluation.residual,
-                       session->options->folder);
-    }
-}
-
 bool ks_session_run(ks_session *session, const ks_solver *solver, const ks_subject *subject,
                     ks_run_outcome *outcome, ks_error *error) {
     *outcome = (ks_run_outcome){0};
@@ -364,6 +315,11 @@ bool ks_session_run(ks_session *session, const ks_solver *solver, const ks_subje
         return false;
     }
     ks_log_progress(session->log, &session->progress, ks_clock() - session->schedule.started);
-    return save_last_state(session, error) && write_results(session, outcome, error) &&
-           verdict(session, error);
+    if (!save_last_state(session, error) || !write_results(session, outcome, error)) {
+        return false;
+    }
+    const ks_ending ending = {session->options->folder, session->progress, status_of(session),
+                              session->stopped_by,
+                              session->links_broken > 0 ? session->damage : NULL};
+    return ks_verdict(&ending, error);
 }
