@@ -225,6 +225,8 @@ static void receive_from(ks_halo *halo, const peer *peers, int count, void *valu
         MPI_Irecv((float *)values + peers[i].first * width, (int)(peers[i].count * width),
                   MPI_UINT32_T, peers[i].rank, KS_HALO_TAG, halo->layout->team->comm,
                   &halo->requests[i]);
+        halo->layout->team->traffic.received_bytes +=
+            (int64_t)(peers[i].count * width * sizeof(float));
     }
 }
 

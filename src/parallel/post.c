@@ -67,6 +67,7 @@ static void swap_contents(ks_team *team, const ks_parcel *outgoing, int count,
         const ks_parcel *parcel = &box->parcels[i];
         MPI_Irecv(parcel->bytes, (int)parcel->size, MPI_BYTE, parcel->rank, KS_PARCEL_TAG,
                   team->comm, &requests[count + i]);
+        team->traffic.received_bytes += (int64_t)parcel->size;
     }
     for (int i = 0; i < count; i++) {
         MPI_Isend(outgoing[i].bytes, (int)outgoing[i].size, MPI_BYTE, outgoing[i].rank,

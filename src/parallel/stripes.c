@@ -157,6 +157,7 @@ static void post_receives(dealer *deal, span stripe) {
         if (owner != deal->team->rank) {
             MPI_Irecv(deal->stripe + (begin - stripe.begin), (int)(end - begin), MPI_BYTE, owner,
                       KS_STRIPE_TAG, deal->team->comm, &deal->requests[deal->request_count++]);
+            deal->team->traffic.received_bytes += end - begin;
         }
     }
 }

@@ -11,6 +11,7 @@
 /* What this rank has sent, counted by every module under parallel/. */
 typedef struct ks_traffic {
     int64_t messages, bytes, reductions, reduced_bytes;
+    int64_t received_bytes;
     int64_t exchanges; /* rounds of messages that it has waited for */
     double wait_seconds;
 } ks_traffic;

@@ -13,17 +13,9 @@ enum {
     WAIT,
     POINTS,
     MEMORY,
-    MESSAGES,
-    BYTES,
-    REDUCTIONS,
-    REDUCED_BYTES,
-    EXCHANGES,
-    OTHER_MESSAGES,
-    OTHER_BYTES,
-    OTHER_REDUCTIONS,
-    OTHER_REDUCED_BYTES,
-    OTHER_EXCHANGES,
-    FIGURES
+    SOLVING, /* the first of the counts of traffic */
+    OTHERWISE = SOLVING + KS_TRAFFIC_COUNTS,
+    FIGURES = OTHERWISE + KS_TRAFFIC_COUNTS
 };
 _Static_assert((int)FIGURES == (int)KS_LEDGER_FIGURES, "one spread for each figure");
 
@@ -46,6 +38,7 @@ void ks_timers_enter(ks_timers *timers, ks_phase phase) {
     total->bytes += traffic->bytes - timers->on_entry.bytes;
     total->reductions += traffic->reductions - timers->on_entry.reductions;
     total->reduced_bytes += traffic->reduced_bytes - timers->on_entry.reduced_bytes;
+    total->received_bytes += traffic->received_bytes - timers->on_entry.received_bytes;
     total->exchanges += traffic->exchanges - timers->on_entry.exchanges;
     total->wait_seconds += traffic->wait_seconds - timers->on_entry.wait_seconds;
     timers->phase = phase;
@@ -71,23 +64,26 @@ static double peak_memory(void) {
     return 1024 * kibibytes;
 }
 
+static const char *const COUNT_NAMES[KS_TRAFFIC_COUNTS] = {
+    "messages", "bytes", "reductions", "reduced_bytes", "received_bytes", "exchanges"};
+
+static void list_counts(const ks_traffic *t, double *figures) {
+    const int64_t counts[KS_TRAFFIC_COUNTS] = {t->messages,      t->bytes,          t->reductions,
+                                               t->reduced_bytes, t->received_bytes, t->exchanges};
+    for (int i = 0; i < KS_TRAFFIC_COUNTS; i++) {
+        figures[i] = (double)counts[i];
+    }
+}
+
 void ks_timers_settle(ks_timers *timers, int64_t points) {
     ks_timers_enter(timers, timers->phase);
     double extremes[2 * FIGURES] = {
         [WAIT] = timers->solving.wait_seconds,
         [POINTS] = (double)points,
         [MEMORY] = peak_memory(),
-        [MESSAGES] = (double)timers->solving.messages,
-        [BYTES] = (double)timers->solving.bytes,
-        [REDUCTIONS] = (double)timers->solving.reductions,
-        [REDUCED_BYTES] = (double)timers->solving.reduced_bytes,
-        [EXCHANGES] = (double)timers->solving.exchanges,
-        [OTHER_MESSAGES] = (double)timers->otherwise.messages,
-        [OTHER_BYTES] = (double)timers->otherwise.bytes,
-        [OTHER_REDUCTIONS] = (double)timers->otherwise.reductions,
-        [OTHER_REDUCED_BYTES] = (double)timers->otherwise.reduced_bytes,
-        [OTHER_EXCHANGES] = (double)timers->otherwise.exchanges,
     };
+    list_counts(&timers->solving, &extremes[SOLVING]);
+    list_counts(&timers->otherwise, &extremes[OTHERWISE]);
     for (int phase = 0; phase < KS_PHASES; phase++) {
         extremes[phase] = timers->seconds[phase];
         extremes[TOTAL] += timers->seconds[phase];
@@ -110,6 +106,14 @@ static void write_figure(ks_json *json, const char *key, double value) {
     ks_json_number(json, key, round(value * 1e6) / 1e6);
 }
 
+static void write_spread(ks_json *json, const char *key, const ks_spread *spread) {
+    ks_json_begin_object(json, key);
+    write_figure(json, "min", spread->least);
+    write_figure(json, "mean", spread->mean);
+    write_figure(json, "max", spread->greatest);
+    ks_json_end_object(json);
+}
+
 void ks_timers_write_json(const ks_timers *timers, ks_json *json) {
     static const label seconds[] = {{TOTAL, "total"},
                                     {KS_SETUP_PHASE, "setup"},
@@ -121,16 +125,6 @@ void ks_timers_write_json(const ks_timers *timers, ks_json *json) {
                                      {KS_SOLVE_PHASE, "solve_seconds"},
                                      {WAIT, "wait_seconds"},
                                      {KS_CHECKPOINT_PHASE, "checkpoint_seconds"},
-                                     {MESSAGES, "messages"},
-                                     {BYTES, "bytes"},
-                                     {REDUCTIONS, "reductions"},
-                                     {REDUCED_BYTES, "reduced_bytes"},
-                                     {EXCHANGES, "exchanges"},
-                                     {OTHER_MESSAGES, "other_messages"},
-                                     {OTHER_BYTES, "other_bytes"},
-                                     {OTHER_REDUCTIONS, "other_reductions"},
-                                     {OTHER_REDUCED_BYTES, "other_reduced_bytes"},
-                                     {OTHER_EXCHANGES, "other_exchanges"},
                                      {0, NULL}};
     ks_json_begin_object(json, "seconds");
     for (const label *row = seconds; row->text != NULL; row++) {
@@ -140,11 +134,13 @@ void ks_timers_write_json(const ks_timers *timers, ks_json *json) {
     ks_json_integer(json, "peak_memory_bytes", (int64_t)timers->figures[MEMORY].sum);
     ks_json_begin_object(json, "per_rank");
     for (const label *row = per_rank; row->text != NULL; row++) {
-        ks_json_begin_object(json, row->text);
-        write_figure(json, "min", timers->figures[row->figure].least);
-        write_figure(json, "mean", timers->figures[row->figure].mean);
-        write_figure(json, "max", timers->figures[row->figure].greatest);
-        ks_json_end_object(json);
+        write_spread(json, row->text, &timers->figures[row->figure]);
+    }
+    for (int figure = SOLVING; figure < FIGURES; figure++) {
+        char key[32];
+        (void)snprintf(key, sizeof key, "%s%s", figure < OTHERWISE ? "" : "other_",
+                       COUNT_NAMES[(figure - SOLVING) % KS_TRAFFIC_COUNTS]);
+        write_spread(json, key, &timers->figures[figure]);
     }
     ks_json_end_object(json);
 }

@@ -14,7 +14,8 @@ typedef enum ks_phase {
     KS_PHASES
 } ks_phase;
 
-enum { KS_LEDGER_FIGURES = KS_PHASES + 15 };
+enum { KS_TRAFFIC_COUNTS = 6 };
+enum { KS_LEDGER_FIGURES = KS_PHASES + 4 + 2 * KS_TRAFFIC_COUNTS };
 
 typedef struct ks_spread {
     double least, mean, greatest, sum;

@@ -17,15 +17,21 @@ class Traffic:
 
     exchanges: float
     messages: float
-    bytes: float
+    bytes: float  # in the busier direction
     reductions: float
     reduced_bytes: float
 
 
 def traffic_of(summary: dict[str, Any], prefix: str = "") -> Traffic:
     """While solving; or, with the prefix `other_`, in set-up and output."""
-    names = Traffic.__annotations__
-    return Traffic(**{name: summary["per_rank"][prefix + name]["max"] for name in names})
+
+    def most(name: str) -> float:
+        return float(summary["per_rank"][prefix + name]["max"])
+
+    volume = max(most("bytes"), most("received_bytes"))
+    return Traffic(
+        most("exchanges"), most("messages"), volume, most("reductions"), most("reduced_bytes")
+    )
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import h5py
+
 from support import BUILD
 from support.files import folder_bytes, read_summary
 from support.program import PROGRAM, run
@@ -26,6 +28,7 @@ BLOCK_TABLES = 8  # that are summed over all ranks, with 8 bytes a block
 # Its file system.
 FILE_SYSTEM = 100e9  # bytes/s, written or read
 WRITER = 1e9  # bytes/s that one writer hashes and hands to the kernel
+STRIPE = 2**20  # bytes
 OPENS = 50_000  # a second, in all
 READ_LATENCY = 0.5e-3  # s a call
 
@@ -41,6 +44,7 @@ class Files:
     read: float  # from the disk: the parts of the result that are measured and drawn
     reads: float  # calls of the busiest rank
     opens: float
+    datasets: int  # of each of which rank 0 takes a stripe's worth, at its two ends
 
     def seconds(self, rate: float, solving: float) -> float:
         early, closing, read = (SIDE**2 * size for size in (self.early, self.closing, self.read))
@@ -51,6 +55,7 @@ class Files:
             + max(early / rate - solving, 0)
             + closing * max(handing_over, 1 / rate)
             + checking
+            + self.datasets * 2 * STRIPE / WRITER
             + read / rate
             + self.reads * READ_LATENCY
             + self.opens / OPENS
@@ -80,6 +85,13 @@ def _set_up(bench: Bench, side: int, ranks: int) -> Summary:
     facts = json.loads(run(program, bench.tight_centre(50), ranks, RANKS_A_NODE, size).stdout)
     bench.raw[f"set-up-{side}"] = facts
     return dict(facts)
+
+
+def _count_large_datasets(path: Path, stitches: int) -> int:
+    sizes: list[int] = []
+    with h5py.File(path) as file:
+        file.visititems(lambda _, item: sizes.append(getattr(item, "size", 0)))
+    return sum(size >= stitches for size in sizes)
 
 
 def _trace_files(bench: Bench, alone: Path) -> Files:
@@ -112,6 +124,7 @@ def _trace_files(bench: Bench, alone: Path) -> Files:
         read=sum(int(size) for calls in reads for size in calls) / (wales * courses),
         reads=max(map(len, reads)),
         opens=WRITERS * opens[-2] + (RANKS - WRITERS) * opens[0],
+        datasets=sum(_count_large_datasets(path, stitches) for path in alone.rglob("*.h5")),
     )
 
 
