@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <fenv.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -79,6 +80,8 @@ void cli_warn(const char *warning) {
 }
 
 int main(int argc, char **argv) {
+    /* Code linked with -ffast-math flushes tiny numbers to zero, for the whole process. */
+    (void)fesetenv(FE_DFL_ENV);
     guard_against_signals();
     static cli_call call;
     ks_error error = {.status = KS_OK};

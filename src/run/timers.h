@@ -15,7 +15,7 @@ typedef enum ks_phase {
 } ks_phase;
 
 enum { KS_TRAFFIC_COUNTS = 6 };
-enum { KS_LEDGER_FIGURES = KS_PHASES + 4 + 2 * KS_TRAFFIC_COUNTS };
+enum { KS_LEDGER_FIGURES = KS_PHASES + 5 + 2 * KS_TRAFFIC_COUNTS };
 
 typedef struct ks_spread {
     double least, mean, greatest, sum;
