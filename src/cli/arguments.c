@@ -155,7 +155,8 @@ void cli_print_overview(void) {
     for (const cli_command *const *command = cli_commands; *command != NULL; command++) {
         printf("  %-10s %s\n", (*command)->name, (*command)->summary);
     }
-    printf("\n`knitsim COMMAND --help` describes one; `knitsim --version` prints the version.\n"
+    printf("\n`knitsim COMMAND --help` describes one; `knitsim --version` prints the version,\n"
+           "and `knitsim --mpi-library` the MPI that it runs on.\n"
            "Exit codes: 0 done, 2 bad input, 3 not converged or damaged, 4 I/O failure,\n"
            "75 stopped with a checkpoint.\n");
 }
