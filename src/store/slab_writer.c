@@ -183,8 +183,8 @@ static void seal_and_verify(ks_slab_writer *writer) {
     if (descriptor < 0) {
         return;
     }
-    expect(writer, writer->assurance == KS_UNSYNCED || fsync(descriptor) == 0);
     if (writer->assurance == KS_READ_FROM_DISK) {
+        expect(writer, fsync(descriptor) == 0);
         ks_rows_uncache(&writer->rows);
     }
     writer->ok = writer->ok && (ks_rows_verify(&writer->rows) ||
@@ -192,6 +192,8 @@ static void seal_and_verify(ks_slab_writer *writer) {
                                         "cannot write %s: it does not read back as written. Check "
                                         "whether the disk is full",
                                         writer->path));
+    /* Last, so that the rows were read from the cache while they drained to the disk. */
+    expect(writer, !writer->ok || writer->assurance != KS_SYNCED || fsync(descriptor) == 0);
 }
 
 bool ks_slab_commit(ks_slab_writer *writer, ks_error *error) {

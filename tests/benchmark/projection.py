@@ -48,13 +48,12 @@ class Files:
 
     def seconds(self, rate: float, solving: float) -> float:
         early, closing, read = (SIDE**2 * size for size in (self.early, self.closing, self.read))
-        handing_over = 1 / (RANKS * LINK.bandwidth) + 1 / (WRITERS * WRITER)
-        checking = (early + closing) / (WRITERS * WRITER)
+        # A byte is sent to its writer, written, and read back from the cache while it drains.
+        handing_over = 1 / (RANKS * LINK.bandwidth) + 2 / (WRITERS * WRITER)
         return (
             early * handing_over
             + max(early / rate - solving, 0)
             + closing * max(handing_over, 1 / rate)
-            + checking
             + self.datasets * 2 * STRIPE / WRITER
             + read / rate
             + self.reads * READ_LATENCY
@@ -96,7 +95,7 @@ def _count_large_datasets(path: Path, stitches: int) -> int:
 
 def _trace_files(bench: Bench, alone: Path) -> Files:
     """Reads are counted on a strip so long that, as there, the preview draws only specks."""
-    wales, courses, ranks = (8, 30, 3) if bench.quick else (100, 4000, 16)
+    wales, courses, ranks = (8, 30, 3) if bench.quick else (100, 8000, 32)
     out, logs = bench.folder / "traced", bench.folder / "calls"
     logs.mkdir()
     strace = ["strace", "-ff", "-y", "-s0", "--seccomp-bpf", "--trace=openat,pread64"]
