@@ -131,11 +131,19 @@ class Cluster:
                 self.start_now(job)
             return facts["JobState"] in ENDS and facts
 
-        return wait_until(ended, pause=0.5, timeout=timeout)
+        try:
+            return wait_until(ended, pause=0.5, timeout=timeout)
+        except AssertionError as fault:
+            log = (self.home / "head.log").read_text()[-6000:]
+            raise AssertionError(f"{self.describe(job)}\n{self.states()}\n{log}") from fault
 
     def declare_down(self, node: str) -> None:
-        """What SLURM does by itself after `slurmd_timeout`."""
-        self("scontrol", "update", f"NodeName={node}", "State=DOWN", "Reason=Not responding")
+        """What SLURM does by itself after `slurmd_timeout`.
+
+        So soon, a last reply may still return the node to service. Draining outlasts that.
+        """
+        for state in "DRAIN", "DOWN":
+            self("scontrol", "update", f"NodeName={node}", f"State={state}", "Reason=No answer")
 
     def states(self) -> list[str]:
         return self("sinfo", "--noheader", "--Node", "--format=%t", expect=None).split()
@@ -147,6 +155,8 @@ class Cluster:
                 daemon = "slurmd -b" if name in NODES else "slurmctld -c"
                 host.boot(f"{MUNGED.format(home=self.home)} && {daemon}", self.environment)
                 wait_until(self.states, pause=0.1)
+                if name in NODES:
+                    self("scontrol", "update", f"NodeName={name}", "State=UNDRAIN", expect=None)
 
     def clear(self) -> None:
         """Makes every node idle, whatever a test has done."""
