@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *remedy_for(int number) {
@@ -61,6 +62,29 @@ const char *ks_path_split(char folder[KS_PATH_SIZE], const char *path) {
     return slash + 1;
 }
 
+bool ks_is_same_file(const char *one, const char *other) {
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+bool ks_have_same_bytes(const char *one, const char *other) {
+    FILE *a = fopen(one, "rb");
+    FILE *b = a != NULL ? fopen(other, "rb") : NULL;
+    bool same = b != NULL;
+    for (int byte = 0; same && byte != EOF;) {
+        byte = getc(a);
+        same = byte == getc(b) && !ferror(a) && !ferror(b);
+    }
+    if (a != NULL) {
+        (void)fclose(a);
+    }
+    if (b != NULL) {
+        (void)fclose(b);
+    }
+    return same;
+}
+
 bool ks_path_sync(const char *path) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     bool ok = descriptor >= 0 && fsync(descriptor) == 0;
@@ -86,6 +110,7 @@ bool ks_atomic_open(ks_atomic_file *file, const char *path, ks_error *error) {
         return false;
     }
     memcpy(file->path, path, strlen(path) + 1);
+    (void)unlink(file->partial); /* it may be a link to some other file */
     file->stream = fopen(file->partial, "wb");
     return file->stream != NULL || ks_fail_io(error, "write", path, errno);
 }

@@ -31,6 +31,12 @@ bool ks_path_partial(char partial[KS_PATH_SIZE], const char *path, ks_error *err
 /* The folder that holds `path`; returns the rest. */
 const char *ks_path_split(char folder[KS_PATH_SIZE], const char *path);
 
+/* Whether both exist and are one file, by whatever links they are reached. */
+bool ks_is_same_file(const char *one, const char *other);
+
+/* Whether both can be read, and hold the same bytes. */
+bool ks_have_same_bytes(const char *one, const char *other);
+
 /* Renames. If `synced`, the new name outlives a crash. */
 bool ks_path_publish(const char *partial, const char *path, bool synced, ks_error *error);
 

@@ -114,6 +114,7 @@ static bool read_document(ks_case *loaded, ks_node *root, const char *const *ove
                             "`knitsim init IMAGE` writes one");
     }
     for (; overrides != NULL && *overrides != NULL; overrides++) {
+        loaded->overridden = true;
         if (!apply_override(&loaded->pool, root, *overrides, error)) {
             return false;
         }

@@ -20,6 +20,7 @@ typedef struct ks_case_manner {
 struct ks_case {
     const char *path;               /* of the case file, for messages */
     const struct ks_node *document; /* with the overrides applied */
+    bool overridden;
     ks_settings settings;
     ks_chart chart;                /* zeroed in a case that has none; only zones that it uses */
     const char *design_path;       /* of the image or program, from the working directory */
@@ -70,15 +71,20 @@ double ks_case_stitch_length(const ks_case *loaded);
 /* YAML with every default filled in, which reads back to the same bits. It names `image`. */
 void ks_case_write(FILE *stream, const ks_case *loaded, const char *image);
 
-/* What a run's folder calls its copy of the design, given the design's first byte. */
-const char *ks_design_name(const ks_case *loaded, int first_byte);
+/* On one rank: what a run's folder calls its copy of the design. NULL if the case has none. */
+const char *ks_design_name(const ks_case *loaded);
 
-/* On one rank: copies the design to `*name` in a folder; if that is NULL, it is set as above. */
-bool ks_case_copy_design(const ks_case *loaded, const char *folder, const char **name,
+/* On one rank: copies the design to `name` in a folder, unless that holds the same already. */
+bool ks_case_copy_design(const ks_case *loaded, const char *folder, const char *name,
                          ks_error *error);
 
+/* The comments by which a run's case.yaml is known, and says that its design is no copy. */
+#define KS_CASE_HEADING "# The case as knitsim "
+#define KS_USERS_DESIGN_NOTE                                                                       \
+    "# Its chart or program was here before the run, and is never replaced.\n"
+
 /* On one rank: replaces case.yaml, and the copy of its design, in an existing folder. */
-bool ks_case_save(const ks_case *loaded, const char *folder, ks_error *error);
+bool ks_case_save(const ks_case *loaded, const char *folder, bool users_design, ks_error *error);
 
 /* What a resumed run must not change, as `name: value` lines in `pool`. NULL if out of memory. */
 char *ks_case_physics(const ks_case *loaded, ks_pool *pool);

@@ -26,24 +26,36 @@ void ks_case_write(FILE *stream, const ks_case *loaded, const char *image) {
     }
 }
 
-const char *ks_design_name(const ks_case *loaded, int first_byte) {
-    return loaded->settings.has_program ? "program.k"
-           : first_byte == 'B'          ? "chart.bmp"
-                                        : "chart.png";
+const char *ks_design_name(const ks_case *loaded) {
+    if (loaded->design_path == NULL || loaded->settings.has_program) {
+        return loaded->design_path != NULL ? "program.k" : NULL;
+    }
+    FILE *image = fopen(loaded->design_path, "rb");
+    const bool bitmap = image != NULL && getc(image) == 'B';
+    if (image != NULL) {
+        (void)fclose(image);
+    }
+    return bitmap ? "chart.bmp" : "chart.png";
 }
 
-bool ks_case_copy_design(const ks_case *loaded, const char *folder, const char **name,
+bool ks_case_copy_design(const ks_case *loaded, const char *folder, const char *name,
                          ks_error *error) {
     const char *path = loaded->design_path;
+    char target[KS_PATH_SIZE];
+    if (!ks_path_join(target, folder, name, error)) {
+        return false;
+    }
+    if (ks_have_same_bytes(path, target)) {
+        return true;
+    }
     FILE *source = fopen(path, "rb");
     if (source == NULL) {
         return ks_fail_io(error, "read", path, errno);
     }
     char bytes[1 << 14];
     size_t size = fread(bytes, 1, sizeof bytes, source);
-    *name = *name != NULL ? *name : ks_design_name(loaded, size > 0 ? bytes[0] : EOF);
     ks_atomic_file copy;
-    bool ok = ks_atomic_open_in(&copy, folder, *name, error);
+    bool ok = ks_atomic_open(&copy, target, error);
     while (ok && fwrite(bytes, 1, size, copy.stream) == sizeof bytes) {
         size = fread(bytes, 1, sizeof bytes, source);
     }
@@ -55,17 +67,18 @@ bool ks_case_copy_design(const ks_case *loaded, const char *folder, const char *
     return ok && ks_atomic_commit(&copy, error);
 }
 
-bool ks_case_save(const ks_case *loaded, const char *folder, ks_error *error) {
-    const char *image = loaded->design_path != NULL ? NULL : "";
+/* The case goes first, since a design without it would pass for the user's. */
+bool ks_case_save(const ks_case *loaded, const char *folder, bool users_design, ks_error *error) {
+    const char *design = ks_design_name(loaded);
     ks_atomic_file file;
-    if ((loaded->design_path != NULL && !ks_case_copy_design(loaded, folder, &image, error)) ||
-        !ks_atomic_open_in(&file, folder, "case.yaml", error)) {
+    if (!ks_atomic_open_in(&file, folder, "case.yaml", error)) {
         return false;
     }
-    (void)fprintf(file.stream, "# The case as knitsim %s ran it, with every default filled in.\n",
-                  KNITSIM_VERSION);
-    ks_case_write(file.stream, loaded, image);
-    return ks_atomic_commit(&file, error);
+    (void)fprintf(file.stream, KS_CASE_HEADING "%s ran it, with every default filled in.\n%s",
+                  KNITSIM_VERSION, users_design ? KS_USERS_DESIGN_NOTE : "");
+    ks_case_write(file.stream, loaded, design != NULL ? design : "");
+    return ks_atomic_commit(&file, error) &&
+           (design == NULL || ks_case_copy_design(loaded, folder, design, error));
 }
 
 /* Its loops name their zones, which name the yarns. */

@@ -4,6 +4,7 @@
 #include "export/outline.h"
 #include "export/sheet_export.h"
 #include "export/yarn_picture.h"
+#include "store/folder.h"
 
 /* Writes ",%.6f" so that it stops at `end`, and returns where it begins. A long roll has so many
  * courses that printf would keep all the other ranks waiting. */
@@ -26,7 +27,7 @@ static char *prepend_field(char *end, double value) {
 static bool write_widths(const ks_course_size *courses, int count, const char *folder,
                          ks_error *error) {
     ks_atomic_file file;
-    if (!ks_atomic_open_in(&file, folder, "widths.csv", error)) {
+    if (!ks_atomic_open_in(&file, folder, KS_WIDTHS_FILE, error)) {
         return false;
     }
     fputs("course,height_mm,width_mm,projected_width_mm\n", file.stream);
@@ -58,7 +59,7 @@ static bool report_sizes(ks_team *team, const ks_result *result, const char *fol
         ks_measure_and_outline(team, result, measures, courses, &outline, error) &&
         (team->rank != 0 ||
          (write_widths(courses, result->grid.rows, folder, error) &&
-          ks_path_join(path, folder, "outline.svg", error) &&
+          ks_path_join(path, folder, KS_OUTLINE_FILE, error) &&
           ks_outline_write_svg(&outline, ks_relaxation_name(result->relaxation), path, error)));
     ks_pool_release(&outline.pool);
     ks_pool_release(&pool);

@@ -1,80 +1,78 @@
 #include "run/run_folder.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "store/folder.h"
+#include "store/result.h"
 #include "store/striping.h"
 
-static FILE *open_in(const char *folder, const char *name) {
-    char path[KS_PATH_SIZE];
-    ks_error ignored;
-    return ks_path_join(path, folder, name, &ignored) ? fopen(path, "rb") : NULL;
+static bool is_given(const ks_run_folder *folder, const char *name, const char *input) {
+    return ks_is_input(folder->options->folder, name, (const char *[]){input, NULL});
 }
 
-typedef enum case_file { NO_CASE, A_RUNS_CASE, A_USERS_CASE, THE_INPUT_ITSELF } case_file;
-
-static case_file inspect_case(const char *folder, const char *input) {
-    static const char mark[] = "# The case as knitsim";
-    FILE *file = open_in(folder, KS_CASE_FILE);
-    if (file == NULL) {
-        return NO_CASE;
-    }
-    char start[sizeof mark];
-    struct stat here;
-    struct stat given;
-    bool marked = fgets(start, sizeof start, file) != NULL && strcmp(start, mark) == 0;
-    bool is_input = fstat(fileno(file), &here) == 0 && stat(input, &given) == 0 &&
-                    here.st_dev == given.st_dev && here.st_ino == given.st_ino;
-    fclose(file);
-    if (marked) {
-        return A_RUNS_CASE;
-    }
-    return is_input ? THE_INPUT_ITSELF : A_USERS_CASE;
+/* A run's own case.yaml is written anew, unless that would lose what the user has added to it. */
+static bool keeps_case(const ks_run_folder *folder) {
+    return folder->holdings.edited_case && is_given(folder, KS_CASE_FILE, folder->the_case->path);
 }
 
-/* The name that the design's copy will have, if another file has it now; or NULL. */
-static const char *find_other_design(const char *folder, const ks_case *the_case) {
-    FILE *design = the_case->design_path != NULL ? fopen(the_case->design_path, "rb") : NULL;
-    if (design == NULL) {
-        return NULL;
+static bool may_replace_case(const ks_run_folder *folder, const char *const *inputs,
+                             ks_error *error) {
+    const ks_case *the_case = folder->the_case;
+    const char *path = folder->options->folder;
+    if (!is_given(folder, KS_CASE_FILE, the_case->path)) {
+        return ks_may_replace(path, KS_CASE_FILE, folder->holdings.own_case, inputs, error);
     }
-    int byte = getc(design);
-    const char *name = ks_design_name(the_case, byte);
-    FILE *copy = open_in(folder, name);
-    bool same = true;
-    while (copy != NULL && (same = byte == getc(copy)) && byte != EOF) {
-        byte = getc(design);
-    }
-    fclose(design);
-    if (copy != NULL) {
-        fclose(copy);
-    }
-    return same ? NULL : name;
-}
-
-static bool may_write(const ks_case *the_case, const ks_run_options *options, ks_error *error) {
-    const char *path = options->folder;
-    case_file found = inspect_case(path, the_case->path);
-    if (found == A_RUNS_CASE || ks_numbered_before(path, KS_CHECKPOINTS, INT64_MAX) >= 0) {
-        return options->resume || options->overwrite ||
-               ks_fail(error, KS_BAD_INPUT,
-                       "%s already holds a run. Continue it with --resume, replace it with "
-                       "--overwrite, or use another folder",
-                       path);
-    }
-    if (found == THE_INPUT_ITSELF) {
+    if (!folder->holdings.run) {
         return ks_fail(error, KS_BAD_INPUT,
                        "a run in %s would replace your case file, %s. Use another folder", path,
                        the_case->path);
     }
-    const char *name = found == A_USERS_CASE ? KS_CASE_FILE : ks_folder_find_output(path);
-    name = name != NULL ? name : find_other_design(path, the_case);
-    return name == NULL || options->overwrite ||
+    return !(keeps_case(folder) && the_case->overridden) ||
            ks_fail(error, KS_BAD_INPUT,
-                   "%s holds %s, which a run would replace. Allow that with --overwrite, or use "
-                   "another folder",
-                   path, name);
+                   "%s has been edited, and recording --set in it would lose your comments. Make "
+                   "the change in the file itself, or use another folder",
+                   the_case->path);
+}
+
+static bool holds_same_design(const ks_run_folder *folder, const char *name) {
+    char path[KS_PATH_SIZE];
+    ks_error ignored;
+    return ks_path_join(path, folder->options->folder, name, &ignored) &&
+           ks_have_same_bytes(path, folder->the_case->design_path);
+}
+
+static bool spares_files(const ks_run_folder *folder, ks_error *error) {
+    const ks_case *the_case = folder->the_case;
+    const char *path = folder->options->folder;
+    const char *design = ks_design_name(the_case);
+    const char *drape = folder->options->start_from;
+    char sheet[KS_PATH_SIZE] = "";
+    const char *const inputs[] = {the_case->path, sheet, the_case->design_path, NULL};
+    return (drape == NULL || ks_path_join(sheet, drape, KS_RESULT_NAME, error)) &&
+           may_replace_case(folder, inputs, error) &&
+           ks_may_replace_results(path, &folder->holdings, inputs, error) &&
+           (design == NULL || holds_same_design(folder, design) ||
+            ks_may_replace(path, design, ks_holds_design_copy(&folder->holdings, design), inputs,
+                           error));
+}
+
+static bool spares_run(const ks_run_folder *folder, ks_error *error) {
+    const ks_run_options *options = folder->options;
+    const char *path = options->folder;
+    if (!folder->holdings.run || options->overwrite) {
+        return true;
+    }
+    if (ks_folder_holds_results(path) && ks_numbered_before(path, KS_CHECKPOINTS, INT64_MAX) < 0) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "%s already holds a run, with its results but no checkpoint to resume from. "
+                       "Replace it with --overwrite, or use another folder",
+                       path);
+    }
+    return options->resume ||
+           ks_fail(error, KS_BAD_INPUT,
+                   "%s already holds a run. Continue it with --resume, replace it with "
+                   "--overwrite, or use another folder",
+                   path);
 }
 
 static bool lock_and_inspect(ks_run_folder *folder, ks_error *error) {
@@ -90,7 +88,8 @@ static bool lock_and_inspect(ks_run_folder *folder, ks_error *error) {
                 "knitsim: warning: the disk of %s has no locks. See that no other run uses it\n",
                 options->folder);
     }
-    return may_write(folder->the_case, options, error);
+    folder->holdings = ks_holdings_of(options->folder);
+    return spares_files(folder, error) && spares_run(folder, error);
 }
 
 bool ks_run_folder_claim(ks_run_folder *folder, ks_team *team, const ks_case *the_case,
@@ -108,6 +107,24 @@ bool ks_run_folder_claim(ks_run_folder *folder, ks_team *team, const ks_case *th
                                team->rank == 0 ? options->log : NULL, error));
 }
 
+/* The old copy goes first, so that a kill cannot leave it beside the new case. */
+static bool save_case(const ks_run_folder *folder, ks_error *error) {
+    const ks_holdings *holdings = &folder->holdings;
+    const ks_case *the_case = folder->the_case;
+    const char *path = folder->options->folder;
+    const char *design = ks_design_name(the_case);
+    const char *old = holdings->design;
+    if (keeps_case(folder)) {
+        return design == NULL || ks_case_copy_design(the_case, path, design, error);
+    }
+    const bool stays = design != NULL && holds_same_design(folder, design);
+    if (old != NULL && !holdings->users_design && !(stays && strcmp(old, design) == 0) &&
+        !is_given(folder, old, the_case->design_path)) {
+        ks_folder_delete(path, old);
+    }
+    return ks_case_save(the_case, path, stays && !ks_holds_design_copy(holdings, design), error);
+}
+
 static bool tidy_and_copy_case(const ks_run_folder *folder, ks_error *error) {
     const char *path = folder->options->folder;
     if (folder->checkpoint.iteration < 0) {
@@ -116,8 +133,7 @@ static bool tidy_and_copy_case(const ks_run_folder *folder, ks_error *error) {
         ks_folder_set_aside(path, folder->checkpoint.iteration);
     }
     ks_folder_sweep(path);
-    return ks_case_save(folder->the_case, path, error) &&
-           ks_folder_make_subfolder(path, KS_CHECKPOINTS, error);
+    return save_case(folder, error) && ks_folder_make_subfolder(path, KS_CHECKPOINTS, error);
 }
 
 bool ks_run_folder_prepare(ks_run_folder *folder, ks_error *error) {

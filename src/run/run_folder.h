@@ -7,6 +7,7 @@
 #include "knitsim/run.h"
 #include "store/checkpoint.h"
 #include "store/folder_lock.h"
+#include "store/ownership.h"
 
 typedef struct ks_run_folder {
     ks_team *team;
@@ -14,6 +15,7 @@ typedef struct ks_run_folder {
     const ks_run_options *options;
     char *physics; /* the case's, as checkpoints hold it */
     ks_folder_lock lock;
+    ks_holdings holdings;     /* on rank 0, before the run */
     ks_checkpoint checkpoint; /* to resume from; its iteration is -1 for a fresh start */
     ks_pool pool;
 } ks_run_folder;

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "store/result.h"
+
 #define DAMAGED_SUFFIX ".damaged"
 
 static const struct {
@@ -19,10 +21,17 @@ static const struct {
                   [KS_LIGHT_FRAMES] = {"light", 6}};
 
 /* The index goes before the frames that it lists. */
-static const char *const outputs[] = {
-    KS_SUMMARY_FILE,    KS_SERIES_FILE, KS_LIGHT_SERIES_FILE, KS_HISTORY_FILE, KS_MESH_FILE,
-    KS_LIGHT_MESH_FILE, "result.h5",    "widths.csv",         "outline.svg",   "preview.png"};
-enum { OUTPUT_COUNT = sizeof outputs / sizeof *outputs };
+const char *const KS_RUN_OUTPUTS[] = {KS_SUMMARY_FILE,
+                                      KS_SERIES_FILE,
+                                      KS_LIGHT_SERIES_FILE,
+                                      KS_HISTORY_FILE,
+                                      KS_MESH_FILE,
+                                      KS_LIGHT_MESH_FILE,
+                                      KS_RESULT_NAME,
+                                      KS_WIDTHS_FILE,
+                                      KS_OUTLINE_FILE,
+                                      "preview.png",
+                                      NULL};
 
 void ks_numbered_name(char name[KS_NUMBERED_NAME_SIZE], ks_numbered kind, int64_t number) {
     snprintf(name, KS_NUMBERED_NAME_SIZE, "%s/%0*" PRId64 ".h5", subfolders[kind].name,
@@ -112,18 +121,23 @@ void ks_folder_set_aside(const char *folder, int64_t last_good) {
     }
 }
 
-const char *ks_folder_find_output(const char *folder) {
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        char path[KS_PATH_SIZE];
-        ks_error ignored;
-        if (ks_path_join(path, folder, outputs[i], &ignored) && access(path, F_OK) == 0) {
-            return outputs[i];
-        }
+bool ks_folder_holds(const char *folder, const char *name) {
+    char path[KS_PATH_SIZE];
+    ks_error ignored;
+    struct stat status;
+    return ks_path_join(path, folder, name, &ignored) && lstat(path, &status) == 0;
+}
+
+void ks_folder_delete(const char *folder, const char *name) {
+    char path[KS_PATH_SIZE];
+    ks_error ignored;
+    if (ks_path_join(path, folder, name, &ignored)) {
+        (void)unlink(path);
     }
-    if (ks_numbered_before(folder, KS_LIGHT_FRAMES, INT64_MAX) >= 0) {
-        return "light/*.h5";
-    }
-    return ks_numbered_before(folder, KS_FRAMES, INT64_MAX) >= 0 ? "frames/*.h5" : NULL;
+}
+
+bool ks_folder_holds_results(const char *folder) {
+    return ks_folder_holds(folder, KS_SUMMARY_FILE) || ks_folder_holds(folder, KS_RESULT_NAME);
 }
 
 /* Release 0.1 wrote through Open MPI, which kept two more files a rank beside an unfinished one. */
@@ -154,8 +168,8 @@ static void sweep_output(const char *folder, const char *output) {
 }
 
 void ks_folder_sweep(const char *folder) {
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        sweep_output(folder, outputs[i]);
+    for (const char *const *name = KS_RUN_OUTPUTS; *name != NULL; name++) {
+        sweep_output(folder, *name);
     }
     for (ks_numbered kind = KS_FRAMES; kind <= KS_LIGHT_FRAMES; kind++) {
         for (walk files = begin_walk(folder, kind); advance(&files);) {
@@ -166,14 +180,14 @@ void ks_folder_sweep(const char *folder) {
     }
 }
 
+/* In this order, --resume can take up whatever a kill leaves: results without a checkpoint would be
+ * refused, and a checkpoint without its frames would be continued. */
 void ks_folder_clear(const char *folder) {
-    ks_numbered_keep(folder, KS_CHECKPOINTS, 0, -1); /* first, so that nothing resumes the rest */
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        char path[KS_PATH_SIZE];
-        ks_error ignored;
-        if (ks_path_join(path, folder, outputs[i], &ignored)) {
-            (void)unlink(path);
-        }
+    ks_folder_delete(folder, KS_SUMMARY_FILE);
+    ks_folder_delete(folder, KS_RESULT_NAME);
+    ks_numbered_keep(folder, KS_CHECKPOINTS, 0, -1);
+    for (const char *const *name = KS_RUN_OUTPUTS; *name != NULL; name++) {
+        ks_folder_delete(folder, *name);
     }
     ks_numbered_keep(folder, KS_FRAMES, 0, -1);
     ks_numbered_keep(folder, KS_LIGHT_FRAMES, 0, -1);

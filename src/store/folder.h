@@ -1,5 +1,5 @@
-/* The names in a run's folder, and the only code that deletes from it. It deletes no file of any
- * other name. No call here is collective. */
+/* The names in a run's folder, and the only code that deletes from it. store/ownership.h
+ * tells whether it may. No call here is collective. */
 #ifndef KS_STORE_FOLDER_H
 #define KS_STORE_FOLDER_H
 
@@ -10,10 +10,15 @@
 #define KS_CASE_FILE "case.yaml"
 #define KS_SUMMARY_FILE "summary.json"
 #define KS_HISTORY_FILE "history.csv"
+#define KS_WIDTHS_FILE "widths.csv"
+#define KS_OUTLINE_FILE "outline.svg"
 #define KS_SERIES_FILE "series.xdmf"
 #define KS_LIGHT_SERIES_FILE "light.xdmf"
 #define KS_MESH_FILE "frames/mesh.h5"
 #define KS_LIGHT_MESH_FILE "light/mesh.h5"
+
+/* All but the case, the design and the numbered files. It ends with NULL. */
+extern const char *const KS_RUN_OUTPUTS[];
 
 /* Frames are numbered from 0, and checkpoints by their iteration. */
 typedef enum ks_numbered { KS_FRAMES, KS_CHECKPOINTS, KS_LIGHT_FRAMES } ks_numbered;
@@ -36,8 +41,11 @@ void ks_numbered_keep(const char *folder, ks_numbered kind, int64_t first, int64
 /* Renames the checkpoints after `last_good` to *.damaged, where no run looks for them. */
 void ks_folder_set_aside(const char *folder, int64_t last_good);
 
-/* The name of some file here that a run would replace, or NULL. */
-const char *ks_folder_find_output(const char *folder);
+bool ks_folder_holds(const char *folder, const char *name);
+void ks_folder_delete(const char *folder, const char *name);
+
+/* Whether a run has ended here, and left its results. */
+bool ks_folder_holds_results(const char *folder);
 
 /* Deletes an earlier run, but for its case and chart, which may be the new run's input. */
 void ks_folder_clear(const char *folder);

@@ -308,7 +308,7 @@ static bool survey(ks_calibration *c, ks_error *error) {
 }
 
 static bool calibrate(ks_calibration *c, ks_error *error) {
-    if (!survey(c, error) || !ks_calibration_open_trials(c, error) ||
+    if (!survey(c, error) || !ks_calibration_open_trials(c, most_rounds(c), error) ||
         !ks_calibration_plan(c, error) || !ks_trials_start_writing(c->trials, error) ||
         !fit_swatches(c, error)) {
         return false;

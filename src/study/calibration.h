@@ -53,6 +53,7 @@ typedef double ks_swatch_figures[KS_SWATCH_MEASURES];
 /* What a swatch's chart or program is like, at the case's own stitch lengths. It is found once, as
  * laying a program's loops out takes far longer than a trial. */
 typedef struct ks_swatch_design {
+    const char *path;
     bool is_program, has_loops; /* as chart.loops */
     double stitch_length;       /* as ks_case_stitch_length gives it */
     ks_cell_range cells;        /* that are measured, if it is run whole */
@@ -150,8 +151,8 @@ bool ks_swatch_blame(const ks_calibration *c, const ks_swatch *swatch, ks_error 
 
 bool ks_calibration_check_options(const ks_calibration_options *options, ks_error *error);
 
-/* Collective. Opens the trials of a calibration that has been surveyed. */
-bool ks_calibration_open_trials(const ks_calibration *c, ks_error *error);
+/* Collective. Opens the trials of a calibration that has been surveyed, for at most `rounds`. */
+bool ks_calibration_open_trials(const ks_calibration *c, int rounds, ks_error *error);
 
 /* calibration_plan.c */
 
@@ -164,6 +165,10 @@ int ks_measurement_count(const ks_calibration *c);
 
 bool ks_survey_design(const ks_swatch *swatch, const ks_case *loaded, ks_swatch_design *design,
                       ks_error *error);
+
+/* Where a swatch is run whole, within the calibration's folder. */
+enum { KS_ROUND_FOLDER_SIZE = 40 };
+void ks_round_folder(char folder[KS_ROUND_FOLDER_SIZE], int round, int swatch);
 
 /* Collective. Every swatch as an endless repeat. */
 bool ks_simulate_repeats(const ks_calibration *c, const double *values, ks_swatch_figures *sizes,

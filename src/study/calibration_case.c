@@ -229,6 +229,7 @@ static bool survey_swatch(ks_calibration *c, ks_swatch *swatch, ks_error *error)
     if (c->team->rank == 0 && c->options->log != NULL && design->is_program) {
         ks_print_warnings(c->options->log, loaded.warning);
     }
+    design->path = ks_copy_text(&c->pool, loaded.design_path, strlen(loaded.design_path));
     const char *physics = ks_case_physics(&loaded, &loaded.pool);
     design->physics = physics != NULL ? ks_hash_piece(0, physics, strlen(physics)) : 0;
     c->has_lengths = loaded.assumed_length == NULL;

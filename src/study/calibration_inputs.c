@@ -1,33 +1,8 @@
-/* Whether a calibration may use its folder, and what a resumed one must not change. */
+/* The files that a calibration reads and writes, and what a resumed one must not change. */
 #include <inttypes.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "study/calibration.h"
-
-static bool is_same_file(const char *one, const char *other) {
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
-static bool check_inputs_survive(const ks_calibration_options *options, ks_error *error) {
-    static const char *const results[] = {KS_CALIBRATED_YARN, KS_CALIBRATED_CASE,
-                                          KS_CALIBRATION_RESIDUALS, KS_CALIBRATION_SUMMARY};
-    for (size_t i = 0; i < sizeof results / sizeof *results; i++) {
-        char path[KS_PATH_SIZE];
-        if (!ks_path_join(path, options->folder, results[i], error)) {
-            return false;
-        }
-        if (is_same_file(path, options->case_path) || is_same_file(path, options->swatches)) {
-            return ks_fail(error, KS_BAD_INPUT,
-                           "%s is an input, and the result would replace it. Give another folder",
-                           path);
-        }
-    }
-    return true;
-}
 
 bool ks_calibration_check_options(const ks_calibration_options *options, ks_error *error) {
     if (options == NULL || options->case_path == NULL || options->swatches == NULL ||
@@ -36,11 +11,7 @@ bool ks_calibration_check_options(const ks_calibration_options *options, ks_erro
             error, KS_BAD_INPUT,
             "a calibration needs a case, swatches and a folder. Set them in the options");
     }
-    char path[KS_PATH_SIZE];
-    return check_inputs_survive(options, error) &&
-           ks_path_join(path, options->folder, KS_CALIBRATED_YARN, error) &&
-           (options->overwrite || options->resume || access(path, F_OK) != 0 ||
-            ks_fail(error, KS_BAD_INPUT, "%s exists. Give --overwrite, or another folder", path));
+    return true;
 }
 
 static void list_swatch(const ks_calibration *c, int index, FILE *stream) {
@@ -91,22 +62,32 @@ static void list_inputs(const void *context, FILE *stream) {
     }
 }
 
-static bool check_no_stranger(const ks_calibration *c, ks_error *error) {
-    char path[KS_PATH_SIZE];
-    return !c->options->resume || c->trials->resumed ||
-           (ks_path_join(path, c->options->folder, KS_CALIBRATED_YARN, error) &&
-            (access(path, F_OK) != 0 ||
-             ks_trials_refuse_stranger(c->trials, KS_CALIBRATED_YARN, error)));
+static void name_files(const ks_calibration *c, int rounds) {
+    const char *const results[] = {
+        KS_CALIBRATED_YARN, KS_CALIBRATED_CASE, KS_CALIBRATION_RESIDUALS, KS_CALIBRATION_SUMMARY,
+        c->designs[0].is_program ? KS_CALIBRATED_PROGRAM : KS_CALIBRATED_CHART};
+    for (size_t i = 0; i < sizeof results / sizeof *results; i++) {
+        ks_trials_writes(c->trials, "", results[i]);
+    }
+    ks_trials_reads(c->trials, c->options->swatches);
+    for (int i = 0; i < c->swatch_count; i++) {
+        ks_trials_reads(c->trials, c->designs[i].path);
+        for (int round = 1; round <= rounds && ks_is_run_whole(c, &c->swatches[i]); round++) {
+            char folder[KS_ROUND_FOLDER_SIZE];
+            ks_round_folder(folder, round, i);
+            ks_trials_runs_in(c->trials, folder);
+        }
+    }
 }
 
-bool ks_calibration_open_trials(const ks_calibration *c, ks_error *error) {
+bool ks_calibration_open_trials(const ks_calibration *c, int rounds, ks_error *error) {
     const bool leads = c->team->rank == 0;
     ks_case first = {0};
+    name_files(c, rounds);
     const bool ok =
         ks_team_agree(c->team, !leads || ks_swatch_load(c, c->swatches, NULL, true, &first, error),
                       error) &&
-        ks_trials_open(c->trials, &first, list_inputs, c, error) &&
-        ks_team_agree(c->team, !leads || check_no_stranger(c, error), error);
+        ks_trials_open(c->trials, &first, list_inputs, c, error);
     ks_case_release(&first);
     return ok;
 }

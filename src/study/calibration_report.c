@@ -257,11 +257,11 @@ static bool write_file(const report *r, const char *name, void (*write)(FILE *, 
 }
 
 static bool write_design(const ks_case *fitted, const char *folder, ks_error *error) {
-    const char *name = KS_CALIBRATED_PROGRAM;
     char chart[KS_PATH_SIZE];
-    return fitted->settings.has_program ? ks_case_copy_design(fitted, folder, &name, error)
-                                        : ks_path_join(chart, folder, KS_CALIBRATED_CHART, error) &&
-                                              ks_chart_write(&fitted->chart, chart, error);
+    return fitted->settings.has_program
+               ? ks_case_copy_design(fitted, folder, KS_CALIBRATED_PROGRAM, error)
+               : ks_path_join(chart, folder, KS_CALIBRATED_CHART, error) &&
+                     ks_chart_write(&fitted->chart, chart, error);
 }
 
 bool ks_calibration_report(const ks_calibration *c, ks_error *error) {

@@ -102,7 +102,7 @@ typedef struct attempt {
     const double *values;
     const ks_swatch *swatch;
     int round;
-    char folder[2 * KS_NUMBER_SIZE]; /* within the calibration's; empty for repeats */
+    char folder[KS_ROUND_FOLDER_SIZE]; /* within the calibration's; empty for repeats */
 } attempt;
 
 /* The swatch's case at these values gives the key: the inputs say how the others differ from it. */
@@ -197,11 +197,15 @@ static bool simulate_chart(void *context, double *size, ks_error *error) {
     return ok;
 }
 
+void ks_round_folder(char folder[KS_ROUND_FOLDER_SIZE], int round, int swatch) {
+    (void)snprintf(folder, KS_ROUND_FOLDER_SIZE, "round-%d/swatch-%d", round, swatch + 1);
+}
+
 bool ks_simulate_charts(const ks_calibration *c, const double *values, int round,
                         ks_swatch_figures *sizes, ks_error *error) {
     for (int i = 0; i < c->swatch_count; i++) {
         attempt a = {.c = c, .values = values, .swatch = &c->swatches[i], .round = round};
-        ks_append(a.folder, sizeof a.folder, "round-%d/swatch-%d", round, i + 1);
+        ks_round_folder(a.folder, round, i);
         if (ks_is_run_whole(c, a.swatch) &&
             !try_values(&a, KS_SWATCH_MEASURES, simulate_chart, sizes[i], error)) {
             return ks_swatch_blame(c, a.swatch, error);

@@ -40,6 +40,9 @@ static void take_line(reader *r, const char *line) {
         r->journal->run = strtoull(rest, NULL, 16);
     } else if (after(line, "input ") != NULL) {
         (void)fprintf(r->inputs, "%s\n", rest);
+    } else if (after(line, "output ") != NULL) {
+        const char *name = ks_copy_text(&r->journal->pool, rest, strlen(rest));
+        KS_APPEND(&r->journal->pool, r->journal->outputs, name);
     } else if (after(line, "trial ") != NULL || after(line, "failed ") != NULL) {
         uint64_t key = strtoull(rest, &end, 16);
         end += *end == ' ';
@@ -125,6 +128,9 @@ static void put_lines(writer *w, const ks_journal *journal) {
     for (const char *line = journal->inputs; *line != '\0'; line += *line == '\n') {
         put_line(w, "input ", line);
         line += strcspn(line, "\n");
+    }
+    for (size_t i = 0; i < journal->outputs.count; i++) {
+        put_line(w, "output ", journal->outputs.items[i]);
     }
     for (size_t i = 0; i < journal->trials.count; i++) {
         const ks_journal_entry *entry = &journal->trials.items[i];

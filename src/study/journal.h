@@ -22,8 +22,9 @@ typedef struct ks_journal {
     const char *inputs; /* `name: value` lines */
     uint64_t run;       /* the key of the last full run to begin, or 0 */
     KS_LIST(ks_journal_entry) trials;
-    bool ended;   /* the search was not cut short */
-    bool damaged; /* the file had lost lines, or had some spoilt */
+    KS_LIST(const char *) outputs; /* the files that are the search's own, within its folder */
+    bool ended;                    /* the search was not cut short */
+    bool damaged;                  /* the file had lost lines, or had some spoilt */
     ks_pool pool;
 } ks_journal;
 

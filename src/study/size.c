@@ -212,6 +212,8 @@ static bool prepare(sizing *s, const ks_size_request *request, ks_error *error) 
                        "%s goes up to %g mm, beyond the wanted length of %g mm. Correct either",
                        request->widths, top, goal.length);
     }
+    ks_trials_reads(&s->record, request->widths);
+    ks_trials_runs_in(&s->record, "");
     return start_designer(s, goal, error);
 }
 

@@ -11,6 +11,7 @@
 #include "store/folder.h"
 #include "study/api.h"
 #include "study/relax.h"
+#include "study/trials_files.h"
 #include "study/trials_folder.h"
 
 /* Small trials are saved only so often that it takes this share of the time. */
@@ -143,11 +144,13 @@ bool ks_trials_try(ks_trials *t, const ks_trial *trial, double *figures, ks_erro
 }
 
 /* The checkpoints of another run are gone for good before the journal names this one. */
-static bool announce_run(ks_trials *t, uint64_t key, const char *folder, ks_error *error) {
+static bool announce_run(ks_trials *t, uint64_t key, const char *subfolder, const char *folder,
+                         ks_error *error) {
     char path[KS_PATH_SIZE];
     char checkpoints[KS_PATH_SIZE];
     if (leads(t) && t->journal.run != key &&
         ks_numbered_path(path, folder, KS_CHECKPOINTS, 0, error)) {
+        ks_trials_delete_outputs(t, subfolder, folder);
         ks_numbered_keep(folder, KS_CHECKPOINTS, 0, -1);
         (void)ks_path_split(checkpoints, path);
         (void)ks_path_sync(checkpoints);
@@ -205,10 +208,9 @@ bool ks_trials_relax(ks_trials *t, const ks_case *the_case, const char *subfolde
         return true;
     }
     t->runs_begun++;
-    const bool ok =
-        agree_to_go_on(t, error) && ks_study_fits(t->team, the_case, error) &&
-        (t->writing || *subfolder != '\0' || ks_trials_check_folder(t, the_case, error)) &&
-        announce_run(t, key, folder, error) && run(t, the_case, folder, error);
+    const bool ok = agree_to_go_on(t, error) && ks_study_fits(t->team, the_case, error) &&
+                    announce_run(t, key, subfolder, folder, error) &&
+                    run(t, the_case, folder, error);
     t->finished_run = ok ? key : 0;
     return ok || note_failure(t, error);
 }
@@ -236,13 +238,16 @@ static void report_stop(ks_trials *t, ks_error *error) {
 /* A new search that fails before its first run leaves nothing worth keeping. */
 static bool close_journal(ks_trials *t, ks_status status, ks_error *error) {
     const bool failed = status == KS_NOT_CONVERGED || (status == KS_BAD_INPUT && !t->resumed);
-    if (failed && !t->resumed && t->runs_begun == 0) {
+    t->journal.ended = status == KS_OK || failed;
+    if (t->journal.ended) {
+        ks_trials_forget_unwritten(t);
+    }
+    if (failed && !t->resumed && t->runs_begun == 0 && !t->had_journal) {
         if (leads(t)) {
             (void)unlink(t->journal.path);
         }
         return true;
     }
-    t->journal.ended = status == KS_OK || failed;
     return !(t->journal.ended || t->unsaved) || save(t, error);
 }
 

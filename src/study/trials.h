@@ -12,13 +12,20 @@
 #include "store/folder_lock.h"
 #include "study/journal.h"
 
+typedef struct ks_trials_output {
+    const char *subfolder, *name; /* no name for a run */
+} ks_trials_output;
+
 typedef struct ks_trials {
     ks_team *team;
     ks_run_options options;
     bool resumed; /* from a journal */
     bool writing; /* until then the folder stays as it was, and trials are kept in memory */
 
-    ks_journal journal; /* on rank 0 */
+    ks_journal journal; /* on rank 0, and its pool holds the two lists */
+    KS_LIST(const char *) inputs;
+    KS_LIST(ks_trials_output) outputs;
+    bool had_journal;
     ks_folder_lock lock;
     bool unsaved, advanced;
     uint64_t finished_run; /* the key of the run that this process last brought to its end */
@@ -34,18 +41,23 @@ typedef struct ks_trials {
 /* Starts the clock, and listens for signals. End with ks_trials_end. */
 void ks_trials_begin(ks_trials *trials, ks_team *team, ks_run_options options);
 
-/* Locks the folder and reads its journal, but changes nothing. What a resumed search must not
- * change is the case's physics, its tolerance, and the `name: value` lines that `list` writes on
- * rank 0. */
+/* Before it opens, a search names its files: what it reads beside the case and its design (NULL is
+ * nothing), where it makes runs, and what else it writes. A subfolder of "" is its own folder. The
+ * texts are copied. These calls are not collective, and only rank 0's count. */
+void ks_trials_reads(ks_trials *trials, const char *path);
+void ks_trials_runs_in(ks_trials *trials, const char *subfolder);
+void ks_trials_writes(ks_trials *trials, const char *subfolder, const char *name);
+
+/* Locks the folder and reads its journal, but changes nothing. It refuses if an output would
+ * replace an input, a file of the user's, or a result that was not asked to go. What a resumed
+ * search must not change is the case's physics, its tolerance, and the `name: value` lines that
+ * `list` writes on rank 0. */
 bool ks_trials_open(ks_trials *trials, const ks_case *the_case,
                     void (*list)(const void *context, FILE *stream), const void *context,
                     ks_error *error);
 
 /* For a `list`. A value of 0 is not set, and gets no line. */
 void ks_trials_list_quantity(FILE *stream, const char *name, double value, ks_dimension dimension);
-
-/* Not collective. Refuses to resume without a journal in a folder that holds the result `name`. */
-bool ks_trials_refuse_stranger(const ks_trials *trials, const char *name, ks_error *error);
 
 /* Call it once the search has passed its own checks. A run in the folder itself does so too. */
 bool ks_trials_start_writing(ks_trials *trials, ks_error *error);
@@ -65,7 +77,8 @@ typedef struct ks_trial {
 bool ks_trials_try(ks_trials *trials, const ks_trial *trial, double *figures, ks_error *error);
 
 /* Sees that `subfolder` ("" for the search's own) holds the finished run of a case, going on from
- * its checkpoint if it was the last run to begin. */
+ * its checkpoint if it was the last run to begin. A new run deletes the outputs named for its
+ * subfolder, so write those afterwards. */
 bool ks_trials_relax(ks_trials *trials, const ks_case *the_case, const char *subfolder,
                      ks_error *error);
 

@@ -5,8 +5,7 @@
 
 #include "base/text.h"
 #include "input/case/document.h"
-#include "run/run_folder.h"
-#include "store/folder.h"
+#include "study/trials_files.h"
 
 void ks_trials_list_quantity(FILE *stream, const char *name, double value, ks_dimension dimension) {
     char text[KS_QUANTITY_SIZE];
@@ -55,10 +54,16 @@ static bool check_inputs(ks_trials *t, const char *inputs, ks_error *error) {
 static bool read_journal(ks_trials *t, const char *inputs, ks_error *error) {
     ks_journal *journal = &t->journal;
     FILE *log = t->options.log;
-    if (t->options.overwrite || access(journal->path, F_OK) != 0) {
+    t->had_journal = access(journal->path, F_OK) == 0;
+    if (!t->had_journal) {
         return true;
     }
-    if (!ks_journal_read(journal, error)) {
+    const bool read = ks_journal_read(journal, error);
+    if (t->options.overwrite) { /* which wants only to know the old outputs */
+        journal->trials.count = journal->run = 0;
+        return ks_pool_check(&journal->pool, error);
+    }
+    if (!read) {
         return false;
     }
     if (!t->options.resume) {
@@ -102,7 +107,7 @@ static bool claim_folder(ks_trials *t, const char *inputs, ks_error *error) {
                       options->folder);
     }
     const bool ok = ks_path_join(t->journal.path, options->folder, KS_JOURNAL_FILE, error) &&
-                    read_journal(t, inputs, error);
+                    read_journal(t, inputs, error) && ks_trials_claim_files(t, error);
     t->journal.inputs = inputs;
     t->journal.ended = false;
     return ok;
@@ -110,6 +115,8 @@ static bool claim_folder(ks_trials *t, const char *inputs, ks_error *error) {
 
 bool ks_trials_open(ks_trials *t, const ks_case *the_case, void (*list)(const void *, FILE *),
                     const void *context, ks_error *error) {
+    ks_trials_reads(t, the_case->path);
+    ks_trials_reads(t, the_case->design_path);
     const bool ok =
         t->team->rank != 0 ||
         claim_folder(t, ks_trials_describe(the_case, list, context, &t->journal.pool), error);
@@ -117,28 +124,8 @@ bool ks_trials_open(ks_trials *t, const ks_case *the_case, void (*list)(const vo
         return false;
     }
     ks_team_broadcast(t->team, &t->resumed, sizeof t->resumed);
+    ks_team_broadcast(t->team, &t->had_journal, sizeof t->had_journal);
     t->writing = t->resumed;
     ks_signals_listen_to_all();
     return true;
-}
-
-bool ks_trials_check_folder(ks_trials *t, const ks_case *the_case, ks_error *error) {
-    const ks_run_options options = {.folder = t->options.folder, .overwrite = t->options.overwrite};
-    const char *output =
-        t->team->rank == 0 && t->options.resume ? ks_folder_find_output(options.folder) : NULL;
-    if (!ks_team_agree(t->team, output == NULL || ks_trials_refuse_stranger(t, output, error),
-                       error)) {
-        return false;
-    }
-    ks_run_folder folder;
-    const bool ok = ks_run_folder_claim(&folder, t->team, the_case, &options, error);
-    ks_run_folder_release(&folder);
-    return ok;
-}
-
-bool ks_trials_refuse_stranger(const ks_trials *t, const char *name, ks_error *error) {
-    return ks_fail(error, KS_BAD_INPUT,
-                   "cannot resume %s: it holds %s, but no " KS_JOURNAL_FILE ". Start again with "
-                   "--overwrite, or use another folder",
-                   t->options.folder, name);
 }

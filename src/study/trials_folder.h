@@ -9,7 +9,4 @@
 const char *ks_trials_describe(const ks_case *the_case, void (*list)(const void *, FILE *),
                                const void *context, ks_pool *pool);
 
-/* Collective. A first run in the search's own folder must not replace what `run` would spare. */
-bool ks_trials_check_folder(ks_trials *trials, const ks_case *the_case, ks_error *error);
-
 #endif

@@ -109,7 +109,7 @@ static bool same_physics(ks_case *before, ks_case *now) {
 static void a_saved_case_is_the_same_case(void **state) {
     (void)state;
     ks_case *given = open_with("chart.mirror=true"), *saved;
-    assert_true(team.rank != 0 || ks_case_save(given, folder, &error));
+    assert_true(team.rank != 0 || ks_case_save(given, folder, false, &error));
     assert_int_equal(try_open("case.yaml", NULL, &saved), KS_OK);
     assert_string_equal(saved->settings.chart.image, "chart.bmp");
     assert_memory_equal(&given->settings.yarn, &saved->settings.yarn, sizeof given->settings.yarn);
