@@ -60,6 +60,14 @@ set_target_properties(knitsim_library PROPERTIES OUTPUT_NAME knitsim POSITION_IN
 target_include_directories(knitsim_library PUBLIC include src)
 target_link_libraries(knitsim_library PUBLIC knitsim_dependencies)
 
+# The error bar's constants are in the Python package, which must work without the solver.
+set(error_bar_file postproc/knitsim_post/error_bar.yaml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${error_bar_file})
+file(STRINGS ${error_bar_file} error_bar REGEX "^[a-z]+: ")
+list(TRANSFORM error_bar REPLACE "(.+): " "KNITSIM_\\1=")
+list(TRANSFORM error_bar TOUPPER)
+set_source_files_properties(src/case/error_bar.c PROPERTIES COMPILE_DEFINITIONS "${error_bar}")
+
 # The contact kernels are compiled again with sixteen lanes, and one variant is chosen at run time.
 function(add_kernel_variant name)
   add_library(kernels_${name} OBJECT src/yarn/contact_kernel.c src/yarn/search/marking.c)

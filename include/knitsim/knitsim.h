@@ -7,6 +7,7 @@
 #include "knitsim/calibrate.h"
 #include "knitsim/case.h"
 #include "knitsim/drape.h"
+#include "knitsim/error_bar.h"
 #include "knitsim/program.h"
 #include "knitsim/result.h"
 #include "knitsim/run.h"

@@ -1,6 +1,7 @@
 """Reading knitsim's results, and comparing them with knitted samples. Lengths are in mm."""
 
 from .common import InputError
+from .error_bar import ErrorBar
 from .photo import find_contour
 from .program import (
     Loop,
@@ -9,6 +10,7 @@ from .program import (
     check_case,
     draft_case,
     export_knitout,
+    find_error_bar,
     find_size,
     read_loops,
 )
@@ -17,6 +19,7 @@ from .shape import hu_moments, hu_score
 
 __version__ = "0.1.0"
 __all__ = [
+    "ErrorBar",
     "InputError",
     "Loop",
     "Run",
@@ -27,6 +30,7 @@ __all__ = [
     "draft_case",
     "export_knitout",
     "find_contour",
+    "find_error_bar",
     "find_size",
     "hu_moments",
     "hu_score",

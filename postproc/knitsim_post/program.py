@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .common import InputError
+from .error_bar import ErrorBar
 
 STOPPED = 75
 
@@ -81,6 +82,13 @@ def check_case(
     """What `knitsim check --json` reports: the stitches, memory, disk, time and ranks of a run."""
     options = ["--json", f"--ranks={ranks}", *(f"--set={o}" for o in overrides)]
     return dict(json.loads(_ask(knitsim, "check", Path(case).absolute(), *options)))
+
+
+def find_error_bar(
+    case: str | os.PathLike[str], *overrides: str, knitsim: str | os.PathLike[str] = "knitsim"
+) -> ErrorBar:
+    """The error bar of every size that is predicted from a case."""
+    return ErrorBar.from_json(check_case(case, *overrides, knitsim=knitsim)["error_bar"])
 
 
 def draft_case(

@@ -17,6 +17,7 @@ import yaml
 from numpy.typing import NDArray
 
 from .common import Floats, InputError
+from .error_bar import ErrorBar, unrecorded
 from .shape import area
 
 _RESULT_VERSION = 1
@@ -73,6 +74,14 @@ class Run:
         """The state that every size is in: `dry`, `wet` or `full`. Plain cloth has none."""
         state = self.summary.get("relaxation", "wet" if "wales" in self.summary else None)
         return None if state is None else str(state)
+
+    @property
+    def error_bar(self) -> ErrorBar | None:
+        """That of every size in the folder. Plain cloth has none, since its size is given."""
+        if "error_bar" not in self.summary:
+            return unrecorded() if self.relaxation else None
+        with self._reading("summary.json"):
+            return ErrorBar.from_json(self.summary["error_bar"])
 
     @property
     def body_width_mm(self) -> float | None:

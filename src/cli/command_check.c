@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "case/error_bar.h"
 #include "cli/cli.h"
 #include "parallel/memory_limit.h"
 
@@ -39,6 +40,7 @@ static void print_json(const ks_case *the_case, int ranks, const ks_case_report 
     ks_json_number(&json, "seconds", round(report->seconds * 10) / 10);
     ks_json_integer(&json, "force_evaluations", report->force_evaluations);
     ks_json_integer(&json, "suggested_ranks", report->suggested_ranks);
+    ks_error_bar_write(&json, the_case);
     ks_json_end_object(&json);
 }
 
@@ -79,6 +81,7 @@ static void print_text(const ks_case *the_case, int ranks, const ks_case_report 
     print_time(report);
     printf("Ranks:     %" PRId64 " suggested; more would often be waiting\n",
            report->suggested_ranks);
+    printf("\n%s\n", ks_error_bar_in_words(the_case).text);
 }
 
 static bool run(cli_call *call, ks_error *error) {

@@ -164,15 +164,21 @@ bool ks_least_squares_solve(const ks_least_squares *problem, ks_fit *fit, ks_err
     return ok;
 }
 
-double ks_fit_uncertainty(const ks_least_squares *problem, const ks_fit *fit, int unknown,
-                          double scatter) {
+double ks_fit_variance(const ks_least_squares *problem, const ks_fit *fit, const double *slopes) {
     matrix normal;
     double column[KS_MOST_UNKNOWNS] = {0};
     double ridge = RIDGE * ks_max(1, normal_matrix(problem, fit, normal));
     for (int i = 0; i < problem->unknown_count; i++) {
         normal[i][i] += ridge;
     }
-    column[unknown] = 1;
+    memcpy(column, slopes, (size_t)problem->unknown_count * sizeof *slopes);
     solve_in_place(normal, column, problem->unknown_count);
-    return scatter * sqrt(column[unknown]);
+    return dot(slopes, column, problem->unknown_count);
+}
+
+double ks_fit_uncertainty(const ks_least_squares *problem, const ks_fit *fit, int unknown,
+                          double scatter) {
+    double slopes[KS_MOST_UNKNOWNS] = {0};
+    slopes[unknown] = 1;
+    return scatter * sqrt(ks_fit_variance(problem, fit, slopes));
 }

@@ -35,6 +35,9 @@ bool ks_least_squares_solve(const ks_least_squares *problem, ks_fit *fit, ks_err
 
 double ks_root_mean_square(const double *values, int count);
 
+/* The variance of a figure that has these slopes against the unknowns, if each residual's is 1. */
+double ks_fit_variance(const ks_least_squares *problem, const ks_fit *fit, const double *slopes);
+
 /* The standard error of an unknown if each residual has one of `scatter`, with the other unknowns
  * free to make up for it. It is huge, but finite, for one that the residuals do not determine. */
 double ks_fit_uncertainty(const ks_least_squares *problem, const ks_fit *fit, int unknown,

@@ -125,6 +125,7 @@ static void keep_result(const fitter *f, const double *values, ks_swatch_figures
         p->at_limit =
             f->fit.unknowns[i] <= f->problem.low[i] || f->fit.unknowns[i] >= f->problem.high[i];
     }
+    ks_find_size_errors(c, &f->problem, &f->fit);
 }
 
 /* Simulates the swatches at the fit's answer, and keeps that if it is the best yet. Round 0 has

@@ -88,7 +88,8 @@ typedef struct ks_calibration {
 
     ks_swatch_figures simulated[KS_MOST_SWATCHES]; /* at the parameters' values */
     double error;                                  /* relative, as a root mean square */
-    int round; /* of the whole-chart runs that gave them, or 0 */
+    int round;             /* of the whole-chart runs that gave them, or 0 */
+    double size_errors[2]; /* standard errors of a predicted width and length; 0 if not known */
     ks_pool pool;
 } ks_calibration;
 
@@ -177,6 +178,14 @@ bool ks_simulate_repeats(const ks_calibration *c, const double *values, ks_swatc
 /* Collective. Replaces the size of each swatch that is run whole by that of its run. */
 bool ks_simulate_charts(const ks_calibration *c, const double *values, int round,
                         ks_swatch_figures *sizes, ks_error *error);
+
+/* calibration_record.c */
+
+/* Sets `size_errors`, once `error` is that of this fit. */
+void ks_find_size_errors(ks_calibration *c, const ks_least_squares *problem, const ks_fit *fit);
+
+/* Puts them in the yarn of the case that holds the result, in place of any earlier record. */
+void ks_record_calibration(const ks_calibration *c, ks_settings *fitted);
 
 /* calibration_report.c and calibration_warnings.c. On one rank. */
 bool ks_calibration_report(const ks_calibration *c, ks_error *error);

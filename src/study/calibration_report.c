@@ -3,6 +3,7 @@
 #include "base/atomic_file.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "case/error_bar.h"
 #include "input/case/case_keys.h"
 #include "input/case/zones.h"
 #include "input/image/chart_write.h"
@@ -66,6 +67,7 @@ static bool gather(report *r, ks_error *error) {
     }
     ks_yarn_settings *yarn = &r->fitted.settings.yarn;
     yarn->reference_count = ks_is_compressible(c) || c->count > 0 ? yarn->linear_density : 0;
+    ks_record_calibration(c, &r->fitted.settings);
     return ks_swatch_all_zones(&r->fitted, &r->stitches, error);
 }
 
@@ -80,6 +82,9 @@ static void write_fit_comments(FILE *stream, const report *r) {
                   r->count, 100 * c->error);
     (void)fprintf(stream, "# Sizes are for `relaxation: %s`.\n",
                   ks_relaxation_name(c->settings.relaxation));
+    const ks_error_bar bar = ks_case_error_bar(&r->fitted);
+    (void)fprintf(stream, "# Their error bar is %.1f%% in width and %.1f%% in length.\n",
+                  100 * bar.width, 100 * bar.length);
     if (ks_is_compressible(c) && !r->moves_stitches) {
         (void)fprintf(stream, "# The case's stitch length of %g mm was taken as known.\n",
                       c->case_stitch_length);
@@ -220,6 +225,7 @@ static void write_summary(FILE *stream, const report *r) {
     ks_json_number(&json, "rms_error_percent", 100 * c->error);
     ks_json_integer(&json, "round", c->round);
     write_described(&json, r);
+    ks_error_bar_write(&json, &r->fitted);
     ks_json_begin_object(&json, "parameters");
     for (const ks_parameter *p = c->parameters; p < c->parameters + c->parameter_count; p++) {
         ks_json_begin_object(&json, p->kind->name);

@@ -1,6 +1,7 @@
 /* `knitsim drape`: hangs or drops a particle sheet, and fills a run's folder. */
 #include "knitsim/drape.h"
 
+#include "case/error_bar.h"
 #include "draped/sheet_frame.h"
 #include "export/sheet_export.h"
 #include "run/session.h"
@@ -179,6 +180,7 @@ static void summarise(void *model, ks_json *json) {
         ks_json_integer(json, "wales", cloth->wales);
         ks_json_integer(json, "courses", cloth->courses);
         ks_json_string(json, "relaxation", ks_relaxation_name(self->the_case->settings.relaxation));
+        ks_error_bar_write(json, self->the_case);
     }
     ks_json_integer(json, "columns", cloth->columns);
     ks_json_integer(json, "rows", cloth->rows);

@@ -1,5 +1,7 @@
 #include "study/relax_summary.h"
 
+#include "case/error_bar.h"
+
 static void list_yarns(ks_json *json, const ks_settings *settings, const ks_measures *measures) {
     ks_json_begin_array(json, "yarns");
     for (int yarn = 0; yarn <= settings->further_yarn_count; yarn++) {
@@ -54,6 +56,7 @@ void ks_summarise_relaxation(ks_json *json, const ks_case *the_case, const ks_ya
     ks_json_number(json, "length_mm", measures->size.length);
     ks_json_number(json, "projected_width_mm", measures->size.projected_width);
     ks_json_number(json, "projected_length_mm", measures->size.projected_length);
+    ks_error_bar_write(json, the_case);
     ks_json_number(json, "depth_mm", checks->thickness);
     ks_json_number(json, "yarn_length_mm", measures->yarn_length);
     ks_json_number(json, "grams", measures->grams);

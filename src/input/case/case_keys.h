@@ -12,6 +12,8 @@ enum { KS_KEY_DERIVED = KS_KEY_AUTO | KS_KEY_POSITIVE };
 /* The whole file, over a ks_settings. */
 extern const ks_key ks_case_key;
 
+extern const char *const ks_relaxation_names[];
+
 extern const ks_key ks_yarn_keys[];
 /* It takes the whole case, since the yarn's kind depends on the model and sets its defaults. */
 bool ks_yarn_finish(const ks_section *whole_case, ks_error *error);

@@ -10,10 +10,10 @@
 #define PINS(field) offsetof(ks_pin_settings, field)
 #define SOLVER(field) offsetof(ks_solver_settings, field)
 
-static const char *const RELAXATION_NAMES[] = {"wet", "dry", "full", NULL};
+const char *const ks_relaxation_names[] = {"wet", "dry", "full", NULL};
 
 const char *ks_relaxation_name(ks_relaxation relaxation) {
-    return RELAXATION_NAMES[relaxation];
+    return ks_relaxation_names[relaxation];
 }
 
 int ks_find_yarn(const ks_settings *settings, const char *name) {
@@ -207,7 +207,7 @@ static const ks_key case_keys[] = {
      .members = ks_yarn_keys, .capacity = KS_MAX_YARNS - 1, .size = sizeof(ks_named_yarn),
      .presence = CASE(further_yarn_count)},
     {"stitches", .kind = KS_KEY_OTHER},
-    {"relaxation", KS_KEY_WORD, 0, CASE(relaxation), .words = RELAXATION_NAMES},
+    {"relaxation", KS_KEY_WORD, 0, CASE(relaxation), .words = ks_relaxation_names},
     {"support", KS_KEY_WORD, 0, CASE(support), .words = KS_WORDS("flat", "table", "free", "hanging")},
     {"machine", KS_KEY_SECTION, 0, .members = machine_keys},
     {"pins", KS_KEY_SECTION, 0, CASE(pins), .members = pin_keys},

@@ -40,6 +40,23 @@ typedef struct ks_program_settings {
     ks_threading carriers[KS_MAX_CARRIERS];
 } ks_program_settings;
 
+/* What the fabric has been through since it was knitted. */
+typedef enum ks_relaxation { KS_WET_RELAXED, KS_DRY_RELAXED, KS_FULLY_RELAXED } ks_relaxation;
+
+/* As the case spells it. */
+const char *ks_relaxation_name(ks_relaxation relaxation);
+
+enum { KS_FINGERPRINT_SIZE = 16, KS_MOST_ERROR = 1 };
+
+/* What `calibrate` leaves with a yarn, for its error bar. */
+typedef struct ks_calibration_record {
+    double width_error,
+        length_error; /* standard errors, as shares; 0 if no swatch gave that size */
+    ks_relaxation state;
+    double stitch_lengths[2]; /* the least and greatest that a hard yarn was fitted at; or 0 */
+    char fingerprint[KS_FINGERPRINT_SIZE];
+} ks_calibration_record;
+
 typedef enum ks_yarn_preset { KS_NO_PRESET, KS_ACRYLIC, KS_COTTON, KS_WOOL } ks_yarn_preset;
 
 typedef struct ks_yarn_settings {
@@ -59,6 +76,8 @@ typedef struct ks_yarn_settings {
     double set;             /* share of the loop's curvature that is at rest, 0 to 0.8 */
     char colour[16];        /* #rrggbb, for pictures; or empty, and each zone keeps its own */
     bool first_release;     /* no key: derive what the case leaves out as release 0.1 did */
+    bool has_calibration;
+    ks_calibration_record calibration;
 } ks_yarn_settings;
 
 enum { KS_MAX_YARNS = 32 }; /* with `yarn` itself */
@@ -93,12 +112,6 @@ typedef struct ks_model_settings {
     double transfer_stretch;  /* machine.transfer_stretch: in stitch lengths; default 0 */
     ks_bind_off bind_off;     /* machine.bind_off */
 } ks_model_settings;
-
-/* What the fabric has been through since it was knitted. */
-typedef enum ks_relaxation { KS_WET_RELAXED, KS_DRY_RELAXED, KS_FULLY_RELAXED } ks_relaxation;
-
-/* As the case spells it. */
-const char *ks_relaxation_name(ks_relaxation relaxation);
 
 typedef enum ks_support { KS_FLAT, KS_TABLE, KS_FREE, KS_HANGING } ks_support;
 
@@ -171,6 +184,13 @@ typedef struct ks_yarn_path {
 } ks_yarn_path;
 
 ks_yarn_path ks_yarn_path_of(const ks_settings *settings, int yarn);
+
+typedef struct ks_fingerprint {
+    char text[KS_FINGERPRINT_SIZE];
+} ks_fingerprint;
+
+/* Of the fibre, and of the values that decide a plain fabric's size at a given stitch length. */
+ks_fingerprint ks_yarn_fingerprint(const ks_settings *settings, const ks_yarn_settings *yarn);
 
 /* As 0xrrggbb; or `otherwise`, if the case gives it none. */
 uint32_t ks_colour_of_yarn(const ks_yarn_settings *yarn, uint32_t otherwise);

@@ -1,7 +1,9 @@
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "input/case/case_keys.h"
 #include "input/case/yarn_presets.h"
@@ -9,6 +11,7 @@
 #include "input/image/image.h"
 
 #define YARN(field) offsetof(ks_yarn_settings, field)
+#define RECORD(field) offsetof(ks_calibration_record, field)
 
 /* The compressible yarn, of any fibre. docs/validation.md says how these were chosen. */
 static const double FILL = 0.07, FIRMNESS = 1.5;
@@ -21,6 +24,16 @@ static const double SPHERES_A_LOOP = 12 * KS_SOFT_SPHERES, FEWEST_SPHERES = 3;
 static const char *const PRESET_NAMES[] = {"none", "acrylic", "cotton", "wool", NULL};
 
 /* clang-format off */
+static const ks_key calibration_keys[] = {
+    {"width_error", KS_KEY_QUANTITY, KS_KEY_POSITIVE, RECORD(width_error), .high = KS_MOST_ERROR},
+    {"length_error", KS_KEY_QUANTITY, KS_KEY_POSITIVE, RECORD(length_error), .high = KS_MOST_ERROR},
+    {"state", KS_KEY_WORD, 0, RECORD(state), .words = ks_relaxation_names},
+    {"stitch_lengths", KS_KEY_QUANTITY, KS_KEY_POSITIVE, RECORD(stitch_lengths),
+     .dimension = KS_LENGTH, .length = 2},
+    {"fingerprint", KS_KEY_TEXT, 0, RECORD(fingerprint), .size = KS_FINGERPRINT_SIZE},
+    {0},
+};
+
 const ks_key ks_yarn_keys[] = {
     {"preset", KS_KEY_WORD, KS_KEY_NOT_PHYSICS, YARN(preset), .words = PRESET_NAMES},
     {"diameter", KS_KEY_QUANTITY, 0, YARN(diameter), .dimension = KS_LENGTH,
@@ -43,6 +56,8 @@ const ks_key ks_yarn_keys[] = {
     {"set", KS_KEY_QUANTITY, 0, YARN(set), "0.42", .high = 0.8},
     {"colour", KS_KEY_TEXT, KS_KEY_NOT_PHYSICS, YARN(colour),
      .size = sizeof((ks_yarn_settings){0}.colour)},
+    {"calibration", KS_KEY_SECTION, KS_KEY_OPTIONAL | KS_KEY_NOT_PHYSICS, YARN(calibration),
+     .members = calibration_keys, .presence = YARN(has_calibration)},
     {0},
 };
 /* clang-format on */
@@ -57,6 +72,22 @@ ks_yarn_path ks_yarn_path_of(const ks_settings *settings, int yarn) {
 uint32_t ks_colour_of_yarn(const ks_yarn_settings *yarn, uint32_t otherwise) {
     uint32_t colour = 0;
     return ks_colour_parse(yarn->colour, &colour) && colour != KS_TRANSPARENT ? colour : otherwise;
+}
+
+/* Cases store it, so it must not change. The count is left out, since a calibration holds for any;
+ * but a hard yarn's size follows its diameters. */
+ks_fingerprint ks_yarn_fingerprint(const ks_settings *settings, const ks_yarn_settings *yarn) {
+    char values[256] = "";
+    ks_append(values, sizeof values, "%s %.4g %.4g %.4g %.4g %.4g", PRESET_NAMES[yarn->preset],
+              yarn->fill, yarn->nesting + 0.0, yarn->firmness, yarn->set,
+              settings->model.take_down + 0.0); /* the sums turn -0 into 0 */
+    if (yarn->fill == 0) {
+        ks_append(values, sizeof values, " %.4g %.4g", yarn->diameter, yarn->core_diameter);
+    }
+    ks_fingerprint print = {""};
+    ks_append(print.text, sizeof print.text, "%08" PRIx32,
+              (uint32_t)ks_hash_piece(0, values, strlen(values)));
+    return print;
 }
 
 /* Rounds a derived value to six digits, so that case.yaml is easy to read. */
@@ -163,6 +194,23 @@ static bool check_section(const ks_section *section, const ks_settings *settings
                            yarn->core_diameter, yarn->diameter);
 }
 
+/* A record that does not say what it was made for is of the case as it stands. */
+static bool finish_calibration(const ks_section *section, const ks_settings *settings,
+                               ks_error *error) {
+    ks_yarn_settings *yarn = section->values;
+    ks_calibration_record *record = &yarn->calibration;
+    if (ks_node_member(ks_node_member(section->node, "calibration"), "state") == NULL) {
+        record->state = settings->relaxation;
+    }
+    if (record->fingerprint[0] == '\0') {
+        memcpy(record->fingerprint, ks_yarn_fingerprint(settings, yarn).text, KS_FINGERPRINT_SIZE);
+    }
+    return record->width_error > 0 || record->length_error > 0 ||
+           ks_section_fail(section, "calibration", error,
+                           "needs a `width_error` or a `length_error`. Copy all of it from the "
+                           "result of `knitsim calibrate`, or remove it");
+}
+
 static bool finish_yarn(const ks_section *section, const ks_settings *settings, bool fills,
                         ks_error *error) {
     ks_yarn_settings *yarn = section->values;
@@ -173,7 +221,8 @@ static bool finish_yarn(const ks_section *section, const ks_settings *settings, 
         scale_from_reference(yarn);
     }
     derive_defaults(section, fills);
-    return check_section(section, settings, error);
+    return check_section(section, settings, error) &&
+           (!yarn->has_calibration || finish_calibration(section, settings, error));
 }
 
 static bool check_name(const ks_section *section, const char *name, ks_error *error) {
