@@ -11,14 +11,15 @@ from .figures import BLUE, GREY, ORANGE
 from .run import Run
 
 
-def _dimension(axes: Axes, start: Floats, end: Floats, offset: Floats) -> None:
-    """A draughtsman's dimension between two points, set off to one side."""
+def _dimension(axes: Axes, start: Floats, end: Floats, offset: Floats, share: float) -> None:
+    """A draughtsman's dimension between two points, set off to one side, with its error bar."""
     for point in (start, end):
         axes.plot(*np.array([point, point + 1.3 * offset]).T, color=GREY, linewidth=0.6)
     arrow = {"arrowstyle": "<|-|>", "color": GREY, "shrinkA": 0, "shrinkB": 0, "linewidth": 0.8}
     axes.annotate("", tuple(start + offset), tuple(end + offset), arrowprops=arrow)
     x, y = (start + end) / 2 + 1.6 * offset
-    label = f"{np.linalg.norm(end - start):.1f} mm"
+    size = np.linalg.norm(end - start)
+    label = f"{size:.1f} ± {share * size:.1f} mm" if share else f"{size:.1f} mm"
     axes.text(x, y, label, ha="center", va="center", rotation=90 if offset[0] else 0)
 
 
@@ -29,8 +30,9 @@ def outline(axes: Axes, run: Run) -> None:
     low, high = corners.min(axis=0), corners.max(axis=0)
     gap = 0.06 * float((high - low).max())
     bottom_right = np.array([high[0], low[1]])
-    _dimension(axes, low, bottom_right, np.array([0, -gap]))
-    _dimension(axes, bottom_right, high, np.array([gap, 0]))
+    bar = run.error_bar
+    _dimension(axes, low, bottom_right, np.array([0, -gap]), bar.width if bar else 0)
+    _dimension(axes, bottom_right, high, np.array([gap, 0]), bar.length if bar else 0)
     axes.set(xlim=(low[0] - gap, high[0] + 2 * gap), ylim=(low[1] - 2 * gap, high[1] + gap / 4))
     axes.set_aspect("equal")
     axes.set_axis_off()
@@ -43,10 +45,14 @@ def widths(axes: Axes, run: Run) -> None:
         ("width_mm", "along the fabric", BLUE, "-"),
         ("projected_width_mm", "seen from above", ORANGE, "--"),
     ):
-        axes.plot(table["course"], table[column], line + marker, color=colour, label=label)
+        axes.plot(table["course"], table[column], line, marker=marker, color=colour, label=label)
+    if bar := run.error_bar:
+        low, high = (table["width_mm"] * (1 + sign * bar.width) for sign in (-1, 1))
+        label = f"error bar, ± {bar.width:.1%}"
+        axes.fill_between(table["course"], low, high, color=BLUE, alpha=0.12, lw=0, label=label)
     axes.set(xlabel="Course, from the cast-on", ylabel="Width (mm)")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend()
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 
 
 def history(axes: Axes, run: Run, columns: list[str], label: str, logarithmic: bool) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from . import figures, plots
+from .error_bar import ErrorBar
 from .run import Run, Zone
 
 _WARNINGS = {
@@ -63,15 +64,31 @@ def _plot(description: str, size: tuple[float, float], *painters: Callable[[Axes
         return _image(figures.render(figure, "svg"), "svg+xml", description)
 
 
+def _with_bar(value: str, bar: str) -> Markup:
+    return _tag("span", f"{value} ", _tag("span", bar, class_="bar"))
+
+
+def _size(millimetres: float, share: float) -> str:
+    text = f"{millimetres:,.1f} mm"
+    return _with_bar(text, f"± {share * millimetres:,.1f} mm") if share else text
+
+
 def _headline(run: Run) -> Markup:
     summary: dict[str, Any] = {**run.summary, "grams": run.grams}
     state = " at rest" if "particles" in summary else ""
+    width, length = (run.error_bar.width, run.error_bar.length) if run.error_bar else (0, 0)
     items = [
+        (label, _size(summary[key], share))
+        for label, key, share in (
+            (f"Width{state}", "width_mm", width),
+            ("Body width", "body_width_mm", width),
+            (f"Length{state}", "length_mm", length),
+        )
+        if summary.get(key)
+    ]
+    items += [
         (label, f"{summary[key] * scale:,.{digits}f} {unit}")
         for label, key, scale, digits, unit in (
-            (f"Width{state}", "width_mm", 1, 1, "mm"),
-            ("Body width", "body_width_mm", 1, 1, "mm"),
-            (f"Length{state}", "length_mm", 1, 1, "mm"),
             ("Yarn", "yarn_length_mm", 1e-3, 2, "m"),
             ("Mass", "grams", 1, 2, "g"),
             ("Weight", "grams_per_m2", 1, 0, "g/m²"),
@@ -101,6 +118,11 @@ def _warnings(run: Run) -> list[Markup]:
     return [_tag("p", warning, class_="warning") for warning in warnings]
 
 
+def _error_bar(run: Run) -> list[Markup]:
+    bar = run.error_bar
+    return [_tag("p", bar.note, class_="note" if bar.calibrated else "warning")] if bar else []
+
+
 def _shape(run: Run) -> list[Markup]:
     pair = []
     if run.has("preview.png"):
@@ -119,19 +141,23 @@ def _zone_label(zone: Zone) -> Markup:
     return _tag("span", _tag("span", class_="swatch", style=f"background:{zone.colour}"), zone.name)
 
 
-def _optional(value: float | None, digits: int) -> str:
-    return f"{value:.{digits}f}" if value else "–"
+def _count(per_10cm: float | None, share: float) -> str:
+    """A count goes inversely with size, so its bar is lopsided, and may have no upper end."""
+    if not per_10cm:
+        return "–"
+    most = f"to {per_10cm / (1 - share):.1f}" if share < 1 else "or more"
+    return _with_bar(f"{per_10cm:.1f}", f"({per_10cm / (1 + share):.1f} {most})")
 
 
-def _gauge(zones: list[Zone]) -> Markup:
+def _gauge(zones: list[Zone], bar: ErrorBar) -> Markup:
     heading = ["Zone", "Type", "Stitch length (mm)", "Wales per 10 cm", "Courses per 10 cm"]
     rows = (
         [
             _zone_label(zone),
             zone.type,
-            _optional(zone.stitch_length_mm, 2),
-            _optional(zone.wales_per_10cm, 1),
-            _optional(zone.courses_per_10cm, 1),
+            f"{zone.stitch_length_mm:.2f}" if zone.stitch_length_mm else "–",
+            _count(zone.wales_per_10cm, bar.width),
+            _count(zone.courses_per_10cm, bar.length),
         ]
         for zone in zones
     )
@@ -194,9 +220,9 @@ def _inputs(run: Run) -> Markup:
 
 def page(run: Run) -> str:
     title = run.folder.resolve().name
-    body = [_tag("h1", title), _headline(run), *_warnings(run), *_shape(run)]
-    if run.has("result.h5") and run.summary.get("zones"):
-        body += [_gauge(run.zones), _yarn_use(run.zones)]
+    body = [_tag("h1", title), _headline(run), *_warnings(run), *_error_bar(run), *_shape(run)]
+    if run.has("result.h5") and run.summary.get("zones") and run.error_bar:
+        body += [_gauge(run.zones, run.error_bar), _yarn_use(run.zones)]
     body.append(_convergence(run))
     if run.has("case.yaml"):
         body.append(_inputs(run))

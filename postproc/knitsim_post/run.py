@@ -75,7 +75,7 @@ class Run:
         state = self.summary.get("relaxation", "wet" if "wales" in self.summary else None)
         return None if state is None else str(state)
 
-    @property
+    @cached_property
     def error_bar(self) -> ErrorBar | None:
         """That of every size in the folder. Plain cloth has none, since its size is given."""
         if "error_bar" not in self.summary:

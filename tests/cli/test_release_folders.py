@@ -101,6 +101,7 @@ def test_a_folder_exports_and_reports(knitsim, tmp_path, name, state):
     page = (tmp_path / state / "report.html").read_text(encoding="utf-8")
     assert "data:image/png" in page
     assert name in DRAPES or f"{summary['width_mm']:.1f}" in page
+    assert ("counts as uncalibrated" in page) == ('class="bar"' in page) == ("wales" in summary)
 
 
 @pytest.mark.parametrize("name", FABRICS + DRAPES)

@@ -1,11 +1,15 @@
 """`knitsim-post report`, as a real browser shows it."""
 
+import base64
 import html
 import json
 import re
 
+import pytest
+
 from support import ROOT
 from support.files import read_summary, write_case
+from support.knitout import jersey, write_program
 from support.needs import need_programs
 from support.post import HOSTILE_NAME, post
 from support.program import run
@@ -50,8 +54,11 @@ def test_page_stands_alone_and_keeps_names_as_text(relaxed_panel, tmp_path):
     assert (page["fetched"], page["overflows"]) == (0, False)
     assert page["cells"].count(HOSTILE_NAME) == 2
     assert page["bold"] == ["Total"]
-    assert f"{summary['width_mm']:.1f} mm" in page["text"]
-    assert f"{summary['zones'][0]['wales_per_10cm']:.1f}" in page["cells"]
+    width, wales = summary["width_mm"], summary["zones"][0]["wales_per_10cm"]
+    share = summary["error_bar"]["width"]
+    assert f"{width:.1f} mm ± {share * width:.1f} mm" in page["text"]
+    assert f"{wales:.1f} ({wales / (1 + share):.1f} to {wales / (1 - share):.1f})" in page["cells"]
+    assert "The yarn is uncalibrated" in page["text"]
 
 
 def test_unconverged_run_is_flagged(knitsim):
@@ -67,6 +74,33 @@ def test_drape_gets_the_sections_that_apply(knitsim):
     headings = re.findall("<h2>(.*?)</h2>", (knitsim.folder / "drape/report.html").read_text())
     assert {"Picture", "Convergence", "Inputs"} <= set(headings)
     assert "Gauge by zone" not in headings
+    assert "±" not in (knitsim.folder / "drape/report.html").read_text()  # its size was given
+
+
+def test_each_size_has_the_bar_of_its_own_direction(knitsim):
+    record = {"width_error": 0.02, "length_error": 0.08}
+    yarn = {"count": "Nm 2/30", "calibration": record}
+    case = write_program(knitsim.folder, jersey(), yarn=yarn)
+    folder = knitsim.relax(case)
+    post("report", folder)
+    summary, page = read_summary(folder), (folder / "report.html").read_text()
+    bar = summary["error_bar"]
+    assert bar["width"] < bar["length"]
+    sizes = re.findall(r'([\d.]+) mm <span class="bar">± ([\d.]+) mm', page)
+    assert sizes == [
+        (f"{summary[key]:.1f}", f"{summary[key] * bar[which]:.1f}")
+        for key, which in (
+            ("width_mm", "width"),
+            ("body_width_mm", "width"),
+            ("length_mm", "length"),
+        )
+    ]
+    outline = base64.b64decode(re.search(r'base64,([^"]*)" alt="The outline"', page)[1]).decode()
+    labels = re.findall(r"([\d.]+) ± ([\d.]+) mm", outline)
+    shares = [float(error) / float(size) for size, error in labels]
+    assert shares == pytest.approx([bar["width"], bar["length"]], abs=0.01)
+    assert "The yarn is calibrated" in page
+    assert 'class="warning"' not in page
 
 
 def test_failures_have_their_exit_codes(panel, tmp_path):
