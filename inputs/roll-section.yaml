@@ -7,6 +7,7 @@ yarn:
   preset: cotton
   count: Ne 28
   nesting: -0.3921
+  calibration: {width_error: 0.05, length_error: 0.071, state: wet, fingerprint: "31396d27"}
 machine:
   take_down: 0.1158
 stitches:

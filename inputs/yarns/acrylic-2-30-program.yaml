@@ -8,6 +8,11 @@ yarn:
   preset: acrylic
   count: Nm 2/30
   nesting: 0.04698
+  calibration:
+    width_error: 0.027
+    length_error: 0.026
+    state: dry
+    fingerprint: "4751512d"
 relaxation: dry
 machine:
   bed_gap: 1.585 mm

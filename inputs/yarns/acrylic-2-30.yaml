@@ -6,6 +6,11 @@ yarn:
   preset: acrylic
   count: Nm 2/30
   nesting: -0.1193
+  calibration:
+    width_error: 0.043
+    length_error: 0.04
+    state: dry
+    fingerprint: "6ffea8f9"
 relaxation: dry
 machine:
   bed_gap: 1.664 mm

@@ -14,6 +14,11 @@ yarn:
   core_diameter: 0.0689014 mm
   fill: 0.07
   nesting: -0.3921
+  calibration:
+    width_error: 0.05
+    length_error: 0.071
+    state: wet
+    fingerprint: "31396d27"
 relaxation: wet  # it has been dyed, and dried at an ordered width
 machine:
   take_down: 0.1158

@@ -6,8 +6,8 @@
 #include "study/calibration.h"
 
 /* A fit to one swatch leaves no residual, yet it takes in all of that swatch's own error. So the
- * residuals are pooled with one swatch's worth of this scatter, which is that of KnitDB's six
- * fitted charts. */
+ * residuals are pooled with one swatch's worth of this scatter, which is about that of KnitDB's
+ * fitted swatches. It is also the least, since swatches that agree may share an error. */
 static const double USUAL_SCATTER = 0.05, USUAL_WEIGHT = 2;
 
 /* Variances are in units of one measurement's. */
@@ -58,7 +58,8 @@ void ks_find_size_errors(ks_calibration *c, const ks_least_squares *problem, con
         }
     }
     const double usual = USUAL_SCATTER * USUAL_SCATTER, missed = c->error * c->error;
-    const double scatter = (USUAL_WEIGHT * usual + row * missed) / (USUAL_WEIGHT + row - spent);
+    const double scatter =
+        fmax(usual, (USUAL_WEIGHT * usual + row * missed) / (USUAL_WEIGHT + row - spent));
     for (int axis = 0; axis < 2; axis++) {
         const tally *sum = &sums[axis];
         c->size_errors[axis] = 0;

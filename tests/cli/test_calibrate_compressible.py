@@ -211,6 +211,8 @@ def test_the_shipped_cotton_is_what_one_setting_gives(knitsim, tmp_path):
     )
     assert shipped["yarn"].pop("nesting") == pytest.approx(fit["yarn"]["nesting"], abs=0.003)
     assert shipped["yarn"].pop("count") == shipped["yarn"].pop("reference_count") == "Ne 28"
+    for case in (shipped, found):
+        del case["yarn"]["calibration"]["fingerprint"]  # it follows the values' last digits
     assert shipped["yarn"].items() <= found["yarn"].items()
     assert [zone["name"] for zone in shipped["stitches"].values()] == ["knit", "purl", "tuck"]
     assert gauge(knitsim, SHIPPED)[::2] == pytest.approx([143.9, 158], rel=0.002)

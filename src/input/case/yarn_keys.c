@@ -13,7 +13,7 @@
 #define YARN(field) offsetof(ks_yarn_settings, field)
 #define RECORD(field) offsetof(ks_calibration_record, field)
 
-/* The compressible yarn, of any fibre. docs/validation.md says how these were chosen. */
+/* The compressible yarn, of any fibre. docs/validation.md says what these rest on. */
 static const double FILL = 0.07, FIRMNESS = 1.5;
 static const double CORE_SHARE = 0.35; /* of the diameter: the yarn pressed flat */
 static const double LEAST_FILL = 0.05;
