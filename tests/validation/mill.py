@@ -39,8 +39,8 @@ def read_settings(bench: Bench, structure: str) -> list[dict]:
         ]
 
 
-def errors_at(bench: Bench, image: str, faces: int, setting: dict) -> tuple[float, float]:
-    keys = [f"chart.image={image}", f"yarn.count=Ne {setting['count_ne']}"]
+def errors_at(bench: Bench, faces: int, setting: dict, *more: str) -> tuple[float, float]:
+    keys = [*more, f"yarn.count=Ne {setting['count_ne']}"]
     keys += [
         f"stitches.{zone}.length={setting['stitch_length_mm']} mm"
         for zone in ("knit", "purl", "tuck")
@@ -52,12 +52,21 @@ def errors_at(bench: Bench, image: str, faces: int, setting: dict) -> tuple[floa
     )
 
 
-def score(bench: Bench, structure: str, repeat: str) -> dict:
-    _, faces, limit = STRUCTURES[structure]
+def write_repeat(bench: Bench, repeat: str) -> str:
     pixels = [[COLOURS[letter] for letter in row] for row in REPEATS[repeat]]
     Image.fromarray(np.array(pixels, dtype=np.uint8)).save(bench.work / f"{repeat}.png")
-    errors = [errors_at(bench, f"{repeat}.png", faces, s) for s in read_settings(bench, structure)]
-    return score_of(structure, repeat, errors, limit)
+    return f"{repeat}.png"
+
+
+def repeat_errors(bench: Bench, structure: str, repeat: str, *keys: str) -> list[tuple]:
+    """In wales and in weight, at each setting of a structure. `keys` are further KEY=VALUE."""
+    image, faces = f"chart.image={write_repeat(bench, repeat)}", STRUCTURES[structure][1]
+    return [errors_at(bench, faces, s, image, *keys) for s in read_settings(bench, structure)]
+
+
+def score(bench: Bench, structure: str, repeat: str) -> dict:
+    errors = repeat_errors(bench, structure, repeat)
+    return score_of(structure, repeat, errors, STRUCTURES[structure][2])
 
 
 def interlock_errors(bench: Bench, setting: dict) -> tuple[float, float]:

@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from support import BUILD, ROOT
 from validation import (
     densities,
+    error_bar,
     knitdb,
     knitdb_fit,
     knitdb_programs,
@@ -29,7 +30,8 @@ from validation import (
 )
 from validation.bench import Bench
 
-# Each has measure(bench) and tables(result), and perhaps plot(result, figure).
+# Each has measure(bench) and tables(result), and perhaps plot(result, figure), and the earlier
+# items that it NEEDS.
 ITEMS = {
     "munden": munden,
     "mill": mill,
@@ -38,6 +40,7 @@ ITEMS = {
     "knitdb": knitdb,
     "knitdb-programs-fit": knitdb_programs_fit,
     "knitdb-programs": knitdb_programs,
+    "error-bar": error_bar,
     "programs": programs,
     "tensile": tensile,
 }
@@ -47,6 +50,7 @@ DATA_FILES = {
     "knitdb": "knitdb/measured.csv",
     "knitdb-programs-fit": "knitdb/programs.csv",
     "knitdb-programs": "knitdb/programs.csv",
+    "error-bar": "mill/finished.csv",
     "programs": "knitout/programs.csv",
     "tensile": "tensile/stress_strain_derived.csv",
 }
@@ -116,7 +120,12 @@ def main() -> int:
     for needed in (options.data / DATA_FILES[name] for name in options.only if name in DATA_FILES):
         if not needed.is_file():
             parser.error(f"{needed} is missing. docs/validation.md says where the data comes from")
-    met = [measure(name, options) for name in options.only]
+    chosen = [name for name in ITEMS if name in options.only]
+    for name in chosen:
+        for needed in getattr(ITEMS[name], "NEEDS", ()):
+            if needed not in chosen and not (options.out / f"{needed}.json").exists():
+                parser.error(f"{name} needs the figures of {needed}. Add that to --only")
+    met = [measure(name, options) for name in chosen]
     for name in ITEMS:
         if (options.out / f"{name}.json").exists():
             report(name, options)
