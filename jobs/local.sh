@@ -26,6 +26,7 @@ while (($#)); do
     -o | --output) output=${2:?-o needs a folder} && shift ;;
     --output=*) output=${1#*=} ;;
     --set) overrides+=("$1" "${2:?--set needs KEY=VALUE}") && shift ;;
+    --set=*) overrides+=("$1") ;;
     --resume | --overwrite) reuse=true && options+=("$1") ;;
     --max-time | --start-from) options+=("$1" "${2:?$1 needs a value}") && shift ;;
     -*) options+=("$1") ;;
@@ -54,8 +55,8 @@ default_ranks() {
     local cores stitches
     cores=$(lscpu --parse=socket,core 2>/dev/null | grep -v '^#' | sort -u | wc -l) || cores=1
     cores=$((cores < $(nproc) ? cores : $(nproc)))
-    stitches=$("$build/knitsim" check "$case_file" "${overrides[@]}" --json 2>/dev/null |
-        grep -o '"stitches": *[0-9]\+' | grep -o '[0-9]\+' | sort -n | tail -1) || stitches=1000
+    stitches=$(grep -o '"stitches": *[0-9]\+' <<<"$report" | grep -o '[0-9]\+' | sort -n | tail -1) ||
+        stitches=1000
     local useful=$((stitches / 400 + 1))
     echo $((useful < cores ? useful : cores))
 }
@@ -72,8 +73,10 @@ export PRTE_MCA_rmaps_default_mapping_policy=${PRTE_MCA_rmaps_default_mapping_po
 export OMPI_MCA_hwloc_base_binding_policy=${OMPI_MCA_hwloc_base_binding_policy:-none}
 export PRTE_MCA_hwloc_default_binding_policy=${PRTE_MCA_hwloc_default_binding_policy:-none}
 
+# A case that fails the check is left for the run to refuse.
+report=$("$build/knitsim" check "$case_file" "${overrides[@]}" --json 2>/dev/null) || report=''
 command=run
-if grep -q '^drape:' "$case_file" && [[ ${options[*]} != *--start-from* ]]; then
+if [[ $report == *$'\n  "drape": {'* ]] && [[ ${options[*]} != *--start-from* ]]; then
     command=drape
 fi
 output=${output:-$(default_output)}

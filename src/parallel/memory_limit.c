@@ -97,7 +97,8 @@ static int ranks_on_this_node(const ks_team *team) {
     return count;
 }
 
-bool ks_memory_check(ks_team *team, double total_bytes, double rank_bytes, ks_error *error) {
+bool ks_memory_check(ks_team *team, double total_bytes, double rank_bytes, const char *to_shrink,
+                     ks_error *error) {
     const double node_bytes = total_bytes * ranks_on_this_node(team) / team->size;
     const double pages = (double)sysconf(_SC_PHYS_PAGES);
     const struct {
@@ -118,10 +119,10 @@ bool ks_memory_check(ks_team *team, double total_bytes, double rank_bytes, ks_er
         ok = limits[i].need <= limits[i].room ||
              ks_fail(error, KS_BAD_INPUT,
                      "not enough memory: the estimate is %s in all and %s on one %s, but %s %s. "
-                     "%s, or relax a smaller piece",
+                     "%s, or %s",
                      ks_bytes_text_of(total_bytes).text, ks_bytes_text_of(limits[i].need).text,
                      limits[i].where, limits[i].what, ks_bytes_text_of(limits[i].room).text,
-                     limits[i].remedy);
+                     limits[i].remedy, to_shrink);
     }
     return ks_team_agree(team, ok, error);
 }

@@ -153,12 +153,16 @@ bool ks_cloth_lay_flat(ks_cloth *cloth, ks_error *error) {
     return true;
 }
 
+void ks_cloth_plain_size(const ks_sheet_settings *settings, bool tube, double size[2]) {
+    size[KS_ACROSS] = given_or(settings->size[KS_ACROSS], tube ? DEFAULT_GIRTH : DEFAULT_SIDE);
+    size[KS_UP] = given_or(settings->size[KS_UP], DEFAULT_SIDE);
+}
+
 bool ks_cloth_make_plain(ks_cloth *cloth, const ks_sheet_settings *settings, bool tube,
                          ks_error *error) {
     *cloth = (ks_cloth){.wraps = tube, .thickness = settings->thickness};
-    const double size[2] = {
-        given_or(settings->size[KS_ACROSS], tube ? DEFAULT_GIRTH : DEFAULT_SIDE),
-        given_or(settings->size[KS_UP], DEFAULT_SIDE)};
+    double size[2];
+    ks_cloth_plain_size(settings, tube, size);
     ks_cloth_choose_lattice(cloth, settings, size, 0);
     ks_cloth_material *material = cloth->materials = KS_NEW(&cloth->pool, ks_cloth_material, 1);
     if (!ks_pool_check(&cloth->pool, error)) {

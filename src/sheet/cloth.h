@@ -86,6 +86,9 @@ ks_cloth_material ks_cloth_mean_material(const ks_cloth *cloth);
 /* The last step in making a cloth. */
 bool ks_cloth_lay_flat(ks_cloth *cloth, ks_error *error);
 
+/* The width or girth of plain cloth, and its length. */
+void ks_cloth_plain_size(const ks_sheet_settings *settings, bool tube, double size[2]);
+
 /* A rectangle or a tube of one material. Release it even after a failure. */
 bool ks_cloth_make_plain(ks_cloth *cloth, const ks_sheet_settings *settings, bool tube,
                          ks_error *error);

@@ -26,7 +26,8 @@ bool ks_study_fits(ks_team *team, const ks_case *the_case, ks_error *error) {
         return false;
     }
     ks_team_broadcast(team, &report, sizeof report);
-    return ks_memory_check(team, report.memory_bytes, report.rank_memory_bytes, error) ||
+    return ks_memory_check(team, report.memory_bytes, report.rank_memory_bytes,
+                           "relax a smaller piece", error) ||
            ks_fail(error, error->status, "%s: %s", the_case->path, error->message);
 }
 

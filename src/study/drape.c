@@ -4,6 +4,7 @@
 #include "case/error_bar.h"
 #include "draped/sheet_frame.h"
 #include "export/sheet_export.h"
+#include "parallel/memory_limit.h"
 #include "run/session.h"
 #include "sheet/methods.h"
 #include "sheet/sleeve.h"
@@ -58,6 +59,14 @@ static bool check_case(const ks_case *the_case, ks_error *error) {
     }
     ks_case_report report;
     return !settings->has_chart || ks_study_vet(the_case, 1, &report, error);
+}
+
+static bool check_memory(ks_team *team, const ks_case *the_case, ks_error *error) {
+    ks_drape_report report;
+    return ks_check_drape(the_case, team->size, &report, error) == KS_OK &&
+           (ks_memory_check(team, report.memory_bytes, report.rank_memory_bytes,
+                            "lower drape.sheet.particles", error) ||
+            ks_fail(error, error->status, "%s: %s", the_case->path, error->message));
 }
 
 static bool make_cloth(drape *self, ks_error *error) {
@@ -222,6 +231,7 @@ ks_status ks_drape(MPI_Comm comm, const ks_case *the_case, const ks_run_options 
     bool ok = ks_team_agree(&self.team, check_options(options, error), error) &&
               ks_session_case(&self.team, the_case, options, &meant, error) &&
               ks_team_agree(&self.team, check_case(&meant, error), error) &&
+              check_memory(&self.team, &meant, error) &&
               ks_session_open(&session, &self.team, &meant, options, error) &&
               make_cloth(&self, error) && set_stage(&self, error) &&
               ks_sheet_create(&self.sheet, &self.team, &self.stage, error) &&

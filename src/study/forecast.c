@@ -7,8 +7,8 @@
 #include "solve/dynamics.h"
 #include "solve/minimizer.h"
 
-/* Peaks: a process before it holds any fabric, and the model for each control point. */
-static const double RANK_BYTES = 28e6, MODEL_BYTES = 135, MASS_BYTES = 160;
+/* The model's peak for each control point. */
+static const double MODEL_BYTES = 135, MASS_BYTES = 160;
 
 /* A core's seconds for each control point. Out of the plates, contacts change more. */
 static const double FLAT_EVALUATION = 0.15e-6, FREE_EVALUATION = 0.35e-6, TIME_STEP = 0.05e-6;
@@ -43,7 +43,7 @@ void ks_forecast_memory(const ks_case *the_case, int ranks, double points, ks_ca
                         : MASS_BYTES + (double)ks_dynamics_bytes_per_point(s->solver.integrator);
     double per_stitch = (MODEL_BYTES + solver) * points / (double)report->stitches;
     double per_rank =
-        RANK_BYTES + (double)the_case->chart.tile_wales * the_case->chart.tile_courses;
+        KS_IDLE_RANK_BYTES + (double)the_case->chart.tile_wales * the_case->chart.tile_courses;
     /* The ranks of a node share the table. */
     double table = the_case->chart.loops != NULL ? (double)the_case->chart.loops->size : 0;
     report->memory_bytes = ranks * per_rank + table + per_stitch * (double)report->stitches;

@@ -5,6 +5,9 @@
 #include "case/case.h"
 #include "knitsim/run.h"
 
+/* The peak of a process before it holds any fabric. */
+static const double KS_IDLE_RANK_BYTES = 28e6;
+
 /* Both read the report's counts of stitches and blocks, and fill in its estimates. */
 void ks_forecast_memory(const ks_case *the_case, int ranks, double points, ks_case_report *report);
 void ks_forecast_time_and_disk(const ks_case *the_case, int ranks, double points,

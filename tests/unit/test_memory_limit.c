@@ -45,8 +45,8 @@ static void more_than_a_node_has_is_refused_with_the_estimate(void **state) {
     (void)state;
     ks_team team = ks_team_alone();
     ks_error error;
-    assert_true(ks_memory_check(&team, 1e6, 1e6, &error));
-    assert_false(ks_memory_check(&team, 2.5e15, 2.5e15, &error));
+    assert_true(ks_memory_check(&team, 1e6, 1e6, "do less", &error));
+    assert_false(ks_memory_check(&team, 2.5e15, 2.5e15, "do less", &error));
     assert_non_null(strstr(error.message, "2.5 PB"));
 }
 
