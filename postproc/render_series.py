@@ -84,6 +84,9 @@ def check_request(options: argparse.Namespace, series: Series) -> None:
         raise ValueError(f"the output must end in one of {', '.join(PICTURES + FILMS)}")
     if not options.output.parent.is_dir():
         raise ValueError(f"there is no folder {options.output.parent}")
+    target = options.output.resolve()
+    if target.name in ("chart.png", "preview.png") and target.with_name("series.xdmf").exists():
+        raise ValueError(f"{options.output} is a run's own file. Choose another name with -o")
     if options.field not in (None, *series.fields):
         raise ValueError(f"no field {options.field}; there are {', '.join(series.fields)}")
     if options.frame not in ("last", "all", *map(str, range(series.frames))):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from . import __version__, compare, report, sweep
 from .common import InputError, write_whole
+from .outputs import check_output
 from .run import Run
 
 _BAD_INPUT, _IO_FAILURE = 2, 4
@@ -18,15 +19,10 @@ def _tell(message: str) -> None:
     print(f"knitsim-post: {message}", file=sys.stderr)
 
 
-def _refuse_to_replace(output: Path, *inputs: Path | None) -> None:
-    if output.exists() and any(i is not None and i.exists() and output.samefile(i) for i in inputs):
-        raise InputError(f"{output} is an input, and would be lost. Choose another name with -o")
-
-
 def _report(options: argparse.Namespace) -> None:
     run = Run(options.folder)
     output = options.output or run.folder / "report.html"
-    _refuse_to_replace(output, *(path for path in run.folder.iterdir() if path.suffix != ".html"))
+    check_output(output, named=bool(options.output), runs=[run.folder])
     write_whole(output, report.page(run).encode(errors="replace"))
     print(output)
 
@@ -38,7 +34,8 @@ def _compare(options: argparse.Namespace) -> None:
         raise InputError("--mm-per-pixel is the scale of a photograph. Give --photo too")
     run = Run(options.folder)
     output = options.output or run.folder / "compare.png"
-    _refuse_to_replace(output, options.photo, options.widths, run.folder / "outline.svg")
+    inputs = options.photo, options.widths
+    check_output(output, named=bool(options.output), runs=[run.folder], inputs=inputs)
     if run.status != "converged":
         _tell(f"warning: {run.folder} is {run.status}, so its shape is not the relaxed one")
     matches: dict[str, compare.PhotoMatch | compare.WidthMatch] = {}
@@ -59,9 +56,13 @@ def _compare(options: argparse.Namespace) -> None:
 
 def _sweep(options: argparse.Namespace) -> None:
     runs = sweep.gather(options.folders, options.by, lambda message: _tell(f"warning: {message}"))
-    output: Path = options.output / "sweep" if options.output.is_dir() else options.output
+    output: Path = options.output or Path("sweep.png")
+    output = output / "sweep" if output.is_dir() else output
     table = output.with_suffix(".csv")
     plot = output.with_suffix(".png") if output.suffix in ("", ".csv") else output
+    folders = [Path(row["run"]) for row in runs.rows]
+    for path in table, plot:
+        check_output(path, named=path == options.output, runs=folders)
     print(json.dumps(runs.rows, indent=2) if options.json else runs.describe())
     runs.draw(plot)
     write_whole(table, runs.csv().encode(errors="replace"))
@@ -119,7 +120,6 @@ def _add_sweep(parser: argparse.ArgumentParser) -> None:
         "--output",
         metavar="FILE",
         type=Path,
-        default=Path("sweep.png"),
         help="the plot, with the table beside it as .csv; default: sweep.png",
     )
     add("--json", action="store_true", help="print the table as JSON")

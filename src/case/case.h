@@ -81,7 +81,7 @@ bool ks_case_copy_design(const ks_case *loaded, const char *folder, const char *
 /* The comments by which a run's case.yaml is known, and says that its design is no copy. */
 #define KS_CASE_HEADING "# The case as knitsim "
 #define KS_USERS_DESIGN_NOTE                                                                       \
-    "# Its chart or program was here before the run, and is never replaced.\n"
+    "# Its chart or program was here before the run, and is never replaced."
 
 /* On one rank: replaces case.yaml, and the copy of its design, in an existing folder. */
 bool ks_case_save(const ks_case *loaded, const char *folder, bool users_design, ks_error *error);

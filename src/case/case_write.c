@@ -75,7 +75,7 @@ bool ks_case_save(const ks_case *loaded, const char *folder, bool users_design, 
         return false;
     }
     (void)fprintf(file.stream, KS_CASE_HEADING "%s ran it, with every default filled in.\n%s",
-                  KNITSIM_VERSION, users_design ? KS_USERS_DESIGN_NOTE : "");
+                  KNITSIM_VERSION, users_design ? KS_USERS_DESIGN_NOTE "\n" : "");
     ks_case_write(file.stream, loaded, design != NULL ? design : "");
     return ks_atomic_commit(&file, error) &&
            (design == NULL || ks_case_copy_design(loaded, folder, design, error));

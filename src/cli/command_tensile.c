@@ -2,7 +2,9 @@
 
 #include "base/atomic_file.h"
 #include "base/pool.h"
+#include "case/case.h"
 #include "cli/cli.h"
+#include "store/ownership.h"
 
 static bool read_test(const cli_call *call, ks_tensile_test *test, ks_error *error) {
     *test = (ks_tensile_test){.max_load = 0.2, .steps = 20, .unload = cli_flag(call, "--unload")};
@@ -31,7 +33,9 @@ static void write_curve(FILE *stream, const ks_tensile_point *points, int count)
 static bool pull(const ks_case *the_case, const ks_tensile_test *test, ks_tensile_point *points,
                  const char *path, ks_error *error) {
     ks_atomic_file file = {.stream = stdout};
-    if (path != NULL && !ks_atomic_open(&file, path, error)) {
+    const char *const inputs[] = {the_case->path, the_case->design_path, NULL};
+    if (path != NULL &&
+        !(ks_may_write_file(path, NULL, inputs, error) && ks_atomic_open(&file, path, error))) {
         return false;
     }
     int count = 0;

@@ -5,6 +5,9 @@
 #include <inttypes.h>
 
 #include "export/little_endian.h"
+#include "store/ownership.h"
+
+#define MATERIAL "newmtl colour_"
 
 /* The header is written again when the counts are known; a comment pads it to one length. */
 static void put_ply_header(const ks_mesh *mesh) {
@@ -31,6 +34,12 @@ static bool open_materials(ks_mesh *mesh, const char *path, ks_error *error) {
         if (isspace((unsigned char)*letter) || *letter == '#') {
             *letter = '_';
         }
+    }
+    if (!ks_bears_mark(folder, name, MATERIAL)) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "the colours of %s would replace %s beside it, which knitsim did not write. "
+                       "Move that, or give another name",
+                       path, name);
     }
     fprintf(mesh->file.stream, "# knitsim, in mm\nmtllib %s\n", name);
     return ks_atomic_open_in(&mesh->beside, folder, name, error);
@@ -79,9 +88,8 @@ static void use_material(ks_mesh *mesh, uint32_t colour) {
     if (mesh->palette_count < KS_MESH_PALETTE) { /* past that, a colour is merely defined again */
         mesh->palette[mesh->palette_count++] = colour;
     }
-    fprintf(mesh->beside.stream, "newmtl colour_%06" PRIx32 "\nKd %.4f %.4f %.4f\nillum 1\n",
-            colour, (colour >> 16 & 0xff) / 255.0, (colour >> 8 & 0xff) / 255.0,
-            (colour & 0xff) / 255.0);
+    fprintf(mesh->beside.stream, MATERIAL "%06" PRIx32 "\nKd %.4f %.4f %.4f\nillum 1\n", colour,
+            (colour >> 16 & 0xff) / 255.0, (colour >> 8 & 0xff) / 255.0, (colour & 0xff) / 255.0);
 }
 
 void ks_mesh_add_triangle(ks_mesh *mesh, int64_t a, int64_t b, int64_t c, uint32_t colour) {

@@ -128,6 +128,10 @@ static bool save_case(const ks_run_folder *folder, ks_error *error) {
 static bool tidy_and_copy_case(const ks_run_folder *folder, ks_error *error) {
     const char *path = folder->options->folder;
     if (folder->checkpoint.iteration < 0) {
+        /* Or a resumed search would take this run for its own. A search's runs borrow its lock. */
+        if (folder->holdings.run && folder->lock.held) {
+            ks_folder_delete(path, KS_JOURNAL_FILE);
+        }
         ks_folder_clear(path);
     } else {
         ks_folder_set_aside(path, folder->checkpoint.iteration);

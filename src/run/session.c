@@ -55,15 +55,17 @@ bool ks_session_open(ks_session **opened, ks_team *team, const ks_case *the_case
         ks_pool_release(&pool);
         return false;
     }
-    *session =
-        (ks_session){.team = team,
-                     .settings = &the_case->settings,
-                     .options = options,
-                     .log = team->rank == 0 ? options->log : NULL,
-                     .series = {.team = team, .folder = options->folder, .the_case = the_case},
-                     .timers = ks_timers_start(team),
-                     .schedule = {.started = ks_clock()},
-                     .pool = pool};
+    *session = (ks_session){.team = team,
+                            .settings = &the_case->settings,
+                            .options = options,
+                            .log = team->rank == 0 ? options->log : NULL,
+                            .series = {.team = team,
+                                       .folder = options->folder,
+                                       .the_case = the_case,
+                                       .log = team->rank == 0 ? options->log : NULL},
+                            .timers = ks_timers_start(team),
+                            .schedule = {.started = ks_clock()},
+                            .pool = pool};
     ks_signals_listen(&session->signals);
     if (!ks_run_folder_claim(&session->folder, team, the_case, options, error)) {
         ks_session_close(session);
@@ -141,7 +143,7 @@ static bool begin_output(ks_session *session, ks_error *error) {
     ks_timers_enter(&session->timers, KS_FRAME_PHASE);
     bool ok = session->team->rank != 0 ||
               ks_history_open(&session->history, session->options->folder, session->saved_iteration,
-                              subject->evaluated_every, error);
+                              subject->evaluated_every, session->log, error);
     ks_history_add(&session->history, &session->progress, false);
     return ks_team_agree(session->team, ok, error) &&
            subject->frame(subject->model, fresh, &frame, error) &&

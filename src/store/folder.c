@@ -111,12 +111,20 @@ void ks_numbered_keep(const char *folder, ks_numbered kind, int64_t first, int64
     }
 }
 
+void ks_numbered_set_aside(const char *folder, ks_numbered kind, int64_t number) {
+    char path[KS_PATH_SIZE];
+    char aside[KS_PATH_SIZE + sizeof DAMAGED_SUFFIX];
+    ks_error ignored;
+    if (ks_numbered_path(path, folder, kind, number, &ignored)) {
+        (void)snprintf(aside, sizeof aside, "%s" DAMAGED_SUFFIX, path);
+        (void)rename(path, aside);
+    }
+}
+
 void ks_folder_set_aside(const char *folder, int64_t last_good) {
     for (walk files = begin_walk(folder, KS_CHECKPOINTS); advance(&files);) {
         if (has_suffix(&files, "") && files.number > last_good) {
-            char aside[KS_NUMBERED_NAME_SIZE];
-            snprintf(aside, sizeof aside, "%.32s" DAMAGED_SUFFIX, files.name);
-            (void)renameat(dirfd(files.directory), files.name, dirfd(files.directory), aside);
+            ks_numbered_set_aside(folder, KS_CHECKPOINTS, files.number);
         }
     }
 }

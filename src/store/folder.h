@@ -12,6 +12,7 @@
 #define KS_HISTORY_FILE "history.csv"
 #define KS_WIDTHS_FILE "widths.csv"
 #define KS_OUTLINE_FILE "outline.svg"
+#define KS_JOURNAL_FILE "trials.journal"
 #define KS_SERIES_FILE "series.xdmf"
 #define KS_LIGHT_SERIES_FILE "light.xdmf"
 #define KS_MESH_FILE "frames/mesh.h5"
@@ -38,7 +39,10 @@ int64_t ks_numbered_before(const char *folder, ks_numbered kind, int64_t bound);
 /* Deletes all but the numbers from `first` to `last`. */
 void ks_numbered_keep(const char *folder, ks_numbered kind, int64_t first, int64_t last);
 
-/* Renames the checkpoints after `last_good` to *.damaged, where no run looks for them. */
+/* Renames it to *.damaged, where no run looks for it. */
+void ks_numbered_set_aside(const char *folder, ks_numbered kind, int64_t number);
+
+/* The same for the checkpoints after `last_good`. */
 void ks_folder_set_aside(const char *folder, int64_t last_good);
 
 bool ks_folder_holds(const char *folder, const char *name);

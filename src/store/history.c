@@ -23,44 +23,65 @@ static bool is_due(const ks_history *history, int64_t iteration) {
     return iteration % stride == 0;
 }
 
-/* The length of the heading and the whole, regular rows up to `iteration`. */
-static off_t length_to_keep(ks_history *history, int64_t iteration) {
+/* The whole, regular rows up to `iteration`. */
+static void copy_rows(ks_history *history, int64_t iteration, FILE *old, FILE *copy) {
     char line[512];
-    if (iteration < 0 || fgets(line, sizeof line, history->stream) == NULL ||
-        strcmp(line, heading) != 0) {
-        return 0;
+    if (fgets(line, sizeof line, old) == NULL || strcmp(line, heading) != 0) {
+        return;
     }
-    off_t length = (off_t)strlen(line);
-    while (fgets(line, sizeof line, history->stream) != NULL && strchr(line, '\n') != NULL) {
+    while (fgets(line, sizeof line, old) != NULL && strchr(line, '\n') != NULL) {
         int64_t found = strtoll(line, NULL, 10);
         if (found <= history->last_iteration || found > iteration || !is_due(history, found)) {
             break;
         }
         history->last_iteration = found;
-        length += (off_t)strlen(line);
+        fputs(line, copy);
     }
-    return length;
 }
 
+/* The row of `iteration` itself is about to be added. */
+static void warn_of_lost_rows(const ks_history *history, int64_t iteration, FILE *log) {
+    int64_t first = history->last_iteration + 1;
+    while (first < iteration && !is_due(history, first)) {
+        first++;
+    }
+    if (log != NULL && first < iteration) {
+        fprintf(log,
+                "knitsim: warning: %s is missing or damaged, and has lost its rows from iteration "
+                "%" PRId64 ". It goes on from %" PRId64 "\n",
+                history->path, first, iteration);
+    }
+}
+
+/* The rows go to a new file, since the old one may be linked into a copy of the run. */
 bool ks_history_open(ks_history *history, const char *folder, int64_t iteration, int stride,
-                     ks_error *error) {
+                     FILE *log, ks_error *error) {
     *history = (ks_history){.stride = stride > 0 ? stride : 1, .last_iteration = -1};
-    if (!ks_path_join(history->path, folder, KS_HISTORY_FILE, error)) {
+    ks_atomic_file copy;
+    if (!ks_path_join(history->path, folder, KS_HISTORY_FILE, error) ||
+        !ks_atomic_open(&copy, history->path, error)) {
         return false;
     }
-    history->stream = fopen(history->path, "a+");
-    if (history->stream == NULL || fseek(history->stream, 0, SEEK_SET) != 0) {
-        return ks_fail_io(error, "write", history->path, errno);
+    fputs(heading, copy.stream);
+    FILE *old = fopen(history->path, "r");
+    bool ok = old != NULL || errno == ENOENT;
+    if (old != NULL) {
+        copy_rows(history, iteration, old, copy.stream);
+        ok = !ferror(old);
+        fclose(old);
     }
-    off_t length = length_to_keep(history, iteration);
-    if (fflush(history->stream) != 0 || ftruncate(fileno(history->stream), length) != 0 ||
-        fseek(history->stream, 0, SEEK_END) != 0) {
-        return ks_fail_io(error, "write", history->path, errno);
+    if (!ok) {
+        ks_error_set_io(error, "read", history->path, errno);
+        ks_atomic_discard(&copy);
+        return false;
     }
-    if (length == 0) {
-        fputs(heading, history->stream);
+    warn_of_lost_rows(history, iteration, log);
+    copy.unsynced = history->last_iteration < 0;
+    if (!ks_atomic_commit(&copy, error)) {
+        return false;
     }
-    return true;
+    history->stream = fopen(history->path, "a");
+    return history->stream != NULL || ks_fail_io(error, "write", history->path, errno);
 }
 
 void ks_history_add(ks_history *history, const ks_progress *progress, bool last) {

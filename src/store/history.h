@@ -15,9 +15,10 @@ typedef struct ks_history {
     char path[KS_PATH_SIZE];
 } ks_history;
 
-/* Keeps the regular rows up to `iteration` (-1 for none). Rows fall on multiples of `stride`. */
+/* Keeps the regular rows up to `iteration` (-1 for none), and warns in `log`, unless that is NULL,
+ * if some are lost. Rows fall on multiples of `stride`. */
 bool ks_history_open(ks_history *history, const char *folder, int64_t iteration, int stride,
-                     ks_error *error);
+                     FILE *log, ks_error *error);
 
 /* Adds a row if one is due, or if it is the `last`. A failure shows at the next flush. */
 void ks_history_add(ks_history *history, const ks_progress *progress, bool last);

@@ -1,5 +1,6 @@
 #include "store/ownership.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "case/case.h"
@@ -45,20 +46,21 @@ static int count_comments(const char *text) {
     return count;
 }
 
-static const char *design_named_in(const char *text, size_t size, ks_pool *pool) {
+static void find_design(ks_holdings *found, const char *text, size_t size, ks_pool *pool) {
     ks_node *root = NULL;
     ks_error ignored;
-    if (!ks_document_parse(pool, text, size, KS_CASE_FILE, &root, &ignored)) {
-        return NULL;
+    if (size == 0 || !ks_document_parse(pool, text, size, KS_CASE_FILE, &root, &ignored)) {
+        found->design_unknown = true;
+        return;
     }
     const ks_node *named = ks_node_member(ks_node_member(root, "chart"), "image");
     named = named != NULL ? named : ks_node_member(ks_node_member(root, "program"), "file");
     for (size_t i = 0; named != NULL && i < sizeof DESIGNS / sizeof *DESIGNS; i++) {
         if (named->kind == KS_SCALAR && strcmp(named->text, DESIGNS[i]) == 0) {
-            return DESIGNS[i];
+            found->design = DESIGNS[i];
         }
     }
-    return NULL;
+    found->design_unknown = named != NULL && found->design == NULL;
 }
 
 ks_holdings ks_holdings_of(const char *folder) {
@@ -67,20 +69,25 @@ ks_holdings ks_holdings_of(const char *folder) {
     char *text = KS_NEW(&pool, char, KS_MAX_DOCUMENT_BYTES);
     if (text != NULL) {
         const size_t size = read_start(folder, KS_CASE_FILE, text, KS_MAX_DOCUMENT_BYTES);
-        found.own_case = strstr(text, KS_CASE_HEADING) != NULL;
-        found.run = found.run || found.own_case;
+        const bool headed = strstr(text, KS_CASE_HEADING) != NULL;
         found.users_design = strstr(text, KS_USERS_DESIGN_NOTE) != NULL;
-        found.edited_case = !found.own_case || count_comments(text) > 1 + found.users_design;
-        found.design = found.run ? design_named_in(text, size, &pool) : NULL;
+        found.edited_case = !headed || count_comments(text) > 1 + found.users_design;
+        /* People copy a run's case to start one of their own. */
+        found.own_case =
+            headed && (!found.edited_case || found.run || ks_folder_holds(folder, KS_HISTORY_FILE));
+        found.run = found.run || found.own_case;
+        if (found.run) {
+            find_design(&found, text, size, &pool);
+        }
     }
     ks_pool_release(&pool);
     return found;
 }
 
-/* A case.yaml that is gone, or now names a design elsewhere, no longer tells which copy it had. */
 bool ks_holds_design_copy(const ks_holdings *holdings, const char *name) {
-    return holdings->run && !holdings->users_design &&
-           (holdings->design == NULL || strcmp(holdings->design, name) == 0);
+    return !holdings->users_design &&
+           (holdings->design != NULL ? strcmp(holdings->design, name) == 0
+                                     : holdings->design_unknown);
 }
 
 /* Writing a file also replaces its temporary twin. */
@@ -120,23 +127,26 @@ bool ks_may_replace(const char *folder, const char *name, bool ours, const char 
                    path);
 }
 
-/* A crash may leave a file empty, and then there is nothing to lose. */
-static bool bears_mark(const char *folder, const char *name) {
+bool ks_bears_mark(const char *folder, const char *name, const char *mark) {
+    char start[MARK_REACH];
+    return read_start(folder, name, start, sizeof start) == 0 || strstr(start, mark) != NULL;
+}
+
+static const char *mark_of(const char *name) {
     for (size_t i = 0; i < sizeof MARKED / sizeof *MARKED; i++) {
-        char start[MARK_REACH];
         if (strcmp(name, MARKED[i].name) == 0) {
-            return read_start(folder, name, start, sizeof start) == 0 ||
-                   strstr(start, MARKED[i].mark) != NULL;
+            return MARKED[i].mark;
         }
     }
-    return true;
+    return NULL;
 }
 
 bool ks_may_replace_results(const char *folder, const ks_holdings *holdings,
                             const char *const *inputs, ks_error *error) {
     for (const char *const *name = KS_RUN_OUTPUTS; *name != NULL; name++) {
-        if (!ks_may_replace(folder, *name, holdings->run && bears_mark(folder, *name), inputs,
-                            error)) {
+        const char *mark = mark_of(*name);
+        const bool ours = holdings->run && (mark == NULL || ks_bears_mark(folder, *name, mark));
+        if (!ks_may_replace(folder, *name, ours, inputs, error)) {
             return false;
         }
     }
@@ -152,35 +162,59 @@ bool ks_may_replace_results(const char *folder, const ks_holdings *holdings,
     return true;
 }
 
-/* A name counts even before the run has written it. */
-static bool is_file(const char *path, const char *folder, const char *name) {
+/* The one of `names` in a folder that `path` is, even if it has not been written yet; or NULL. */
+static const char *find_name(const char *path, const char *folder, const char *const *names) {
     char parent[KS_PATH_SIZE];
-    return (strcmp(ks_path_split(parent, path), name) == 0 && ks_is_same_file(parent, folder)) ||
-           ks_is_input(folder, name, (const char *[]){path, NULL});
+    const char *own_name = ks_path_split(parent, path);
+    const bool beside = ks_is_same_file(parent, folder);
+    while (*names != NULL && !(beside && strcmp(own_name, *names) == 0) &&
+           !ks_is_input(folder, *names, (const char *[]){path, NULL})) {
+        names++;
+    }
+    return *names;
 }
 
 static bool spares_run(const char *path, const char *folder, ks_error *error) {
     const ks_holdings holdings = ks_holdings_of(folder);
-    const char *hit = is_file(path, folder, KS_CASE_FILE) ? KS_CASE_FILE : NULL;
-    for (const char *const *name = KS_RUN_OUTPUTS; *name != NULL; name++) {
-        hit = is_file(path, folder, *name) ? *name : hit;
+    char parent[KS_PATH_SIZE];
+    char numbered[KS_LIGHT_FRAMES + 1][KS_NUMBERED_NAME_SIZE];
+    const int64_t number = strtoll(ks_path_split(parent, path), NULL, 10);
+    for (ks_numbered kind = KS_FRAMES; kind <= KS_LIGHT_FRAMES; kind++) {
+        ks_numbered_name(numbered[kind], kind, number);
     }
-    hit = holdings.design != NULL && is_file(path, folder, holdings.design) ? holdings.design : hit;
+    const char *const others[] = {KS_CASE_FILE, KS_JOURNAL_FILE, numbered[0], numbered[1],
+                                  numbered[2],  holdings.design, NULL};
+    const char *hit = find_name(path, folder, KS_RUN_OUTPUTS);
+    hit = hit != NULL ? hit : find_name(path, folder, others);
     return !holdings.run || hit == NULL ||
            ks_fail(error, KS_BAD_INPUT,
                    "writing %s would replace %s of the run in %s. Give another name", path, hit,
                    folder);
 }
 
+/* A run knows its chart's original only by its bytes. A program is exported as it came. */
+static bool spares_chart(const char *path, const char *folder, ks_error *error) {
+    char copy[KS_PATH_SIZE];
+    return ks_path_join(copy, folder, "chart.png", error) &&
+           (!ks_have_same_bytes(copy, path) ||
+            ks_fail(error, KS_BAD_INPUT,
+                    "%s is the chart of the run in %s, and would be replaced. Give another name",
+                    path, folder));
+}
+
 bool ks_may_write_file(const char *path, const char *source, const char *const *inputs,
                        ks_error *error) {
-    char parent[KS_PATH_SIZE];
-    (void)ks_path_split(parent, path);
     const char *input = find_input(path, inputs);
     if (input != NULL) {
         return ks_fail(error, KS_BAD_INPUT,
                        "%s is an input, and the output %s would replace it. Give another name",
                        input, path);
     }
-    return (source == NULL || spares_run(path, source, error)) && spares_run(path, parent, error);
+    char parent[KS_PATH_SIZE];
+    char above[KS_PATH_SIZE];
+    (void)ks_path_split(parent, path);
+    return (source == NULL ||
+            (spares_run(path, source, error) && spares_chart(path, source, error))) &&
+           spares_run(path, parent, error) && ks_path_join(above, parent, "..", error) &&
+           spares_run(path, above, error);
 }

@@ -8,16 +8,20 @@
 /* What a folder holds. Zeroed, no run. */
 typedef struct ks_holdings {
     bool run;
-    bool own_case;      /* case.yaml has a run's heading */
-    bool edited_case;   /* it lacks that, or has comments that no run wrote */
-    const char *design; /* the chart or program of the run; NULL if case.yaml names none here */
-    bool users_design;  /* which was here before the run, and is no copy */
+    bool own_case;       /* case.yaml is the run's */
+    bool edited_case;    /* it lacks a run's heading, or has comments that no run wrote */
+    const char *design;  /* the chart or program of the run; NULL if case.yaml names none here */
+    bool design_unknown; /* case.yaml is gone or spoilt, or has been made to name one elsewhere */
+    bool users_design;   /* the design was here before the run, and is no copy */
 } ks_holdings;
 
 ks_holdings ks_holdings_of(const char *folder);
 
 /* Whether `name`, which a run may give to its copy of a design, is this run's to replace. */
 bool ks_holds_design_copy(const ks_holdings *holdings, const char *name);
+
+/* Whether `mark` lies near the start of a file; or the file is empty or absent, and no loss. */
+bool ks_bears_mark(const char *folder, const char *name, const char *mark);
 
 bool ks_is_input(const char *folder, const char *name, const char *const *inputs);
 
@@ -29,8 +33,8 @@ bool ks_may_replace(const char *folder, const char *name, bool ours, const char 
 bool ks_may_replace_results(const char *folder, const ks_holdings *holdings,
                             const char *const *inputs, ks_error *error);
 
-/* For a file that the user named. Fails if it is an input, or belongs to a run beside it or to the
- * run in `source`, which may be NULL. */
+/* For a file that the user named. Fails if it is an input, belongs to the run in `source` (or NULL)
+ * or to one that it lies in, or is the chart from which the former was made. */
 bool ks_may_write_file(const char *path, const char *source, const char *const *inputs,
                        ks_error *error);
 

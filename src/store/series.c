@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "store/light_frame.h"
+#include "store/seal.h"
 #include "store/striping.h"
 #include "store/xdmf.h"
 
@@ -37,6 +38,28 @@ static int64_t next_number(const ks_series *series) {
     return series->count > 0 ? (int64_t)series->marks[series->count - 1].number + 1 : 0;
 }
 
+static void set_damaged_frames_aside(const ks_series *series, ks_numbered kind) {
+    ks_team *team = series->team;
+    /* One past the marks is the frame with which the last start closed. */
+    for (size_t i = 0; i <= series->count; i++) {
+        const int64_t number =
+            i < series->count ? (int64_t)series->marks[i].number : next_number(series);
+        bool there = team->rank == 0 && ks_numbered_exists(series->folder, kind, number);
+        ks_team_broadcast(team, &there, sizeof there);
+        char path[KS_PATH_SIZE];
+        ks_error fault;
+        if (there && ks_numbered_path(path, series->folder, kind, number, &fault) &&
+            !ks_seal_check(team, path, &fault) && team->rank == 0) {
+            ks_numbered_set_aside(series->folder, kind, number);
+            if (series->log != NULL) {
+                (void)fprintf(series->log, "knitsim: warning: %s. %s\n", fault.message,
+                              i < series->count ? "The series goes on without it"
+                                                : "The last frame is made anew");
+            }
+        }
+    }
+}
+
 static void forget_missing_frames(ks_series *series) {
     size_t kept = 0;
     for (size_t i = 0; series->team->rank == 0 && i < series->count; i++) {
@@ -45,6 +68,12 @@ static void forget_missing_frames(ks_series *series) {
             ks_numbered_exists(series->folder, KS_LIGHT_FRAMES, number)) {
             series->marks[kept++] = series->marks[i];
         }
+    }
+    if (series->log != NULL && kept < series->count) {
+        (void)fprintf(series->log,
+                      "knitsim: warning: %s has lost %zu of its %zu frames. The series goes on "
+                      "without them\n",
+                      series->folder, series->count - kept, series->count);
     }
     ks_team_broadcast(series->team, &kept, sizeof kept);
     ks_team_broadcast(series->team, series->marks, kept * sizeof *series->marks);
@@ -73,6 +102,8 @@ static bool begin_light_reel(ks_series *series, const ks_frame *frame, ks_error 
 
 bool ks_series_begin(ks_series *series, const ks_frame *frame, ks_error *error) {
     series->full = (ks_reel){KS_FRAMES, KS_MESH_FILE, KS_SERIES_FILE, .sample = *frame};
+    set_damaged_frames_aside(series, KS_FRAMES);
+    set_damaged_frames_aside(series, KS_LIGHT_FRAMES);
     forget_missing_frames(series);
     bool ok = begin_reel(series, &series->full, error) &&
               (!has_light_frames(series) || begin_light_reel(series, frame, error)) &&

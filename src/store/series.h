@@ -21,11 +21,12 @@ typedef struct ks_reel {
     ks_mesh_size mesh;
 } ks_reel;
 
-/* Start with the first three members, and all else zero. */
+/* Start with the first four members, and all else zero. */
 typedef struct ks_series {
     ks_team *team;
     const char *folder;
     const ks_case *the_case; /* for the yarn's diameter and colours */
+    FILE *log;               /* for warnings; NULL but on rank 0 */
     ks_frame_mark *marks;
     size_t count, capacity;
     size_t indexed; /* frames that series.xdmf lists */
@@ -39,7 +40,7 @@ typedef struct ks_series {
 bool ks_series_reserve(ks_series *series, size_t count, ks_error *error);
 
 /* Writes the mesh, and makes the folder match the marks (none, or a checkpoint's): later frames are
- * removed, and those that the user has deleted are forgotten. */
+ * removed, and those that are damaged or deleted are forgotten, with a warning. */
 bool ks_series_begin(ks_series *series, const ks_frame *frame, ks_error *error);
 
 /* A sheet has no light series, so its frames are always written whole. */

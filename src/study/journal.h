@@ -7,8 +7,7 @@
 
 #include "base/atomic_file.h"
 #include "base/list.h"
-
-#define KS_JOURNAL_FILE "trials.journal"
+#include "store/folder.h"
 
 typedef struct ks_journal_entry {
     uint64_t key;

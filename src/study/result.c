@@ -11,6 +11,7 @@
 #include "export/sheet_export.h"
 #include "measure/measure.h"
 #include "store/condition.h"
+#include "store/ownership.h"
 
 static bool holds(const char *folder, const char *name) {
     char path[KS_PATH_SIZE];
@@ -125,6 +126,9 @@ ks_status ks_export_piece(MPI_Comm comm, const char *folder, const char *path,
     ks_export_job job;
     bool ok =
         ks_export_prepare(&job, &team, path, options ? *options : (ks_export_options){0}, error) &&
+        ks_team_agree(
+            &team, team.rank != 0 || ks_may_write_file(path, folder, (const char *[]){NULL}, error),
+            error) &&
         (holds_sheet(&team, folder) ? ks_export_sheet(&job, folder, error)
                                     : open_folder(&result, &team, folder, result_path, error) &&
                                           export_run(&job, &result, folder, error));
