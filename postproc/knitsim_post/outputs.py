@@ -56,8 +56,8 @@ def check_output(
         for file in _files_of(run):
             if _is_same(output, file):
                 raise InputError(
-                    f"writing {output} would replace {file.relative_to(run)} of the run in {run}. "
-                    "Choose another name with -o"
+                    f"{file.relative_to(run)} of the run in {run} would be lost by writing "
+                    f"{output}. Choose another name with -o"
                 )
     if not named and (start := _start(output)) and not _is_marked(start, output.suffix):
         raise InputError(
