@@ -88,8 +88,4 @@ static inline ks_walk ks_walk_over(const ks_graph *graph, ks_cell_range cells) {
 
 bool ks_walk_on(ks_walk *walk);
 
-/* Checks that every join of the loops in `cells` is returned by the loop at its other end. A
- * failure is a fault of the compiler, not of the design. */
-bool ks_graph_validate(const ks_graph *graph, ks_cell_range cells, ks_error *error);
-
 #endif

@@ -40,7 +40,8 @@ typedef struct ks_loop_table {
     size_t size; /* of the whole block */
     uint64_t hash;
     int wales, courses;
-    int32_t row_count, loop_count, surface_count;
+    int32_t row_count, surface_count;
+    int32_t reserved;      /* keeps the size, which is a part of the hash */
     double furthest_stray; /* of a loop from its place, at the start, in cells */
     bool moves_loops;      /* against the others of their course */
     bool is_whole_sheet;   /* one layer, with no opening in it */

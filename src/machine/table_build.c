@@ -117,7 +117,6 @@ static void pack_rows(const packer *p, ks_vec3 shift, ks_loop_table *table) {
         ks_pack(row->exit, ks_add(ks_unpack(row->exit), shift));
         directions[row->place.course] += row->direction;
         table->moves_loops |= row->moved > 0 && row->head == KS_KNITTED;
-        table->loop_count += row->number != KS_NO_LOOP;
     }
 }
 
@@ -134,7 +133,9 @@ static void pack_lists(const packer *p, ks_vec3 shift, ks_loop_table *table) {
     }
 }
 
-/* Of what is knitted, and not of the text: a program may gain a comment while its run waits. */
+/* Of what is knitted, and not of the text: a program may gain a comment while its run waits.
+ * Checkpoints store it, and it takes in the table's size in bytes. So a change in the size of
+ * ks_loop_table, ks_table_row or ks_table_via would keep stored runs from resuming. */
 static uint64_t hash_of(const ks_loop_table *table) {
     uint64_t hash =
         ks_hash_piece(0, (const char *)table + table->parents, table->vias - table->parents);

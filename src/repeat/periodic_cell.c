@@ -47,7 +47,6 @@ bool ks_periodic_relax(ks_periodic_cell *cell, const ks_cell_load loads[2], int6
     ks_progress progress = cell->solver.progress(cell->solver.self);
     ks_vec3 pitch = cell->solver.position[knitting.layout->point_count - 1];
     state->pitch = (ks_pitch){pitch.x, pitch.y};
-    state->energy = progress.evaluation.total_energy;
     state->force_evaluations = progress.force_evaluations;
     state->converged = progress.converged;
     state->stalled = progress.stall != 0;

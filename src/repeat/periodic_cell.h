@@ -21,7 +21,6 @@ typedef struct ks_periodic_state {
     ks_pitch pitch;
     double yarn_length;    /* in the repeat, at rest */
     double weighed_length; /* of the heaviest yarn, that would weigh as much */
-    double energy;
     ks_yarn_checks checks;
     int64_t force_evaluations;
     bool converged, stalled;

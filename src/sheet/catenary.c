@@ -43,9 +43,12 @@ static double half_span_over_scale(double ratio) {
     return z;
 }
 
-/* With s the arc length from its lowest point, a catenary of scale c has x = c asinh(s / c) and
+/* The point `share` of the way along a thread that hangs from a to b; `up` is a unit vector. A
+ * thread that is too short is straight.
+ *
+ * With s the arc length from its lowest point, a catenary of scale c has x = c asinh(s / c) and
  * y = sqrt(c^2 + s^2). Its ends then give sqrt(length^2 - rise^2) = 2 c sinh(span / 2 c). */
-ks_vec3 ks_catenary_point(ks_vec3 a, ks_vec3 b, double length, ks_vec3 up, double share) {
+static ks_vec3 catenary_point(ks_vec3 a, ks_vec3 b, double length, ks_vec3 up, double share) {
     if (length <= ks_distance(a, b) * (1 + 1e-9)) {
         return ks_lerp(a, b, share);
     }
@@ -63,7 +66,7 @@ ks_vec3 ks_catenary_point(ks_vec3 a, ks_vec3 b, double length, ks_vec3 up, doubl
 
 static knot along_thread(const hanging *cloth, knot a, knot b, double share) {
     return (knot){ks_lerp(a.flat, b.flat, share),
-                  ks_catenary_point(a.hung, b.hung, ks_distance(a.flat, b.flat), cloth->up, share)};
+                  catenary_point(a.hung, b.hung, ks_distance(a.flat, b.flat), cloth->up, share)};
 }
 
 static double merit(const hanging *cloth, ks_vec3 hung) {

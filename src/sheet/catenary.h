@@ -5,10 +5,6 @@
 
 #include "sheet/sheet.h"
 
-/* The point `share` of the way along a thread that hangs from a to b; `up` is a unit vector. A
- * thread that is too short is straight. */
-ks_vec3 ks_catenary_point(ks_vec3 a, ks_vec3 b, double length, ks_vec3 up, double share);
-
 /* Collective. Puts sheet->points on the threads. The stage needs a pin. */
 void ks_catenary_hang(ks_sheet *sheet);
 

@@ -33,9 +33,7 @@ static inline void sweep_colour(ks_sheet *sheet, int colour, double ratio, doubl
 
 void ks_sheet_restore_lengths(ks_sheet *sheet, double diagonal_share) {
     for (int colour = KS_EDGE_AND_SHEAR_COLOURS - 1; colour >= 0; colour--) {
-        if (colour < KS_EDGE_COLOURS || diagonal_share > 0) {
-            sweep_colour(sheet, colour, 1, colour < KS_EDGE_COLOURS ? 1 : diagonal_share, false);
-        }
+        sweep_colour(sheet, colour, 1, colour < KS_EDGE_COLOURS ? 1 : diagonal_share, false);
     }
 }
 

@@ -294,11 +294,3 @@ bool ks_dynamics_create(ks_solver *solver, const ks_system *system, ks_vec3 *pos
                           .destroy = destroy};
     return true;
 }
-
-ks_vec3 *ks_dynamics_velocity(const ks_solver *solver) {
-    return (ks_vec3 *)((const dynamics *)solver->self)->motion.velocity;
-}
-
-double ks_dynamics_last_step(const ks_solver *solver) {
-    return ((const dynamics *)solver->self)->motion.last_step;
-}

@@ -36,16 +36,11 @@ typedef struct ks_dynamics_options {
 } ks_dynamics_options;
 
 /* Collective. Copies `system`, and borrows `position`, which it moves. The points start at rest.
- * The forces must not remember their calls, since many are made at states that are only tried. */
+ * The forces must not remember their calls, since many are made at states that are only tried.
+ * Where `constrain` holds a point against a force, only Euler's method leaves its velocity at 0;
+ * the others leave half a step's acceleration. */
 bool ks_dynamics_create(ks_solver *solver, const ks_system *system, ks_vec3 *position,
                         const ks_dynamics_options *options, ks_error *error);
-
-/* May be set before the start. Where `constrain` holds a point against a force, only Euler's method
- * leaves it at 0; the others leave half a step's acceleration. */
-ks_vec3 *ks_dynamics_velocity(const ks_solver *solver);
-
-/* 0 before the first. */
-double ks_dynamics_last_step(const ks_solver *solver);
 
 /* Besides the positions. */
 size_t ks_dynamics_bytes_per_point(ks_integrator integrator);

@@ -8,9 +8,6 @@
 
 static const float TINY = 1e-12F;
 
-/* How much more a loop resists leaning against its course than against its own head. */
-static const float SQUARING = 1;
-
 static const double LEAST_SPAN = 0.15; /* of a posture's directions, in length scales */
 
 /* Of eight from `first`, the one in a lane. Spare lanes repeat the last, and weigh nothing. */
@@ -131,12 +128,12 @@ static float add_postures(const ks_patch *patch, int32_t first, ks_wide stiffnes
     ks_wide3 twist = ks_wide3_sub(feet, head);
     ks_wide lean = ks_wide3_dot(rise, head);
     ks_wide shear = ks_wide3_dot(rise, course);
-    ks_wide squaring = shear * SQUARING;
+
     ks_wide3 on_feet = ks_wide3_scale(across(twist, feet), -scales[0]);
     ks_wide3 on_head = ks_wide3_scale(across(ks_wide3_fma(rise, -lean, twist), head), scales[1]);
     ks_wide3 off_rise = ks_wide3_scale(
-        across(ks_wide3_fma(course, squaring, ks_wide3_scale(head, lean)), rise), scales[2]);
-    ks_wide3 off_course = ks_wide3_scale(across(rise, course), squaring * scales[3]);
+        across(ks_wide3_fma(course, shear, ks_wide3_scale(head, lean)), rise), scales[2]);
+    ks_wide3 off_course = ks_wide3_scale(across(rise, course), shear * scales[3]);
     const ks_wide3 forces[6] = {ks_wide3_sub(off_rise, on_feet),
                                 ks_wide3_add(off_rise, on_feet),
                                 ks_wide3_sub(ks_wide3_zero(), ks_wide3_add(on_head, off_rise)),
@@ -149,7 +146,7 @@ static float add_postures(const ks_patch *patch, int32_t first, ks_wide stiffnes
         push(work, ends[side], &forces[4 + side]);
     }
     return ks_lane_sum(stiffness *
-                       ks_fma(lean, lean, ks_fma(shear, squaring, ks_wide3_dot(twist, twist)))) /
+                       ks_fma(lean, lean, ks_fma(shear, shear, ks_wide3_dot(twist, twist)))) /
            2;
 }
 

@@ -84,16 +84,13 @@ static void tabulate_quadrature(ks_material *m) {
 
 static void tabulate_spheres(ks_material *m) {
     int count = m->model.spheres;
-    m->group_count = (count + KS_LANES - 1) / KS_LANES;
+    const int groups = (count + KS_LANES - 1) / KS_LANES;
     m->inverse_reach = (float)(1 / m->reach);
-    for (int i = 0; i < m->group_count * KS_LANES; i++) {
+    for (int i = 0; i < groups * KS_LANES; i++) {
         ks_sphere *sphere = &m->spheres[i];
         ks_weights weights =
             ks_basis_weights(m->model.basis, sphere_parameter(m, i < count ? i : count - 1), 0);
         splat_weights(weights, sphere->of_step);
-        for (int k = 0; k < 3; k++) {
-            sphere->of_step_in_reaches[k] = sphere->of_step[k] * m->inverse_reach;
-        }
         for (int k = 0; k < 4; k++) {
             sphere->of_point[k] = ks_splat((float)weights.of[k]);
         }

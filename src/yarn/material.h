@@ -12,7 +12,7 @@ enum { KS_MAX_QUADRATURE = 5, KS_MAX_SPHERE_GROUPS = 4 };
 /* Where a sphere is on its segment. Each weight fills all lanes. */
 typedef struct ks_sphere {
     ks_wide of_point[4];
-    ks_wide of_step[3], of_step_in_reaches[3];
+    ks_wide of_step[3];
 } ks_sphere;
 
 /* How two loops lie in the fabric. */
@@ -70,7 +70,6 @@ typedef struct ks_material {
     ks_wide velocity[KS_MAX_QUADRATURE][3], acceleration[KS_MAX_QUADRATURE][3];
 
     /* A segment's spheres go in groups of eight, and the last sphere fills any spare places. */
-    int group_count;
     ks_sphere spheres[KS_MAX_SPHERE_GROUPS * KS_LANES];
     uint64_t sphere_pairs[KS_MAX_SPHERE_GROUPS][KS_MAX_SPHERE_GROUPS]; /* that are not spare */
     float inverse_reach;

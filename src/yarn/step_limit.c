@@ -2,7 +2,6 @@
  * each other by their distances before and after it, so a solver that keeps under the sum of those
  * cannot cross them. */
 #include "yarn/kernels.h"
-#include "yarn/lanes.h"
 #include "yarn/model.h"
 #include "yarn/search/pair_list.h"
 #include "yarn/search/reach.h"

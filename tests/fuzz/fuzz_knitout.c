@@ -7,6 +7,7 @@
 #include "machine/loop_table.h"
 #include "start/scene_setup.h"
 #include "study/check.h"
+#include "support/graph_check.h"
 
 enum { CAPACITY = 16384, NEEDLES = 7 };
 
@@ -144,7 +145,7 @@ static bool knits(const mutator *m, const char *text, const char *override) {
     check_table(m, loaded.chart.loops);
     const ks_graph graph = ks_graph_of(&loaded);
     const ks_cell_range all = {0, 0, graph.wales, graph.courses};
-    require(m, ks_graph_validate(&graph, all, &error), error.message);
+    require(m, check_graph(&graph, all, &error), error.message);
     ks_case_report report;
     if (!ks_study_check(&loaded, 2, &report, &error)) {
         require_refusal(m, &error);

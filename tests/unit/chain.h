@@ -98,6 +98,17 @@ static inline ks_progress chain_progress(const chain *self) {
     return self->solver.progress(self->solver.self);
 }
 
+/* A part of the solver's state, by the name that a checkpoint gives it. */
+static inline void *chain_field(const chain *self, const char *name) {
+    ks_field fields[KS_MAX_FIELDS];
+    int i = self->solver.fields(self->solver.self, fields) - 1;
+    while (i > 0 && strcmp(fields[i].name, name) != 0) {
+        i--;
+    }
+    assert_string_equal(fields[i].name, name);
+    return fields[i].data;
+}
+
 static inline bool chain_run(chain *self, int64_t until_step, ks_error *error) {
     bool ok = true;
     while (ok && !chain_progress(self).converged && chain_progress(self).iterations < until_step) {

@@ -1,4 +1,5 @@
 /* The loop graph of any chart that is accepted is a fabric that could be knitted. */
+#include "support/graph_check.h"
 #include "yarn_test.h"
 
 static ks_loop_id place_of_cell(const ks_graph *graph, int n) {
@@ -96,8 +97,8 @@ static void check_random_charts(ks_form form, double holes) {
         ks_graph graph = graph_of(&d, form);
         graph.segments = trial % 2 == 0 ? 6 : 64;
         graph.bind_off = (ks_bind_off)(trial % 3);
-        assert_true(ks_graph_validate(&graph, (ks_cell_range){0, 0, graph.wales, graph.courses},
-                                      &(ks_error){0}));
+        assert_true(
+            check_graph(&graph, (ks_cell_range){0, 0, graph.wales, graph.courses}, &(ks_error){0}));
         for (int n = 0; n < cell_count(&graph); n++) {
             if (ks_graph_type_of(&graph, place_of_cell(&graph, n)) == KS_NONE) {
                 continue;

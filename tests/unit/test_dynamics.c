@@ -80,7 +80,8 @@ static void the_chosen_step_is_near_the_limit(void **state) {
     ks_error error;
     chain_start(&string, ks_team_alone(), 0.1, until(0, KS_VERLET, 0));
     assert_true(chain_run(&string, 10, &error));
-    double radians = ks_dynamics_last_step(&string.solver) * mode_frequency(&string, CHAIN_POINTS);
+    const double *step = chain_field(&string, "last_step");
+    double radians = *step * mode_frequency(&string, CHAIN_POINTS);
     assert_true(radians > 1.5 && radians < 1.8);
     chain_release(&string);
 }
@@ -127,8 +128,9 @@ static void a_capped_step_does_not_feed_a_vibration(void **state) {
             ks_dynamics_options options = until(8000, *method, 0);
             options.max_motion = 0.25 * i;
             chain_start(&string, ks_team_alone(), 0, options);
+            ks_vec3 *velocity = chain_field(&string, "velocity");
             for (int point = 0; point < CHAIN_POINTS; point++) {
-                ks_dynamics_velocity(&string.solver)[point].x = mode_shape(CHAIN_POINTS, point);
+                velocity[point].x = mode_shape(CHAIN_POINTS, point);
             }
             assert_true(chain_finish(&string).kinetic_energy < 0.03); /* from 3 */
             chain_release(&string);

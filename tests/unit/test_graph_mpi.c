@@ -1,5 +1,6 @@
 /* The yarn knows its fabric through the loop graph alone. This source is no chart: it puts two
  * separate sheets at the same addresses. */
+#include "support/graph_check.h"
 #include "yarn_test.h"
 
 static const ks_graph *sheet_of(const ks_graph *graph) {
@@ -92,9 +93,9 @@ static void test_a_join_that_is_not_returned_is_named(void **state) {
     ks_graph_source source = TWO_SHEETS;
     ks_graph graph = doubled(&sheet, &source);
     ks_error error = {0};
-    assert_true(ks_graph_validate(&graph, all, &error));
+    assert_true(check_graph(&graph, all, &error));
     source.loop = loop_with_a_fault;
-    assert_false(ks_graph_validate(&graph, all, &error));
+    assert_false(check_graph(&graph, all, &error));
     assert_non_null(strstr(error.message, "wale 2, course 1"));
 }
 

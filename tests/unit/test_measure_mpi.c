@@ -1,4 +1,3 @@
-#include <string.h>
 
 #include "made_up_fabric.h"
 #include "measure/measure.h"

@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "repeat/periodic_cell.h"
-#include "start/surfaces.h"
 #include "team_test.h"
 #include "yarn/model.h"
 

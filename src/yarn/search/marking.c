@@ -5,9 +5,6 @@
 
 enum { SEGMENTS = KS_BIGHT_SEGMENTS, ALL_SEGMENTS = (1 << SEGMENTS) - 1 };
 
-/* The default for a compressible yarn, which has its own copy of the inner loop. */
-enum { FEW_SPHERES = KS_SOFT_SPHERES };
-
 static const float FAR = 1e15F, TINY = 1e-12F;
 
 typedef struct sphere {
@@ -281,7 +278,8 @@ ks_sheaf KS_OF_VARIANT(ks_mark_sheaf)(const ks_material *m, const ks_patch *patc
     if (!adjoins) {
         ks_gather_sides(m, patch, work, meetings, segments, k.sides);
     }
-    return m->model.spheres == FEW_SPHERES
-               ? bundle_segments(m, FEW_SPHERES, occupied, adjoins, segments, &k, bundles)
+    /* The default for a compressible yarn has its own copy of the inner loop. */
+    return m->model.spheres == KS_SOFT_SPHERES
+               ? bundle_segments(m, KS_SOFT_SPHERES, occupied, adjoins, segments, &k, bundles)
                : bundle_segments(m, m->model.spheres, occupied, adjoins, segments, &k, bundles);
 }
