@@ -57,6 +57,19 @@ static inline ks_vec3 ks_unit(ks_vec3 a) {
     return length > 0 ? ks_scale(a, 1 / length) : a;
 }
 
+/* What is left of `a` without its part along a unit vector. */
+static inline ks_vec3 ks_across(ks_vec3 a, ks_vec3 unit) {
+    return ks_add_scaled(a, unit, -ks_dot(a, unit));
+}
+
+/* Of a 3 x 3 matrix, given by its rows or by its columns. Returns its determinant. */
+static inline double ks_cofactors(const ks_vec3 matrix[3], ks_vec3 cofactors[3]) {
+    for (int k = 0; k < 3; k++) {
+        cofactors[k] = ks_cross(matrix[(k + 1) % 3], matrix[(k + 2) % 3]);
+    }
+    return ks_dot(matrix[0], cofactors[0]);
+}
+
 /* Unlike fmin and fmax, these compile to one instruction. */
 static inline double ks_min(double a, double b) {
     return a < b ? a : b;

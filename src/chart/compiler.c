@@ -207,8 +207,8 @@ static void find_spans(ks_loop *stitch) {
 static int count_crossings(const ks_graph *graph, const ks_loop *stitch) {
     int crossings = 0;
     for (int side = -1; side <= 1 && ks_forms_loop(stitch->type); side += 2) {
-        ks_stitch_type type = type_of(graph, side < 0 ? stitch->previous : stitch->next);
-        bool joined = (side < 0 ? stitch->entry : stitch->exit) == KS_SINKER;
+        ks_stitch_type type = type_of(graph, ks_loop_towards(stitch, side));
+        bool joined = ks_join_towards(stitch, side) == KS_SINKER;
         crossings += joined && ks_forms_loop(type) && type != stitch->type;
     }
     return crossings;

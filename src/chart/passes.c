@@ -2,10 +2,7 @@
 #include <stdlib.h>
 
 #include "chart/knitter.h"
-
-/* Of the yarn in a loop of a loose bind-off, to that in a plain one. It goes in the stitch number
- * alone, since a chart's loop table adds it by itself. */
-static const double LOOSENESS = 1.25;
+#include "graph/piece.h"
 
 /* Stitches that follow each other on one layer, by their places in the course's order. */
 typedef struct sweep {
@@ -43,10 +40,11 @@ static void miss(ks_knitter *k, int way, int wale, int carrier) {
     }
 }
 
-/* `like` gives the loop's zone and length. */
+/* `like` gives the loop's zone and length. A loose bind-off's extra yarn goes in the stitch number
+ * alone, since a chart's loop table adds it by itself. */
 static void make_loop(ks_knitter *k, bool tucks, int way, int wale, int carrier,
                       const ks_chart_cell *like) {
-    set_stitch_length(k, wale, like->length * (like->loose && !tucks ? LOOSENESS : 1));
+    set_stitch_length(k, wale, like->length * (like->loose && !tucks ? KS_LOOSE_CHAIN : 1));
     ks_bring_in(k, carrier);
     operate(k, tucks ? "tuck" : "knit", way, wale, carrier);
     k->stations[wale].loops = tucks ? k->stations[wale].loops : 0;

@@ -43,27 +43,13 @@ typedef struct walker {
     int64_t followed, visited; /* stitches */
 } walker;
 
-static int block_of(const walker *walk, ks_id node) {
-    int low = 0;
-    int high = walk->result->block_count;
-    while (high - low > 1) {
-        int middle = low + (high - low) / 2;
-        if (walk->first_node[middle] <= node) {
-            low = middle;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
 static bool visit_stitch(walker *walk, held_block *held, const ks_stitch_record *stitch,
                          ks_error *error) {
     if (!held->has_nodes && !ks_result_read_part_nodes(walk->result, &held->part, error)) {
         return false;
     }
     held->has_nodes = true;
-    const ks_vec3 *nodes = held->part.nodes + (stitch->first_node - held->part.first_node);
+    const ks_vec3 *nodes = ks_nodes_of(&held->part, stitch);
     for (int i = 0; i < stitch->node_count; i++) {
         walk->visitor->node(walk->visitor->context, nodes[i], ks_look_of(walk->result, stitch));
     }
@@ -74,7 +60,7 @@ static bool visit_stitch(walker *walk, held_block *held, const ks_stitch_record 
 static bool follow_yarn(walker *walk, ks_id node, ks_error *error) {
     const ks_result *result = walk->result;
     while (node >= 0) {
-        int block = block_of(walk, node);
+        int block = ks_block_of_row(walk->first_node, result->block_count, node);
         held_block *held = &walk->held[block % walk->across];
         if (held->block != block + 1) {
             held->block = block + 1;

@@ -25,6 +25,11 @@ bool ks_range_holds(ks_cell_range range, const ks_stitch_record *stitch);
 /* Among the part's stitches, the one that begins at `node`; or NULL. */
 const ks_stitch_record *ks_stitch_from(const ks_result_part *part, ks_id node);
 
+static inline const ks_vec3 *ks_nodes_of(const ks_result_part *part,
+                                         const ks_stitch_record *stitch) {
+    return part->nodes + (stitch->first_node - part->first_node);
+}
+
 ks_yarn_look ks_look_of(const ks_result *result, const ks_stitch_record *stitch);
 
 #endif

@@ -21,10 +21,6 @@ typedef struct sweep {
     frame frame;
 } sweep;
 
-static ks_vec3 across(ks_vec3 vector, ks_vec3 unit_axis) {
-    return ks_add_scaled(vector, unit_axis, -ks_dot(vector, unit_axis));
-}
-
 static ks_vec3 mirrored(ks_vec3 vector, ks_vec3 mirror_normal) {
     ks_vec3 unit = ks_unit(mirror_normal);
     return ks_add_scaled(vector, unit, -2 * ks_dot(vector, unit));
@@ -39,7 +35,7 @@ static ks_vec3 carried_normal(frame from, frame to) {
 static frame frame_at(const sweep *tube, const ks_curve *curve, double t) {
     ks_vec3 velocity = ks_curve_velocity(curve, t);
     frame next = {.centre = ks_curve_point(curve, t), .tangent = ks_unit(velocity)};
-    ks_vec3 inwards = across(ks_curve_acceleration(curve, t), next.tangent);
+    ks_vec3 inwards = ks_across(ks_curve_acceleration(curve, t), next.tangent);
     if (tube->style.frames == KS_FRENET &&
         ks_norm(inwards) * tube->radius > STRAIGHT * ks_dot(velocity, velocity)) {
         next.normal = inwards;
@@ -48,7 +44,7 @@ static frame frame_at(const sweep *tube, const ks_curve *curve, double t) {
     } else {
         next.normal = fabs(next.tangent.z) < 0.7 ? (ks_vec3){0, 0, 1} : (ks_vec3){1, 0, 0};
     }
-    next.normal = ks_unit(across(next.normal, next.tangent));
+    next.normal = ks_unit(ks_across(next.normal, next.tangent));
     return next;
 }
 

@@ -38,9 +38,4 @@ const ks_result_part *ks_yarn_parts_fetch(ks_yarn_parts *parts, int number, bool
 
 void ks_yarn_parts_release(ks_yarn_parts *parts);
 
-static inline const ks_vec3 *ks_nodes_of(const ks_result_part *part,
-                                         const ks_stitch_record *stitch) {
-    return part->nodes + (stitch->first_node - part->first_node);
-}
-
 #endif

@@ -14,15 +14,18 @@
 #define KS_SINKER_DEPTH (-0.65)
 #define KS_RING_HEIGHT 0.35
 
-/* Mesh coordinates as diameters, in the cell of the loop that the model was drawn from. */
+/* The cell of the loop that the model was drawn from, in diameters. */
+#define KS_DRAWN_WALE 4.2
+#define KS_DRAWN_COURSE 3.25
+#define KS_WALE_IN_COURSES (KS_DRAWN_WALE / KS_DRAWN_COURSE)
+
+/* Mesh coordinates as diameters, in that cell. */
 static inline ks_vec3 ks_drawn_point(ks_vec3 mesh) {
-    return (ks_vec3){4.2 * mesh.x, 3.25 * mesh.y, mesh.z};
+    return (ks_vec3){KS_DRAWN_WALE * mesh.x, KS_DRAWN_COURSE * mesh.y, mesh.z};
 }
 
-#define KS_WALE_IN_COURSES (4.2 / 3.25)
-
 static inline double ks_span_in_wales(ks_vec3 mesh) {
-    return ks_norm(ks_drawn_point(mesh)) / 4.2;
+    return ks_norm(ks_drawn_point(mesh)) / KS_DRAWN_WALE;
 }
 
 /* The height and depth at which a stitch on the front bed would have its sinkers, from its neck.

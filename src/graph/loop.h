@@ -87,6 +87,15 @@ static inline bool ks_forms_loop(ks_stitch_type type) {
     return type == KS_KNIT || type == KS_PURL;
 }
 
+/* `sense` is +1 to follow the yarn and -1 to go back along it. */
+static inline ks_join ks_join_towards(const ks_loop *loop, int sense) {
+    return sense < 0 ? loop->entry : loop->exit;
+}
+
+static inline ks_loop_id ks_loop_towards(const ks_loop *loop, int sense) {
+    return sense < 0 ? loop->previous : loop->next;
+}
+
 static inline bool ks_has_holder(const ks_loop *loop) {
     return loop->head == KS_KNITTED || loop->head == KS_PASSED_OVER;
 }

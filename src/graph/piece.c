@@ -6,8 +6,6 @@ static const double YARN_PER_WALE = 0.25, TAIL_YARN = 0.45, CHAIN_YARN = 1.35;
 
 static const double RIB_CHAIN_YARN = 1.15; /* a rib's wales lie closer */
 
-static const double LOOSE_CHAIN = 1.25; /* times those, as from a needle a few sizes up */
-
 /* A held loop starts drawn out over the courses it spans, and needs the points to follow that. */
 static const double SEGMENTS_PER_HELD_COURSE = 0.25;
 
@@ -24,7 +22,7 @@ ks_piece ks_piece_of(const ks_graph *graph, const ks_loop *stitch) {
         loops = YARN_PER_WALE;
     } else if (stitch->head == KS_PASSED_OVER) {
         loops = stitch->in_rib ? RIB_CHAIN_YARN : CHAIN_YARN;
-        loops *= stitch->loose ? LOOSE_CHAIN : 1;
+        loops *= stitch->loose ? KS_LOOSE_CHAIN : 1;
         piece.loop_length *= loops;
     } else if (stitch->head == KS_KNITTED) {
         piece.loop_length += stitch->robbed;

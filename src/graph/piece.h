@@ -24,6 +24,9 @@ ks_piece ks_piece_of(const ks_graph *graph, const ks_loop *stitch);
 /* The yarn in a turn that only climbs a course. */
 #define KS_TURN_YARN 0.15
 
+/* The yarn in a link of a loose bind-off, over that in a plain one: a needle a few sizes up. */
+#define KS_LOOSE_CHAIN 1.25
+
 /* A held loop is stretched, and draws this share of each tuck's yarn from it. */
 #define KS_ROBBED_SHARE 0.4
 

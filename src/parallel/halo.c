@@ -275,6 +275,11 @@ void ks_halo_fetch_begin(ks_halo *halo, const double *owned, double *ghosts, int
     begin_fetch(halo, owned, ghosts, FLOATS_IN_DOUBLE * width);
 }
 
+void ks_halo_fetch(ks_halo *halo, const double *owned, double *ghosts, int width) {
+    ks_halo_fetch_begin(halo, owned, ghosts, width);
+    finish(halo);
+}
+
 void ks_halo_fetch_floats(ks_halo *halo, const float *owned, float *ghosts, int width) {
     begin_fetch(halo, owned, ghosts, width);
     finish(halo);

@@ -23,7 +23,8 @@ ks_index ks_halo_index_of(const ks_halo *halo, ks_id id);
 void ks_halo_fetch_begin(ks_halo *halo, const double *owned, double *ghosts, int width);
 void ks_halo_fetch_end(ks_halo *halo);
 
-/* A whole fetch, of floats. */
+/* A whole fetch, of doubles or of floats. */
+void ks_halo_fetch(ks_halo *halo, const double *owned, double *ghosts, int width);
 void ks_halo_fetch_floats(ks_halo *halo, const float *owned, float *ghosts, int width);
 
 /* Adds each ghost's values to its owner's. If quantised (base/sum.h), they add in any order. */

@@ -32,12 +32,8 @@ static ks_vec3 gap_of(const ks_yarn *yarn, const anchor *a, const ks_vec3 *posit
     return gap;
 }
 
-static ks_vec3 across_normal(const anchor *a, ks_vec3 vector) {
-    return ks_add_scaled(vector, a->normal, -ks_dot(vector, a->normal));
-}
-
 static ks_vec3 slip_of(const ks_yarn *yarn, const anchor *a, const ks_vec3 *position) {
-    return across_normal(a, ks_sub(gap_of(yarn, a, position), a->unsheared_gap));
+    return ks_across(ks_sub(gap_of(yarn, a, position), a->unsheared_gap), a->normal);
 }
 
 static double sticking_shear(const ks_yarn *yarn) {
@@ -102,7 +98,7 @@ static ks_vec3 carried_shear(const ks_friction *friction, const anchor *a,
     }
     ks_vec3 slip = slip_of(friction->yarn, before, position);
     double most = sticking_shear(friction->yarn);
-    return across_normal(a, ks_scale(slip, most / ks_max(ks_norm(slip), most)));
+    return ks_across(ks_scale(slip, most / ks_max(ks_norm(slip), most)), a->normal);
 }
 
 bool ks_friction_anchor(ks_friction *friction, const ks_vec3 *position, ks_error *error) {

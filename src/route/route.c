@@ -51,7 +51,7 @@ static ks_vec3 from_neck(ks_vec3 point) {
 
 static ks_vec3 end_of_loop(const subject *s, ks_beds beds, int sense) {
     const ks_loop *stitch = s->stitch;
-    const ks_join join = sense > 0 ? stitch->exit : stitch->entry;
+    const ks_join join = ks_join_towards(stitch, sense);
     const double x = 0.5 + 0.5 * sense * stitch->direction;
     if (join != KS_SINKER) {
         ks_vec3 foot = sinker_of(stitch, s->is_laid, x);
@@ -61,7 +61,7 @@ static ks_vec3 end_of_loop(const subject *s, ks_beds beds, int sense) {
     if (s->is_laid) {
         return from_neck(sense > 0 ? s->lay.exit : s->lay.entry);
     }
-    ks_loop neighbour = ks_graph_loop(s->graph, sense > 0 ? stitch->next : stitch->previous);
+    ks_loop neighbour = ks_graph_loop(s->graph, ks_loop_towards(stitch, sense));
     neighbour.face = beds == KS_ON_ONE_BED ? stitch->face : neighbour.face;
     return ks_lerp(sinker_of(stitch, false, x), sinker_of(&neighbour, false, x), 0.5);
 }

@@ -19,8 +19,7 @@ typedef struct candidates {
 
 void ks_near_pairs_fetch(ks_near_pairs *near, const ks_sheet *sheet, void *values, int width) {
     double *owned = values;
-    ks_halo_fetch_begin(near->halo, owned, owned + (size_t)sheet->owned * (size_t)width, width);
-    ks_halo_fetch_end(near->halo);
+    ks_halo_fetch(near->halo, owned, owned + (size_t)sheet->owned * (size_t)width, width);
 }
 
 static double search_radius(const ks_cloth *cloth, double gap) {

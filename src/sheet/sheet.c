@@ -173,9 +173,8 @@ void ks_sheet_share(ks_sheet *sheet, const ks_vec3 *position) {
     if (position != NULL) {
         memcpy(sheet->points, position, (size_t)sheet->owned * sizeof *position);
     }
-    ks_halo_fetch_begin(sheet->halo, (const double *)sheet->points,
-                        (double *)(sheet->points + sheet->owned), 3);
-    ks_halo_fetch_end(sheet->halo);
+    ks_halo_fetch(sheet->halo, (const double *)sheet->points,
+                  (double *)(sheet->points + sheet->owned), 3);
 }
 
 void ks_sheet_hold_pins(ks_sheet *sheet, double time) {

@@ -39,7 +39,7 @@ ks_vec3 ks_stage_push_clear(const ks_stage *stage, ks_vec3 p, const ks_vec3 *bef
 
 /* The part of `slip` that friction takes back, where a push along `normal` allows `grip`. */
 static inline ks_vec3 ks_friction_move(ks_vec3 slip, ks_vec3 normal, double grip) {
-    slip = ks_add_scaled(slip, normal, -ks_dot(slip, normal));
+    slip = ks_across(slip, normal);
     double squared = ks_dot(slip, slip);
     return ks_scale(slip, squared > grip * grip ? -grip / sqrt(squared) : -1);
 }

@@ -123,10 +123,10 @@ static ks_vec3 spin_of(const body *b, ks_vec3 centre) {
                              {skew.z, all - spread.y, skew.x},
                              {skew.y, skew.x, all - spread.z}};
     const ks_vec3 torque = ks_sub(b->torque, ks_cross(centre, b->force));
-    const ks_vec3 spin = {ks_dot(ks_cross(rows[1], rows[2]), torque),
-                          ks_dot(ks_cross(rows[2], rows[0]), torque),
-                          ks_dot(ks_cross(rows[0], rows[1]), torque)};
-    const double determinant = ks_dot(rows[0], ks_cross(rows[1], rows[2]));
+    ks_vec3 cofactors[3];
+    const double determinant = ks_cofactors(rows, cofactors);
+    const ks_vec3 spin = {ks_dot(cofactors[0], torque), ks_dot(cofactors[1], torque),
+                          ks_dot(cofactors[2], torque)};
     return determinant > 0 ? ks_scale(spin, 1 / determinant) : (ks_vec3){0};
 }
 

@@ -90,8 +90,7 @@ static uint8_t type_in(const ks_graph *graph, ks_cell_range window, int across, 
         ks_graph_type_at(graph, (ks_place){window.column + across, window.row + up});
     /* A gap takes the window's first loop, so that swapping knit and purl only mirrors a motif. */
     for (int n = 0; type == KS_NONE && n < window.columns * window.rows; n++) {
-        ks_stitch_type other = ks_graph_type_at(
-            graph, (ks_place){window.column + n % window.columns, window.row + n / window.columns});
+        ks_stitch_type other = ks_graph_type_at(graph, place_in(window, n));
         type = ks_forms_loop(other) ? other : type;
     }
     return (uint8_t)(type == KS_NONE ? KS_KNIT : type);

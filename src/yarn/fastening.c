@@ -16,7 +16,7 @@ ks_placed_piece ks_locate_piece(ks_patch_builder *b, const ks_loop *stitch) {
     if (up >= 0 && up < b->cells.rows && across >= 0 && across < b->cells.columns) {
         int32_t number = b->stitch_at[up * b->cells.columns + across] + stitch->id.index;
         found.marks = yarn->marks[yarn->first_stitch[b->owned] + (size_t)number];
-        found.first = ((ks_span *)b->spans.items)[number].first_slot + 1 - found.piece.lead;
+        found.first = b->spans.items[number].first_slot + 1 - found.piece.lead;
     } else {
         ks_loop_path path;
         ks_loop_path_of(&yarn->graph, stitch, KS_AS_KNITTED, &path);
@@ -44,7 +44,7 @@ static bool stands_straight(const ks_loop *loop) {
 static void hinge(ks_patch_builder *b, const ks_loop *stitch, const ks_landmarks *own,
                   const ks_loop *parent, const ks_landmarks *head) {
     const ks_yarn *yarn = b->yarn;
-    if (yarn->scene.gap > 0 || yarn->graph.form == KS_ENDLESS || yarn->material.set == 0 ||
+    if (ks_has_plates(&yarn->scene) || yarn->graph.form == KS_ENDLESS || yarn->material.set == 0 ||
         !stands_straight(stitch) || !stands_straight(parent)) {
         return;
     }
@@ -57,7 +57,7 @@ static void hinge(ks_patch_builder *b, const ks_loop *stitch, const ks_landmarks
         made.shoulders[0][side] = own->shoulder[side];
         made.shoulders[1][side] = head->shoulder[side];
     }
-    ks_patch_append(b, &b->hinges, &made, sizeof made);
+    KS_APPEND(&b->pool, b->hinges, made);
 }
 
 static void grip(ks_patch_builder *b, const ks_loop *stitch, const ks_placed_piece *own,
@@ -68,7 +68,7 @@ static void grip(ks_patch_builder *b, const ks_loop *stitch, const ks_placed_pie
                      {head.marks.shoulder[KS_LEFT], head.marks.shoulder[KS_RIGHT]}},
                     {half_inverse(&own->piece), half_inverse(&head.piece)},
                     (float)(PLAY * ks_max(stitch->stitch_length, parent.stitch_length))};
-    ks_patch_append(b, &b->grips, &made, sizeof made);
+    KS_APPEND(&b->pool, b->grips, made);
     hinge(b, stitch, &own->marks, &parent, &head.marks);
 }
 
@@ -81,7 +81,7 @@ static void set_posture(ks_patch_builder *b, const ks_loop *stitch, const ks_pla
         posture.course[0] = own->first;
         posture.course[1] = own->first + own->piece.loop_segments;
     }
-    ks_patch_append(b, &b->postures, &posture, sizeof posture);
+    KS_APPEND(&b->pool, b->postures, posture);
 }
 
 void ks_fasten_stitch(ks_patch_builder *b, const ks_loop *stitch) {

@@ -137,9 +137,7 @@ static void run_pass(pass *p) {
     ks_yarn *yarn = p->yarn;
     int blocks = yarn->layout.owned_count;
     if (p->velocity != NULL) {
-        ks_halo_fetch_begin(yarn->halo, (const double *)p->velocity, (double *)yarn->ghost_velocity,
-                            3);
-        ks_halo_fetch_end(yarn->halo);
+        ks_halo_fetch(yarn->halo, (const double *)p->velocity, (double *)yarn->ghost_velocity, 3);
     }
     ks_halo_fetch_begin(yarn->halo, (const double *)p->position, (double *)yarn->ghost_position, 3);
     memset(p->force, 0, (size_t)yarn->layout.point_count * sizeof *p->force);

@@ -27,7 +27,7 @@ void ks_add_hinges(const ks_material *material, const ks_patch *patch, ks_worksp
         energy[KS_GRIP_ENERGY] += h->stiffness * ks_dot(fold, fold) / 2;
         for (int loop = 0; loop < 2; loop++) {
             const ks_vec3 f =
-                ks_scale(ks_add_scaled(fold, along[loop], -ks_dot(fold, along[loop])),
+                ks_scale(ks_across(fold, along[loop]),
                          (loop == 0 ? 1 : -1) * (h->stiffness * inverse_length[loop]));
             for (int side = 0; side < 2; side++) {
                 work->force[h->necks[loop][side]] += (ks_quad){(float)f.x, (float)f.y, (float)f.z};

@@ -133,11 +133,6 @@ static bool prepare(inspection *in, ks_error *error) {
     return ks_team_agree(yarn->layout.team, ks_pool_check(pool, error), error);
 }
 
-static void fetch_ghosts(ks_yarn *yarn, const ks_vec3 *position) {
-    ks_halo_fetch_begin(yarn->halo, (const double *)position, (double *)yarn->ghost_position, 3);
-    ks_halo_fetch_end(yarn->halo);
-}
-
 /* Collective. Sums the contacts in the nodes' room. Returns false if the lists are not good for
  * this position, unless an evaluation has just made them so. */
 static bool find_contact_forces(inspection *in, const ks_vec3 *position, bool evaluated) {
@@ -145,7 +140,7 @@ static bool find_contact_forces(inspection *in, const ks_vec3 *position, bool ev
     const ks_layout *layout = &yarn->layout;
     in->pressure = in->nodes;
     in->maxima[OVERLAP] = 0;
-    fetch_ghosts(yarn, position);
+    ks_fetch_ghosts(yarn, position);
     memset(in->pressure, 0, (size_t)layout->point_count * sizeof(ks_vec3));
     memset(yarn->ghost_force, 0, (size_t)ks_halo_ghost_count(yarn->halo) * sizeof(ks_vec3));
     double stale = yarn->fringes_stale;
@@ -191,9 +186,9 @@ bool ks_yarn_inspect_shape(ks_yarn *yarn, const ks_vec3 *position, ks_knitting *
     if (!prepare(&in, error)) {
         return false;
     }
-    fetch_ghosts(yarn, position);
+    ks_fetch_ghosts(yarn, position);
     *knitting = inspect_blocks(&in, position);
-    fetch_ghosts(yarn, yarn->position); /* the next step's limit reads them */
+    ks_fetch_ghosts(yarn, yarn->position); /* the next step's limit reads them */
     return true;
 }
 

@@ -49,7 +49,8 @@ static double knot_length(const ks_patch_builder *b) {
 }
 
 static void tie(ks_patch_builder *b, int32_t from, int32_t to, double length, float share) {
-    ks_patch_append(b, &b->ties, &(ks_tie){{from, to}, (float)length, share}, sizeof(ks_tie));
+    const ks_tie made = {{from, to}, (float)length, share};
+    KS_APPEND(&b->pool, b->ties, made);
 }
 
 static void stay(ks_patch_builder *b, const drawn *own, int32_t from, const drawn *other,
@@ -156,10 +157,10 @@ static ks_landmarks marks_of(ks_patch_builder *b, ks_loop_id id) {
 /* Whether fewer than `loops` lie between it and that end of its course. */
 static bool is_near_end(const ks_graph *graph, ks_loop loop, int sense, int loops) {
     for (; loops > 0; loops--) {
-        if ((sense < 0 ? loop.entry : loop.exit) != KS_SINKER) {
+        if (ks_join_towards(&loop, sense) != KS_SINKER) {
             return true;
         }
-        loop = ks_graph_loop(graph, sense < 0 ? loop.previous : loop.next);
+        loop = ks_graph_loop(graph, ks_loop_towards(&loop, sense));
     }
     return false;
 }

@@ -71,6 +71,11 @@ static inline ks_loop_id ks_own_loop(const ks_yarn *yarn, size_t number) {
     return id;
 }
 
+/* Collective. Brings `ghost_position` up to date. */
+static inline void ks_fetch_ghosts(ks_yarn *yarn, const ks_vec3 *position) {
+    ks_halo_fetch(yarn->halo, (const double *)position, (double *)yarn->ghost_position, 3);
+}
+
 /* The point that holds an endless fabric's pitches. */
 static inline ks_index ks_pitch_point(const ks_yarn *yarn) {
     return yarn->layout.point_count - 1;

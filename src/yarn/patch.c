@@ -2,29 +2,23 @@
 #include "yarn/patch_builder.h"
 #include "yarn/search/kinship.h"
 
-typedef struct slot {
-    ks_index point; /* for another rank's: -1 minus its place among the wanted ids */
-    float rest_length;
-    uint8_t yarn;
-    ks_cell_position lattice;
-} slot;
-
 /* Appends `count` of a piece's points, from its point `from`. */
 static void append_points(ks_patch_builder *b, ks_loop_id place, int from, int count) {
     ks_yarn *yarn = b->yarn;
     ks_id first = ks_numbering_first_point(&yarn->numbering, place) + from;
     ks_index index = ks_layout_index_of(&yarn->layout, first);
     for (int i = 0; i < count; i++) {
-        slot made = {.point = index >= 0 ? index + i : -1 - (ks_index)b->wanted.count};
+        ks_patch_slot made = {.point = index >= 0 ? index + i : -1 - (ks_index)b->wanted.count};
         if (index < 0) {
-            ks_patch_append(b, &b->wanted, &(ks_id){first + i}, sizeof(ks_id));
+            const ks_id id = first + i;
+            KS_APPEND(&b->pool, b->wanted, id);
         } else if (yarn->graph.form == KS_ENDLESS) {
             ks_cell_position within = yarn->mesh_positions[index + i];
             made.lattice = (ks_cell_position){(float)place.wale, (float)place.course};
             made.lattice.across += within.across;
             made.lattice.up += within.up;
         }
-        ks_patch_append(b, &b->slots, &made, sizeof made);
+        KS_APPEND(&b->pool, b->slots, made);
     }
 }
 
@@ -69,11 +63,11 @@ int32_t ks_append_piece(ks_patch_builder *b, const ks_loop *stitch, bool with_sp
             (float)ks_shell_of(m, ks_yarn_of_zone(m, stitch->zone), stitch->stitch_length),
             stitch->head == KS_PASSED_OVER || stitch->head == KS_FASTENED};
         for (int i = 0; i < span.segments; i++) {
-            slot *segment = (slot *)b->slots.items + span.first_slot + i;
+            ks_patch_slot *segment = b->slots.items + span.first_slot + i;
             segment->rest_length = (float)ks_piece_rest_length(&piece, piece.lead + i);
             segment->yarn = m->yarn_of_zone[stitch->zone];
         }
-        ks_patch_append(b, &b->spans, &span, sizeof span);
+        KS_APPEND(&b->pool, b->spans, span);
     }
     return first;
 }
@@ -81,29 +75,29 @@ int32_t ks_append_piece(ks_patch_builder *b, const ks_loop *stitch, bool with_sp
 static void end_section(ks_patch_builder *b) {
     close_strand(b);
     while (b->slots.count % KS_LANES != 0 && b->pool.refused_bytes == 0) {
-        slot padding = ((slot *)b->slots.items)[b->slots.count - 1];
-        ks_patch_append(b, &b->slots, &padding, sizeof padding);
+        ks_patch_slot padding = b->slots.items[b->slots.count - 1];
+        KS_APPEND(&b->pool, b->slots, padding);
     }
 }
 
-static void *copy_of(ks_pool *pool, const ks_patch_list *from, size_t size) {
-    void *copy = ks_pool_alloc(pool, from->count, size);
-    return copy != NULL && from->count > 0 ? memcpy(copy, from->items, from->count * size) : copy;
+static void *copy_of(ks_pool *pool, const void *items, size_t count, size_t size) {
+    void *copy = ks_pool_alloc(pool, count, size);
+    return copy != NULL && count > 0 ? memcpy(copy, items, count * size) : copy;
 }
 
 static bool copy_out(const ks_patch_builder *b, ks_patch *patch, ks_error *error) {
     ks_pool *pool = &patch->pool;
     patch->slot_count = (int32_t)b->slots.count;
     patch->span_count = (int32_t)b->spans.count;
+    patch->spans = copy_of(pool, b->spans.items, b->spans.count, sizeof *patch->spans);
     patch->grip_count = (int32_t)b->grips.count;
+    patch->grips = copy_of(pool, b->grips.items, b->grips.count, sizeof *patch->grips);
     patch->posture_count = (int32_t)b->postures.count;
-    patch->postures = copy_of(pool, &b->postures, sizeof(ks_posture));
-    patch->tie_count = (int32_t)b->ties.count;
-    patch->spans = copy_of(pool, &b->spans, sizeof(ks_span));
-    patch->grips = copy_of(pool, &b->grips, sizeof(ks_grip));
+    patch->postures = copy_of(pool, b->postures.items, b->postures.count, sizeof *patch->postures);
     patch->hinge_count = (int32_t)b->hinges.count;
-    patch->hinges = copy_of(pool, &b->hinges, sizeof(ks_hinge));
-    patch->ties = copy_of(pool, &b->ties, sizeof(ks_tie));
+    patch->hinges = copy_of(pool, b->hinges.items, b->hinges.count, sizeof *patch->hinges);
+    patch->tie_count = (int32_t)b->ties.count;
+    patch->ties = copy_of(pool, b->ties.items, b->ties.count, sizeof *patch->ties);
     patch->point = KS_NEW(pool, ks_index, patch->slot_count);
     patch->rest_length = KS_NEW(pool, float, patch->slot_count);
     patch->yarn = b->yarn->material.mixed ? KS_NEW(pool, uint8_t, patch->slot_count) : NULL;
@@ -117,7 +111,7 @@ static bool copy_out(const ks_patch_builder *b, ks_patch *patch, ks_error *error
     if (!ks_pool_check(pool, error)) {
         return false;
     }
-    const slot *slots = b->slots.items;
+    const ks_patch_slot *slots = b->slots.items;
     for (int32_t i = 0; i < patch->slot_count; i++) {
         patch->point[i] = slots[i].point;
         patch->rest_length[i] = slots[i].rest_length;
@@ -227,11 +221,10 @@ static bool build_patch(ks_patch_builder *b, int owned, const ks_item *fringe, s
            cut_bights(patch, error) && ks_workspace_reserve(&yarn->work, patch, error);
 }
 
-static bool connect_ghosts(ks_yarn *yarn, const ks_patch_list *wanted, ks_error *error) {
-    const ks_id *ids = wanted->items;
+static bool connect_ghosts(ks_yarn *yarn, const ks_id *ids, size_t count, ks_error *error) {
     ks_halo_destroy(yarn->halo);
     yarn->halo = NULL;
-    if (!ks_halo_create(&yarn->halo, &yarn->layout, ids, wanted->count, 3, error)) {
+    if (!ks_halo_create(&yarn->halo, &yarn->layout, ids, count, 3, error)) {
         return false;
     }
     for (int owned = 0; owned < yarn->layout.owned_count; owned++) {
@@ -261,7 +254,8 @@ bool ks_build_patches(ks_yarn *yarn, const ks_neighbourhood *fringes, ks_error *
         ok = build_patch(&b, owned, count > 0 ? fringes->items + fringes->first[owned] : NULL,
                          count, error);
     }
-    ok = ks_team_agree(yarn->layout.team, ok, error) && connect_ghosts(yarn, &b.wanted, error);
+    ok = ks_team_agree(yarn->layout.team, ok, error) &&
+         connect_ghosts(yarn, b.wanted.items, b.wanted.count, error);
     ks_pool_release(&b.pool);
     return ok;
 }

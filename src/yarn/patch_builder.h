@@ -1,41 +1,34 @@
-/* A patch while it is assembled: patch.c lays out its slots, and fastening.c and knots.c join them.
- */
+/* A patch being assembled: patch.c lays out its slots, and fastening.c and knots.c join them. */
 #ifndef KS_YARN_PATCH_BUILDER_H
 #define KS_YARN_PATCH_BUILDER_H
 
+#include "base/list.h"
 #include "yarn/model.h"
 
-typedef struct ks_patch_list {
-    void *items;
-    size_t count, capacity;
-} ks_patch_list;
+typedef struct ks_patch_slot {
+    ks_index point; /* for another rank's: -1 minus its place among the wanted ids */
+    float rest_length;
+    uint8_t yarn;
+    ks_cell_position lattice;
+} ks_patch_slot;
 
 typedef struct ks_patch_builder {
     ks_yarn *yarn;
-    ks_patch_list slots, spans, grips, postures, ties, hinges, wanted;
+    KS_LIST(ks_patch_slot) slots;
+    KS_LIST(ks_span) spans;
+    KS_LIST(ks_grip) grips;
+    KS_LIST(ks_posture) postures;
+    KS_LIST(ks_tie) ties;
+    KS_LIST(ks_hinge) hinges;
+    KS_LIST(ks_id) wanted;
     ks_loop_id strand_next; /* the piece that would continue the last strand of slots */
     int strand_block;
     bool strand_open;
     int owned; /* the block */
     ks_cell_range cells;
-    int32_t *stitch_at; /* for each cell of the block, the number of its first loop among the
-                           block's stitches */
-    ks_pool pool;
+    int32_t *stitch_at; /* for each cell: its first loop's number among the block's */
+    ks_pool pool;       /* a failure is left in it, to be found at the end */
 } ks_patch_builder;
-
-/* A failure is left in the pool, to be found at the end. */
-static inline void ks_patch_append(ks_patch_builder *b, ks_patch_list *to, const void *item,
-                                   size_t size) {
-    if (to->count == to->capacity) {
-        void *larger =
-            ks_pool_reserve(&b->pool, to->items, &to->capacity, 2 * to->count + 64, size);
-        if (larger == NULL) {
-            return;
-        }
-        to->items = larger;
-    }
-    memcpy((char *)to->items + to->count++ * size, item, size);
-}
 
 /* Returns the slot of the piece's first point. A piece with no span lends only its points. */
 int32_t ks_append_piece(ks_patch_builder *b, const ks_loop *stitch, bool with_span);

@@ -17,11 +17,6 @@ static double weight_of(const ks_yarn *yarn, size_t stitch) {
     return loop.head == KS_KNITTED && !ks_is_cast_on(&loop) ? 1 : 1.0 / 64;
 }
 
-/* Otherwise its wales may roll up, and say nothing of its heading, so every stitch's arm counts. */
-static bool lies_flat(const ks_yarn *yarn) {
-    return yarn->scene.gap > 0;
-}
-
 enum { X, Y, Z, SQUARES, COUNT, WALE, COURSE, WALE_WALE, WALE_COURSE, COURSE_COURSE, SUMS };
 
 static void find_means(const ks_yarn *yarn, double means[SUMS]) {
@@ -74,13 +69,15 @@ bool ks_prepare_rotation_anchor(ks_yarn *yarn, ks_error *error) {
     return true;
 }
 
+/* Between plates the wales give the fabric's heading. With none they may roll up, so every
+ * stitch's arm counts. */
 ks_vec3 ks_turn_of_block(const ks_yarn *yarn, int owned, const ks_vec3 *position) {
     ks_vec3 turn = {0};
     for (size_t i = yarn->first_stitch[owned];
          yarn->levers != NULL && i < yarn->first_stitch[owned + 1]; i++) {
         ks_vec3 neck = position[neck_of(yarn, i)];
         ks_vec3 tilt = ks_cross(yarn->levers[i].arm, neck);
-        tilt.z = lies_flat(yarn) ? yarn->levers[i].up_wale * neck.x : tilt.z;
+        tilt.z = ks_has_plates(&yarn->scene) ? yarn->levers[i].up_wale * neck.x : tilt.z;
         turn = ks_add(turn, tilt);
     }
     ks_vec3 axes = yarn->scene.steadied_axes;
@@ -89,7 +86,7 @@ ks_vec3 ks_turn_of_block(const ks_yarn *yarn, int owned, const ks_vec3 *position
 
 double ks_add_anchor_forces(const ks_yarn *yarn, ks_vec3 turn, ks_vec3 *force) {
     ks_vec3 torque = ks_scale(turn, yarn->anchor_stiffness);
-    const double on_wales = lies_flat(yarn) ? torque.z : 0;
+    const double on_wales = ks_has_plates(&yarn->scene) ? torque.z : 0;
     const ks_vec3 on_arms = {torque.x, torque.y, torque.z - on_wales};
     for (size_t i = 0; yarn->levers != NULL && i < yarn->stitch_count; i++) {
         ks_vec3 *f = &force[neck_of(yarn, i)];

@@ -55,4 +55,8 @@ typedef struct ks_scene {
     bool started_by_first_release; /* whose routes differed */
 } ks_scene;
 
+static inline bool ks_has_plates(const ks_scene *scene) {
+    return scene->gap > 0;
+}
+
 #endif

@@ -104,7 +104,7 @@ static double add_weight_and_obstacles(const ks_material *m, const ks_scene *sce
 
 void ks_add_supports(const ks_material *material, const ks_scene *scene, const ks_patch *patch,
                      ks_workspace *work, double *energy) {
-    if (scene->gap > 0) {
+    if (ks_has_plates(scene)) {
         energy[KS_EXTERNAL_ENERGY] += add_plates(material, scene, patch, work);
     }
     if (scene->obstacle_count > 0 || ks_norm(scene->gravity) > 0) {

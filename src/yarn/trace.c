@@ -54,9 +54,8 @@ const ks_loop *ks_tracer_loop(ks_tracer *tracer, ks_loop_id id) {
 static int go_along(ks_tracer *tracer, ks_loop_id id, int sense, itinerary *way) {
     const ks_loop *loop = ks_tracer_loop(tracer, id);
     int at = OWN;
-    while ((sense < 0 ? loop->entry : loop->exit) != KS_TIED_END && at > 0 &&
-           at < MOST_PIECES - 1) {
-        const known_loop *known = look_up(tracer, sense < 0 ? loop->previous : loop->next);
+    while (ks_join_towards(loop, sense) != KS_TIED_END && at > 0 && at < MOST_PIECES - 1) {
+        const known_loop *known = look_up(tracer, ks_loop_towards(loop, sense));
         loop = &known->loop;
         at += sense;
         way->ids[at] = loop->id;
@@ -82,11 +81,8 @@ void ks_tracer_want(ks_tracer *tracer, ks_loop_id id) {
     for (int n = way.first; n <= way.last; n++) {
         ks_id first = ks_numbering_first_point(&yarn->numbering, way.ids[n]);
         int points = ks_layout_index_of(&yarn->layout, first) < 0 ? way.pieces[n].point_count : 0;
-        ks_id *ids = ks_pool_reserve(&tracer->pool, tracer->wanted, &tracer->wanted_capacity,
-                                     tracer->wanted_count + (size_t)points + 1, sizeof *ids);
-        tracer->wanted = ids != NULL ? ids : tracer->wanted;
-        for (int i = 0; ids != NULL && i < points; i++) {
-            ids[tracer->wanted_count++] = first + i;
+        for (ks_id point = first; point < first + points; point++) {
+            KS_APPEND(&tracer->pool, tracer->wanted, point);
         }
     }
 }
@@ -98,18 +94,17 @@ bool ks_tracer_fetch(ks_tracer *tracer, const ks_vec3 *position, ks_error *error
                          : KS_NEW(&tracer->pool, ks_vec3, yarn->layout.point_count);
     for (int state = 0; state < KS_TRACED_STATES; state++) {
         tracer->positions[state] = state == KS_AT_START ? start : position;
-        tracer->ghosts[state] = KS_NEW(&tracer->pool, ks_vec3, tracer->wanted_count);
+        tracer->ghosts[state] = KS_NEW(&tracer->pool, ks_vec3, tracer->wanted.count);
     }
     if (!ks_team_agree(yarn->layout.team, ks_pool_check(&tracer->pool, error), error) ||
-        !ks_halo_create(&tracer->halo, &yarn->layout, tracer->wanted, tracer->wanted_count, 3,
+        !ks_halo_create(&tracer->halo, &yarn->layout, tracer->wanted.items, tracer->wanted.count, 3,
                         error)) {
         return false;
     }
     ks_yarn_lay_on(yarn, yarn->scene.start, start);
     for (int state = 0; state < KS_TRACED_STATES; state++) {
-        ks_halo_fetch_begin(tracer->halo, (const double *)tracer->positions[state],
-                            (double *)tracer->ghosts[state], 3);
-        ks_halo_fetch_end(tracer->halo);
+        ks_halo_fetch(tracer->halo, (const double *)tracer->positions[state],
+                      (double *)tracer->ghosts[state], 3);
     }
     return true;
 }

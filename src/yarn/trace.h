@@ -3,6 +3,7 @@
 #ifndef KS_YARN_TRACE_H
 #define KS_YARN_TRACE_H
 
+#include "base/list.h"
 #include "yarn/model.h"
 
 enum { KS_AT_START, KS_AT_PRESENT, KS_TRACED_STATES };
@@ -30,8 +31,7 @@ typedef struct ks_tracer {
     const ks_vec3 *positions[KS_TRACED_STATES];
     ks_vec3 *ghosts[KS_TRACED_STATES];
     ks_halo *halo;
-    ks_id *wanted;
-    size_t wanted_count, wanted_capacity;
+    KS_LIST(ks_id) wanted;
     ks_pool pool;
 } ks_tracer;
 

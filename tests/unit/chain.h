@@ -40,8 +40,7 @@ static inline bool chain_forces(void *model, double time, const ks_vec3 *positio
     ks_index count = self->layout.point_count;
     ks_vec3 padded[1 + CHAIN_POINTS] = {0}; /* index -1 is a fixed end */
     ks_vec3 *p = memcpy(padded + 1, position, (size_t)count * sizeof *p);
-    ks_halo_fetch_begin(self->halo, (double *)p, (double *)(p + count), 3);
-    ks_halo_fetch_end(self->halo);
+    ks_halo_fetch(self->halo, (double *)p, (double *)(p + count), 3);
     ks_sum sums[2] = {0};
     for (ks_index i = 0; i < count; i++) {
         ks_id id = id_of_index(&self->layout, i);

@@ -1,34 +1,13 @@
 /* Measuring what only a machine knits: layers, two faces, floats, held wales and crowns. */
 #include "machine_fabric.h"
-#include "measure/measure.h"
+#include "measure_test.h"
 
-enum { MOST_COURSES = 300 };
-static const double EXACT = 1e-9;
 static const double JERSEY_WEIGHT = TEX * LOOP_LENGTH / (WALE_PITCH * COURSE_PITCH);
 
-static ks_team team;
-static ks_error error;
-static char folder[KS_PATH_SIZE], path[KS_PATH_SIZE];
-
-/* Of the fabric last measured. */
-static ks_result result;
-static ks_measures found;
-static ks_course_size courses[MOST_COURSES];
-static ks_outline outline;
-
 static void measure(machine_fabric fabric) {
-    ks_result_close(&result);
-    ks_pool_release(&outline.pool);
+    forget_result();
     write_machine_fabric(&team, fabric, folder, path);
-    assert_true(ks_result_open(&result, &team, path, &error));
-    assert_true(ks_measure_fabric(&team, &result, &found, courses, &error));
-    assert_true(ks_measure_and_outline(&team, &result, &found, NULL, &outline, &error));
-}
-
-static ks_dimensions measure_range(ks_cell_range range) {
-    ks_dimensions size;
-    assert_true(ks_measure_range(&team, &result, range, &size, &error));
-    return size;
+    measure_result();
 }
 
 static void expect_polygons(int count) {
@@ -219,9 +198,7 @@ static void a_tag_does_not_hide_the_bind_off(void **state) {
 }
 
 int main(void) {
-    start_team_test();
-    team = ks_team_of(MPI_COMM_WORLD);
-    create_scratch_folder(&team, folder);
+    start_measure_test();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_layer_is_measured_by_itself),
         cmocka_unit_test(two_faces_are_one_surface),
@@ -234,9 +211,5 @@ int main(void) {
         cmocka_unit_test(a_cable_adds_no_width),
         cmocka_unit_test(a_tag_does_not_hide_the_bind_off),
     };
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    ks_result_close(&result);
-    ks_pool_release(&outline.pool);
-    remove_scratch_folder(&team, folder);
-    return finish_team_test(failures);
+    return finish_measure_test(cmocka_run_group_tests(tests, NULL, NULL));
 }

@@ -1,33 +1,12 @@
-
 #include "made_up_fabric.h"
-#include "measure/measure.h"
+#include "measure_test.h"
 
 enum { MOST_COURSES = 200 };
-static const double EXACT = 1e-9;
-
-static ks_team team;
-static ks_error error;
-static char folder[KS_PATH_SIZE], path[KS_PATH_SIZE];
-
-/* Of the fabric last measured. */
-static ks_result result;
-static ks_measures found;
-static ks_course_size courses[MOST_COURSES];
-static ks_outline outline;
 
 static void measure(made_up_fabric fabric) {
-    ks_result_close(&result);
-    ks_pool_release(&outline.pool);
+    forget_result();
     write_made_up(&team, fabric, folder, path);
-    assert_true(ks_result_open(&result, &team, path, &error));
-    assert_true(ks_measure_fabric(&team, &result, &found, courses, &error));
-    assert_true(ks_measure_and_outline(&team, &result, &found, NULL, &outline, &error));
-}
-
-static ks_dimensions measure_range(ks_cell_range range) {
-    ks_dimensions size;
-    assert_true(ks_measure_range(&team, &result, range, &size, &error));
-    return size;
+    measure_result();
 }
 
 static void expect_outline(int polygons, double area, double share) {
@@ -278,7 +257,7 @@ static void one_rank_gets_the_same_bits(void **state) {
     ks_outline own_outline;
     assert_true(ks_measure_fabric(&alone, &result, &own, own_courses, &error));
     assert_memory_equal(&own, &found, sizeof own);
-    assert_memory_equal(own_courses, courses, sizeof courses);
+    assert_memory_equal(own_courses, courses, sizeof own_courses);
     assert_true(ks_measure_and_outline(&alone, &result, &own, NULL, &own_outline, &error));
     if (team.rank == 0) {
         assert_memory_equal(own_outline.points, outline.points,
@@ -288,9 +267,7 @@ static void one_rank_gets_the_same_bits(void **state) {
 }
 
 int main(void) {
-    start_team_test();
-    team = ks_team_of(MPI_COMM_WORLD);
-    create_scratch_folder(&team, folder);
+    start_measure_test();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plane_spans_whole_cells),
         cmocka_unit_test(a_tilt_shortens_only_the_projection),
@@ -306,9 +283,5 @@ int main(void) {
         cmocka_unit_test(gauge_is_taken_away_from_edges),
         cmocka_unit_test(one_rank_gets_the_same_bits),
     };
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    ks_result_close(&result);
-    ks_pool_release(&outline.pool);
-    remove_scratch_folder(&team, folder);
-    return finish_team_test(failures);
+    return finish_measure_test(cmocka_run_group_tests(tests, NULL, NULL));
 }

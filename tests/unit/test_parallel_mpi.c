@@ -133,8 +133,7 @@ static void check_halo(const ks_layout *layout, ks_halo *halo, double (*values)[
         values[i][1] = 1;
     }
     int64_t unexplained_bytes = team->traffic.bytes;
-    ks_halo_fetch_begin(halo, values[0], values[layout->point_count], WIDTH);
-    ks_halo_fetch_end(halo);
+    ks_halo_fetch(halo, values[0], values[layout->point_count], WIDTH);
     unexplained_bytes += ks_halo_ghost_count(halo) * (int64_t)sizeof *values - team->traffic.bytes;
     ks_team_add_integers(team, &unexplained_bytes, 1);
     assert_int_equal(unexplained_bytes, 0);

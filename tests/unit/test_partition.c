@@ -99,8 +99,7 @@ static void a_team_of_one_needs_no_mpi(void **state) {
                                  NULL, &error));
     assert_true(ks_halo_create(&halo, &layout, (ks_id[]){1, 0}, 2, 1, &error));
     double values[2] = {1, 2};
-    ks_halo_fetch_begin(halo, values, NULL, 1);
-    ks_halo_fetch_end(halo);
+    ks_halo_fetch(halo, values, NULL, 1);
     ks_halo_return_begin(halo, NULL, 1);
     ks_halo_return_end(halo, values);
     ks_team_reduce(&team, NULL, 0, values, 2);

@@ -262,8 +262,7 @@ static void expect_complete_lists(trial *t) {
     for (ks_index i = 0; i < own; i++) {
         ids[i] = (double)id_of_index(&yarn->layout, i);
     }
-    ks_halo_fetch_begin(yarn->halo, ids, ids + own, 1);
-    ks_halo_fetch_end(yarn->halo);
+    ks_halo_fetch(yarn->halo, ids, ids + own, 1);
     search_all_pairs(t);
     int64_t listed = 0;
     for (const ks_patch *p = yarn->patches; p < yarn->patches + yarn->layout.owned_count; p++) {

@@ -44,7 +44,7 @@ static void make_hats_rigid(ks_yarn *yarn) {
 }
 
 static double across_plates(const ks_yarn *yarn, int level) {
-    if (yarn->scene.gap == 0) {
+    if (!ks_has_plates(&yarn->scene)) {
         return 1;
     }
     return is_filtered(yarn) ? 1 / (1 / ACROSS_PLATES + ldexp(PLATES_AT_EACH_CELL, 2 * level))
@@ -67,7 +67,7 @@ static bool create_hats(ks_yarn *yarn, ks_error *error) {
         p->lattice.compliance[level] =
             (ks_vec3){p->hat, p->hat, p->hat * across_plates(yarn, level)};
     }
-    if (is_filtered(yarn) && yarn->scene.gap == 0) {
+    if (is_filtered(yarn) && !ks_has_plates(&yarn->scene)) {
         make_hats_rigid(yarn);
     }
     return ks_multilevel_create(&p->multilevel, &p->lattice, error);

@@ -8,11 +8,11 @@ typedef struct finder {
 } finder;
 
 static bool runs_on(const ks_loop *loop, int sense) {
-    return (sense < 0 ? loop->entry : loop->exit) != KS_TIED_END;
+    return ks_join_towards(loop, sense) != KS_TIED_END;
 }
 
 static bool runs_on_within(const ks_yarn *yarn, const ks_loop *loop, int sense, int block) {
-    const ks_loop_id id = sense < 0 ? loop->previous : loop->next;
+    const ks_loop_id id = ks_loop_towards(loop, sense);
     return runs_on(loop, sense) &&
            ks_grid_block_at(&yarn->layout.grid, id.wale, id.course) == block;
 }
@@ -23,7 +23,7 @@ static int add_margin(finder *f, ks_loop loop, int sense) {
     ks_id outwards[KS_STRAND_MARGIN];
     int count = 0;
     while (count < KS_STRAND_MARGIN && runs_on(&loop, sense)) {
-        loop = ks_graph_loop(graph, sense < 0 ? loop.previous : loop.next);
+        loop = ks_graph_loop(graph, ks_loop_towards(&loop, sense));
         const ks_id first = ks_numbering_first_point(&f->yarn->numbering, loop.id);
         const int points = ks_piece_of(graph, &loop).point_count;
         for (int i = 0; i < points && count < KS_STRAND_MARGIN; i++) {

@@ -201,8 +201,7 @@ void ks_filter_block(const ks_stretch_filter *f, int owned, float *vector) {
 static void fetch_doubles(const ks_stretch_filter *f, const ks_vec3 *own, float *margins) {
     const ks_index owned = f->yarn->layout.point_count;
     const ks_vec3 *ghosts = f->ghosts;
-    ks_halo_fetch_begin(f->strands.halo, (const double *)own, f->ghosts, 3);
-    ks_halo_fetch_end(f->strands.halo);
+    ks_halo_fetch(f->strands.halo, (const double *)own, f->ghosts, 3);
     for (size_t i = 0; i < f->strands.margin_count; i++) {
         const ks_index point = f->strands.margin_points[i];
         ks_floats_from(point < owned ? own + point : ghosts + (point - owned), 0, 1,

@@ -128,8 +128,7 @@ static void record_boxes(ks_yarn *yarn, int owned, const ks_vec3 *position) {
 }
 
 bool ks_choose_fringes(ks_yarn *yarn, const ks_vec3 *position, ks_error *error) {
-    ks_halo_fetch_begin(yarn->halo, (const double *)position, (double *)yarn->ghost_position, 3);
-    ks_halo_fetch_end(yarn->halo);
+    ks_fetch_ghosts(yarn, position);
     for (int owned = 0; owned < yarn->layout.owned_count; owned++) {
         record_boxes(yarn, owned, position);
     }

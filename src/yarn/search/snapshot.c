@@ -23,12 +23,6 @@ static ks_vec3 times(const ks_vec3 columns[3], ks_vec3 a) {
                          a.z);
 }
 
-static void find_cofactors(const ks_vec3 columns[3], ks_vec3 cofactors[3]) {
-    for (int k = 0; k < 3; k++) {
-        cofactors[k] = ks_cross(columns[(k + 1) % 3], columns[(k + 2) % 3]);
-    }
-}
-
 /* Roughly the direction that a symmetric matrix stretches the most. */
 static ks_vec3 leading_axis(const ks_vec3 columns[3]) {
     ks_vec3 axis = columns[0];
@@ -103,9 +97,8 @@ void ks_take_snapshot(ks_snapshot *snapshot, const ks_patch *patch, const ks_wor
                                ks_add_scaled(lane_sums(products[1]), total, -middle.y),
                                ks_add_scaled(lane_sums(products[2]), total, -middle.z)};
     ks_vec3 cofactors[3];
-    find_cofactors(spread, cofactors);
+    const double determinant = ks_cofactors(spread, cofactors);
     snapshot->normal = leading_axis(cofactors);
-    const double determinant = ks_dot(spread[0], cofactors[0]);
     for (int k = 0; k < 3; k++) {
         snapshot->inverse_spread[k] = ks_scale(cofactors[k], determinant > 0 ? 1 / determinant : 0);
     }
@@ -122,7 +115,7 @@ static void fit_gradient(const ks_snapshot *then, const ks_vec3 moments[3], ks_v
         map[k] = ks_add(gradient[k], units[k]);
     }
     ks_vec3 cofactors[3];
-    find_cofactors(map, cofactors);
+    (void)ks_cofactors(map, cofactors);
     const ks_vec3 mend = ks_sub(ks_unit(times(cofactors, then->normal)), times(map, then->normal));
     for (int k = 0; k < 3; k++) {
         gradient[k] = ks_add_scaled(gradient[k], mend, ks_dot(then->normal, units[k]));
