@@ -20,5 +20,7 @@ bool ks_yarn_finish(const ks_section *whole_case, ks_error *error);
 
 extern const ks_key ks_drape_keys[];
 bool ks_drape_finish(const ks_section *section, ks_error *error);
+/* Sets the defaults that depend on the rest of the case. */
+void ks_drape_derive(const ks_section *whole_case);
 
 #endif

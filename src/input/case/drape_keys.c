@@ -156,20 +156,25 @@ static bool check_hanging(const ks_section *section, const char *name, ks_error 
            ks_section_fail(section, "gravity", error, "catenaries need some. Remove this key");
 }
 
-/* Bending springs would add to a rigidity that is known: a knit's, or one that the case gives. In
- * release 0.1 every sheet had them. */
-static void choose_bending(const ks_section *section) {
-    ks_settings *whole = (ks_settings *)((char *)section->values - offsetof(ks_settings, drape));
-    ks_sheet_settings *sheet = &whole->drape.sheet;
-    const ks_node *given = ks_node_member(section->node, "sheet");
-    const bool rigidity_known = whole->has_chart || sheet->rigidity > 0;
-    if (given == NULL || ks_node_member(given, "bending") == NULL) {
-        sheet->bending = rigidity_known && !whole->yarn.first_release ? 0 : DEFAULT_BENDING;
+void ks_drape_derive(const ks_section *whole_case) {
+    ks_settings *settings = whole_case->values;
+    ks_drape_settings *drape = &settings->drape;
+    const ks_node *given = ks_node_member(whole_case->node, "drape");
+    /* Its own weight stretches a loose knit by more than a woven cloth can bear. */
+    if (settings->has_chart && ks_node_member(given, "stretch_limit") == NULL) {
+        drape->stretch_limit = 1;
+    }
+    /* Bending springs would add to a rigidity that is known: a knit's, or one that the case gives.
+     * In release 0.1 every sheet had them. */
+    const ks_node *sheet = ks_node_member(given, "sheet");
+    const bool rigidity_known = settings->has_chart || drape->sheet.rigidity > 0;
+    if (sheet == NULL || ks_node_member(sheet, "bending") == NULL) {
+        drape->sheet.bending =
+            rigidity_known && !settings->yarn.first_release ? 0 : DEFAULT_BENDING;
     }
 }
 
 bool ks_drape_finish(const ks_section *section, ks_error *error) {
-    choose_bending(section);
     const ks_drape_settings *drape = section->values;
     const bool shaped = drape->method == KS_CATENARY || drape->method == KS_SLEEVE;
     if (drape->stretch_limit > 0 && drape->stretch_limit < 0.005) {

@@ -183,10 +183,8 @@ static bool finish_case(const ks_section *section, ks_error *error) {
     if (settings->has_drape && settings->solver.method != KS_DYNAMIC) {
         choose_drape_solver(&settings->solver, ks_node_member(section->node, "solver"));
     }
-    /* Its own weight stretches a loose knit by more than a woven cloth can bear. */
-    if (settings->has_drape && settings->has_chart &&
-        !ks_node_member(ks_node_member(section->node, "drape"), "stretch_limit")) {
-        settings->drape.stretch_limit = 1;
+    if (settings->has_drape) {
+        ks_drape_derive(section);
     }
     ks_section pins = {&settings->pins, ks_node_member(section->node, "pins"), "pins"};
     return check_pinned_size(&pins, "width", KS_LEFT_EDGE | KS_RIGHT_EDGE, "left and right",
