@@ -29,7 +29,7 @@ ks_camera ks_camera_of(ks_view view, int pixels) {
 }
 
 /* The first pass: each rank finds where its own parts lie. `largest` is the area under one. */
-static bool survey(ks_picture *image, ks_team *team, ks_box *extent, double *largest,
+static bool survey(ks_framed_picture *image, ks_team *team, ks_box *extent, double *largest,
                    ks_error *error) {
     const ks_view_scene *scene = image->scene;
     image->canvas.scale = 1;
@@ -60,7 +60,7 @@ static bool survey(ks_picture *image, ks_team *team, ks_box *extent, double *lar
            ks_fail(error, KS_BAD_INPUT, "there is nothing to draw. Choose a knitted region");
 }
 
-static void frame(ks_picture *image, ks_box extent, int pixels) {
+static void frame(ks_framed_picture *image, ks_box extent, int pixels) {
     const int across = KS_SAMPLES_ACROSS_PIXEL;
     double grain = image->scene->grain;
     ks_vec3 size = ks_sub(extent.high, extent.low);
@@ -80,7 +80,7 @@ static void frame(ks_picture *image, ks_box extent, int pixels) {
 }
 
 /* Neighbouring parts go to different ranks, so that all have work in any band of the picture. */
-static bool take_parts(ks_picture *image, ks_team *team, ks_error *error) {
+static bool take_parts(ks_framed_picture *image, ks_team *team, ks_error *error) {
     image->part_count = (image->scene->part_count + team->size - 1 - team->rank) / team->size;
     image->parts = KS_NEW(&image->pool, ks_picture_part, image->part_count);
     for (int i = 0; image->parts != NULL && i < image->part_count; i++) {
@@ -89,7 +89,7 @@ static bool take_parts(ks_picture *image, ks_team *team, ks_error *error) {
     return ks_team_agree(team, ks_pool_check(&image->pool, error), error);
 }
 
-static bool take_all_parts(ks_picture *image, ks_team *team, ks_error *error) {
+static bool take_all_parts(ks_framed_picture *image, ks_team *team, ks_error *error) {
     const int count = image->scene->part_count;
     ks_picture_part *all = KS_NEW(&image->pool, ks_picture_part, count);
     double *reach = KS_NEW(&image->pool, double, 2 * count);
@@ -112,7 +112,7 @@ static bool take_all_parts(ks_picture *image, ks_team *team, ks_error *error) {
 }
 
 /* A scene is first taken to be distant, which is much the quicker to survey. */
-static bool compose(ks_picture *image, ks_team *team, int pixels, ks_error *error) {
+static bool compose(ks_framed_picture *image, ks_team *team, int pixels, ks_error *error) {
     ks_canvas *canvas = &image->canvas;
     double largest = 0;
     for (canvas->distant = image->scene->item > 0;; canvas->distant = false) {
@@ -135,7 +135,7 @@ bool ks_picture_write(ks_team *team, const ks_view_scene *scene, ks_camera camer
                       ks_error *error) {
     ks_vec3 eye = ks_unit(camera.towards_eye);
     ks_vec3 right = ks_unit(ks_cross(camera.up, eye));
-    ks_picture image = {
+    ks_framed_picture image = {
         .scene = scene,
         .canvas = {.right = right, .down = ks_cross(right, eye), .towards_eye = eye},
     };

@@ -17,7 +17,7 @@ const double *ks_sheet_clearance(const ks_draped *draped, ks_pool *pool, ks_erro
 bool ks_sheet_mesh_write(const ks_draped *draped, int pieces, const char *path,
                          ks_mesh_format format, ks_error *error);
 
-/* On a stage z is up. The face is the view from -y, a little to the right and above. */
+/* In a drape z is up. The face is the view from -y, a little to the right and above. */
 ks_camera ks_sheet_camera(ks_view view, int pixels);
 
 /* These two are collective. */

@@ -9,13 +9,13 @@ enum {
     ROUND_BYTES = 1 << 25, /* of the samples that a rank shades in a round, and of all its pixels */
 };
 
-typedef struct studio {
-    ks_picture *image;
+typedef struct strip_writer {
+    ks_framed_picture *image;
     ks_team *team;
     int strip_height, strip_count;
     int shaders, spacing; /* the ranks that shade are spread out, and so over the nodes */
     ks_png_file png;      /* on rank 0 */
-} studio;
+} strip_writer;
 
 /* A round's strips go to the shaders in turn. */
 typedef struct round_of_strips {
@@ -25,17 +25,17 @@ typedef struct round_of_strips {
     ks_pool pool;
 } round_of_strips;
 
-static int rows_in(const studio *s, int strip) {
+static int rows_in(const strip_writer *s, int strip) {
     return (int)ks_min(s->strip_height, s->image->height - strip * s->strip_height);
 }
 
-static size_t pixel_bytes(const studio *s, int rows) {
+static size_t pixel_bytes(const strip_writer *s, int rows) {
     return 3 * (size_t)s->image->width * (size_t)rows;
 }
 
 /* Clears the canvas, and draws this rank's parts. With `any`, it does neither if none shows. */
-static bool draw_strip(const studio *s, int strip, bool *any, ks_error *error) {
-    ks_picture *image = s->image;
+static bool draw_strip(const strip_writer *s, int strip, bool *any, ks_error *error) {
+    ks_framed_picture *image = s->image;
     ks_canvas *canvas = &image->canvas;
     const int top = KS_SAMPLES_ACROSS_PIXEL * strip * s->strip_height;
     canvas->first_row = top - image->shade_reach;
@@ -60,7 +60,7 @@ static bool draw_strip(const studio *s, int strip, bool *any, ks_error *error) {
 }
 
 /* Draws this rank's parts of the strips that others shade, and receives their parts of its own. */
-static bool swap_samples(const studio *s, round_of_strips *round, ks_error *error) {
+static bool swap_samples(const strip_writer *s, round_of_strips *round, ks_error *error) {
     ks_pool pool = {0};
     ks_parcel *parcels = KS_NEW(&pool, ks_parcel, s->shaders);
     int count = 0;
@@ -88,7 +88,7 @@ static bool swap_samples(const studio *s, round_of_strips *round, ks_error *erro
 }
 
 /* Gives the pixels of this rank's strips, end to end. */
-static bool shade_strips(const studio *s, round_of_strips *round, ks_parcel *pixels,
+static bool shade_strips(const strip_writer *s, round_of_strips *round, ks_parcel *pixels,
                          ks_error *error) {
     const int shader = s->team->rank / s->spacing;
     const int first = round->first + shader;
@@ -115,7 +115,7 @@ static bool shade_strips(const studio *s, round_of_strips *round, ks_parcel *pix
     return true;
 }
 
-static bool draw_round(studio *s, int first, int end, ks_error *error) {
+static bool draw_round(strip_writer *s, int first, int end, ks_error *error) {
     round_of_strips round = {.first = first, .end = end};
     ks_parcel pixels = {.rank = 0};
     ks_parcel *shaded = NULL;
@@ -133,8 +133,8 @@ static bool draw_round(studio *s, int first, int end, ks_error *error) {
     return ok;
 }
 
-static bool draw_rounds(studio *s, ks_error *error) {
-    ks_picture *image = s->image;
+static bool draw_rounds(strip_writer *s, ks_error *error) {
+    ks_framed_picture *image = s->image;
     const int rows = KS_SAMPLES_ACROSS_PIXEL * s->strip_height + 2 * image->shade_reach;
     const double sample_bytes = (double)rows * image->canvas.columns * sizeof(ks_sample);
     const double most =
@@ -150,8 +150,8 @@ static bool draw_rounds(studio *s, ks_error *error) {
     return ok;
 }
 
-bool ks_strips_write(ks_picture *image, ks_team *team, const char *path, ks_error *error) {
-    studio s = {image, team, .strip_height = THINNEST_STRIP + 2 * image->shade_reach};
+bool ks_strips_write(ks_framed_picture *image, ks_team *team, const char *path, ks_error *error) {
+    strip_writer s = {image, team, .strip_height = THINNEST_STRIP + 2 * image->shade_reach};
     s.strip_count = (image->height + s.strip_height - 1) / s.strip_height;
     bool ok = team->rank != 0 || ks_png_open(&s.png, path, image->width, image->height, error);
     if (!ks_team_agree(team, ok, error)) {

@@ -9,7 +9,7 @@ typedef struct ks_picture_part {
     double top, bottom; /* in mm down the picture */
 } ks_picture_part;
 
-typedef struct ks_picture {
+typedef struct ks_framed_picture {
     const ks_view_scene *scene;
     ks_canvas canvas;
     ks_picture_part *parts; /* that this rank draws */
@@ -18,9 +18,9 @@ typedef struct ks_picture {
     int width, height;  /* pixels */
     int shade_reach;    /* samples */
     ks_pool pool;
-} ks_picture;
+} ks_framed_picture;
 
 /* Collective. */
-bool ks_strips_write(ks_picture *image, ks_team *team, const char *path, ks_error *error);
+bool ks_strips_write(ks_framed_picture *image, ks_team *team, const char *path, ks_error *error);
 
 #endif

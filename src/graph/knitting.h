@@ -21,7 +21,7 @@ typedef struct ks_stitch_record {
 
 typedef struct ks_knitting {
     const ks_layout *layout;
-    const ks_stitch_record *stitches; /* ascending in first_node: by block, course, then wale */
+    const ks_stitch_record *stitches; /* ascending in first_node: by block, then course */
     size_t stitch_count;
     const ks_vec3 *control_points, *nodes;            /* [layout->point_count] */
     const float *tension, *curvature, *contact_force; /* N, 1/mm and N at each node */

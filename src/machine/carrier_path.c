@@ -1,5 +1,5 @@
 /* Follows a carrier's yarn from one loop to the next, past held loops and other carriers. */
-#include "machine/draughtsman.h"
+#include "machine/diagram_builder.h"
 
 /* A carrier works from just beside its needle, and is parked a little further out. */
 enum { WORKING = 1, PARKED = 2 };
@@ -10,7 +10,7 @@ static const float PARKED_WALES = 0.55F;
 enum { NEAR_COURSES = 2 };
 
 /* A bit for the front, and one for the back. */
-static int beds_holding(const draughtsman *d, int x) {
+static int beds_holding(const diagram_builder *d, int x) {
     int beds = 0;
     for (int bed = 0; bed < KS_BEDS; bed++) {
         beds |= (stack_at(d, bed, x)->count > 0) << (bed > KS_FRONT_SLIDERS);
@@ -18,7 +18,7 @@ static int beds_holding(const draughtsman *d, int x) {
     return beds;
 }
 
-void ks_pass_legs(draughtsman *d, int32_t node, int x, int32_t to) {
+void ks_pass_legs(diagram_builder *d, int32_t node, int x, int32_t to) {
     const ks_made_loop *loops = d->history->loops.items;
     const int course = loops[to].course;
     for (int bed = 0; bed < KS_BEDS; bed++) {
@@ -41,20 +41,20 @@ void ks_pass_legs(draughtsman *d, int32_t node, int x, int32_t to) {
 }
 
 /* NULL if the yarn has passed nothing. */
-static const passed *latest_of(draughtsman *d, strand *s) {
+static const passed *latest_of(diagram_builder *d, strand *s) {
     while (s->latest >= 0 && d->diagram->nodes.items[d->passed.items[s->latest].node].undone) {
         s->latest = d->passed.items[s->latest].earlier;
     }
     return s->latest >= 0 ? &d->passed.items[s->latest] : NULL;
 }
 
-static float stride_to(draughtsman *d, strand *s, float x) {
+static float stride_to(diagram_builder *d, strand *s, float x) {
     const passed *latest = latest_of(d, s);
     return x - (latest != NULL && !s->was_moved ? d->diagram->nodes.items[latest->node].x
                                                 : in_wales(d, x_of(d, s->home)));
 }
 
-static void lead_yarn(draughtsman *d, strand *s, passed there, ks_tier tier) {
+static void lead_yarn(diagram_builder *d, strand *s, passed there, ks_tier tier) {
     const float stride = stride_to(d, s, d->diagram->nodes.items[there.node].x);
     add_visit(d, (ks_visit){s->loop, there.node, stride, (uint8_t)tier,
                             there.by_itself ? KS_LAID_YARN : KS_PARKED_YARN});
@@ -65,29 +65,29 @@ static void lead_yarn(draughtsman *d, strand *s, passed there, ks_tier tier) {
 }
 
 /* Returns the new node, or -1 if the yarn only comes back the way that it went. */
-static int32_t pass(draughtsman *d, strand *s, int x, float wales, int32_t what) {
-    const passed *latest = is_sound(d) ? latest_of(d, s) : NULL;
+static int32_t pass(diagram_builder *d, strand *s, int x, float wales, int32_t what) {
+    const passed *latest = has_memory(d) ? latest_of(d, s) : NULL;
     if (latest != NULL && latest->by_itself && latest->x == x && latest->what == what) {
         d->diagram->nodes.items[latest->node].undone = true;
         return -1;
     }
     const int32_t node = add_node(d, wales, KS_NO_LOOP);
-    if (!is_sound(d)) {
+    if (!has_memory(d)) {
         return -1;
     }
     lead_yarn(d, s, (passed){.node = node, .x = x, .what = what, .by_itself = true}, KS_BETWEEN);
-    return is_sound(d) ? node : -1;
+    return has_memory(d) ? node : -1;
 }
 
-static int parked_x(const draughtsman *d, const strand *s) {
+static int parked_x(const diagram_builder *d, const strand *s) {
     return x_of(d, s->beside) + PARKED * s->side;
 }
 
-static int rail_of(const draughtsman *d, const strand *s) {
+static int rail_of(const diagram_builder *d, const strand *s) {
     return d->history->names.feeds[ks_making_of(d->history, s->loop)->feed].carriers[0];
 }
 
-static void pass_parked_yarn(draughtsman *d, strand *s, int x) {
+static void pass_parked_yarn(diagram_builder *d, strand *s, int x) {
     for (strand *other = d->strands; other < d->strands + d->strand_count; other++) {
         if (other == s || parked_x(d, other) != x) {
             continue;
@@ -102,7 +102,7 @@ static void pass_parked_yarn(draughtsman *d, strand *s, int x) {
 }
 
 /* Of two carriers that are parked at one place, the first to come is further out. */
-static int starting_x(const draughtsman *d, const strand *s) {
+static int starting_x(const diagram_builder *d, const strand *s) {
     bool outer = false;
     for (const strand *other = d->strands; other < d->strands + d->strand_count; other++) {
         outer = outer || (other->loop > s->loop && parked_x(d, other) == parked_x(d, s));
@@ -110,7 +110,7 @@ static int starting_x(const draughtsman *d, const strand *s) {
     return parked_x(d, s) + (outer ? s->side : -s->side);
 }
 
-static void move_carrier(draughtsman *d, strand *s, int from, int to) {
+static void move_carrier(diagram_builder *d, strand *s, int from, int to) {
     const ks_made_loop *loops = d->history->loops.items;
     const int way = to > from ? 1 : -1;
     for (int x = from + way; (to - x) * way > 0; x += 2 * way) {
@@ -127,7 +127,7 @@ static void move_carrier(draughtsman *d, strand *s, int from, int to) {
     }
 }
 
-static bool is_free_of(const draughtsman *d, const passed *there) {
+static bool is_free_of(const diagram_builder *d, const passed *there) {
     bool is_free = there->end_visit > there->first_visit;
     for (size_t i = there->first_visit; is_free && i < there->end_visit; i++) {
         is_free = d->tiers[d->diagram->visits.items[i].loop] == d->diagram->visits.items[i].tier;
@@ -138,8 +138,8 @@ static bool is_free_of(const draughtsman *d, const passed *there) {
 /* A carrier is often moved out of the way of transfers. Its yarn is drawn back past every loop that
  * is on the same bed again, wherever that has moved to. Returns where the yarn then goes on from.
  */
-static int take_up_yarn(draughtsman *d, strand *s) {
-    const passed *latest = is_sound(d) ? latest_of(d, s) : NULL;
+static int take_up_yarn(diagram_builder *d, strand *s) {
+    const passed *latest = has_memory(d) ? latest_of(d, s) : NULL;
     if (latest == NULL || !is_free_of(d, latest)) {
         return starting_x(d, s);
     }
@@ -163,12 +163,12 @@ static bool shares_carrier(const ks_feed *a, const ks_feed *b) {
 }
 
 /* A carrier that has passed nothing might as well have stayed beside its loop. */
-void ks_draw_miss(draughtsman *d, const ks_operation *op) {
+void ks_draw_miss(diagram_builder *d, const ks_operation *op) {
     const ks_feed *feeds = d->history->names.feeds;
     for (strand *s = d->strands; s < d->strands + d->strand_count; s++) {
         if (shares_carrier(&feeds[op->feed], &feeds[ks_making_of(d->history, s->loop)->feed])) {
             move_carrier(d, s, starting_x(d, s), x_of(d, op->needle) + WORKING * op->direction);
-            const bool away = is_sound(d) && latest_of(d, s) != NULL;
+            const bool away = has_memory(d) && latest_of(d, s) != NULL;
             s->beside = away ? op->needle : s->home;
             s->side = away ? op->direction : ks_way_of(d->history, s->loop);
         }
@@ -176,7 +176,7 @@ void ks_draw_miss(draughtsman *d, const ks_operation *op) {
 }
 
 /* Yarn from a loop that has been lifted onto the needle goes straight to the new loop's foot. */
-void ks_bring_yarn(draughtsman *d, int32_t loop, const ks_operation *op) {
+void ks_bring_yarn(diagram_builder *d, int32_t loop, const ks_operation *op) {
     const ks_history *history = d->history;
     const int32_t previous = history->loops.items[loop].previous;
     strand *s = d->strands;
@@ -191,12 +191,12 @@ void ks_bring_yarn(draughtsman *d, int32_t loop, const ks_operation *op) {
             d->diagram->nodes.items[p->node].undone = true;
         }
         d->diagram->stride[loop] =
-            chained && is_sound(d)
+            chained && has_memory(d)
                 ? neck_x(d, loop) - d->diagram->nodes.items[d->diagram->neck[previous]].x
                 : 0;
     } else {
         move_carrier(d, s, take_up_yarn(d, s), x - WORKING * ks_way_of(history, loop));
-        d->diagram->stride[loop] = is_sound(d) ? stride_to(d, s, in_wales(d, x)) : 0;
+        d->diagram->stride[loop] = has_memory(d) ? stride_to(d, s, in_wales(d, x)) : 0;
     }
     *s = d->strands[--d->strand_count];
 }

@@ -1,19 +1,19 @@
 /* Replays the program with only the loops that are kept, and notes what each carrier passes. */
 #include "machine/diagram.h"
 
-#include "machine/draughtsman.h"
+#include "machine/diagram_builder.h"
 
 /* Needles beyond the end of a pass in which a loop is still its neighbour. */
 enum { NEIGHBOURHOOD = 40 };
 
-static void hang(draughtsman *d, ks_needle needle, ks_stack stack) {
+static void hang(diagram_builder *d, ks_needle needle, ks_stack stack) {
     (void)ks_add_stack(&d->needles, needle, stack);
     for (int i = 0; i < stack.count; i++) {
         d->tiers[stack.loops[i]] = ks_is_front(needle) ? KS_IN_FRONT : KS_BEHIND;
     }
 }
 
-static ks_stack release(draughtsman *d, ks_needle needle) {
+static ks_stack release(diagram_builder *d, ks_needle needle) {
     const ks_stack stack = ks_take_stack(&d->needles, needle);
     for (int i = 0; i < stack.count; i++) {
         d->tiers[stack.loops[i]] = KS_BETWEEN;
@@ -25,7 +25,7 @@ static bool is_same_needle(ks_needle a, ks_needle b) {
     return a.bed == b.bed && a.number == b.number;
 }
 
-static void transfer(draughtsman *d, const ks_operation *op, ks_stack stack) {
+static void transfer(diagram_builder *d, const ks_operation *op, ks_stack stack) {
     hang(d, op->target, stack);
     for (strand *s = d->strands; s < d->strands + d->strand_count && stack.count > 0; s++) {
         if (is_same_needle(s->beside, op->needle) && is_same_needle(s->home, op->needle)) {
@@ -37,7 +37,7 @@ static void transfer(draughtsman *d, const ks_operation *op, ks_stack stack) {
 }
 
 /* At the end of a pass no yarn keeps a loop from the next piece of fabric. */
-static void keep_apart(draughtsman *d, int32_t node, int x, int side) {
+static void keep_apart(diagram_builder *d, int32_t node, int x, int side) {
     for (int gap = KS_NEEDLE_PITCH / 2; gap < NEIGHBOURHOOD * KS_NEEDLE_PITCH;
          gap += KS_NEEDLE_PITCH / 2) {
         for (int bed = 0; bed < KS_BEDS; bed++) {
@@ -53,7 +53,8 @@ static void keep_apart(draughtsman *d, int32_t node, int x, int side) {
     }
 }
 
-static void draw_loop(draughtsman *d, int32_t loop, const ks_operation *op, ks_stack *released) {
+static void draw_loop(diagram_builder *d, int32_t loop, const ks_operation *op,
+                      ks_stack *released) {
     const ks_history *history = d->history;
     const ks_made_loop *own = &history->loops.items[loop];
     const int x = x_of(d, op->needle);
@@ -77,7 +78,7 @@ static void draw_loop(draughtsman *d, int32_t loop, const ks_operation *op, ks_s
     }
 }
 
-static void split(draughtsman *d, int32_t loop, const ks_operation *op, ks_stack stack) {
+static void split(diagram_builder *d, int32_t loop, const ks_operation *op, ks_stack stack) {
     ks_stack moved = {0};
     for (int i = 0; i < stack.count; i++) {
         const int32_t held = stack.loops[i];
@@ -95,10 +96,10 @@ static void split(draughtsman *d, int32_t loop, const ks_operation *op, ks_stack
     hang(d, op->target, moved);
 }
 
-static void replay(draughtsman *d) {
+static void replay(diagram_builder *d) {
     const ks_history *history = d->history;
     int32_t loop = 0;
-    for (size_t i = 0; i < history->operations.count && is_sound(d); i++) {
+    for (size_t i = 0; i < history->operations.count && has_memory(d); i++) {
         const ks_operation *op = &history->operations.items[i];
         ks_rack_to(&d->racking, &d->needles, op->rack);
         ks_stack released = {0};
@@ -119,7 +120,7 @@ static void replay(draughtsman *d) {
 }
 
 /* Legs that have a depth of their own must keep their order in the stack that they join. */
-static void order_stacks(draughtsman *d) {
+static void order_stacks(diagram_builder *d) {
     const ks_history *history = d->history;
     bool *crosses = KS_NEW(&d->pool, bool, history->loops.count);
     for (size_t i = 0; crosses != NULL && i < d->diagram->cables.count; i++) {
@@ -143,7 +144,7 @@ static void order_stacks(draughtsman *d) {
     }
 }
 
-static void sort_visits(draughtsman *d) {
+static void sort_visits(diagram_builder *d) {
     ks_diagram *diagram = d->diagram;
     const ks_visit *visits = diagram->visits.items;
     int32_t *ends = diagram->first_visit + 1;
@@ -171,7 +172,7 @@ bool ks_diagram_draw(ks_diagram *diagram, const ks_history *history, int needles
     diagram->first_visit = KS_NEW(&diagram->pool, int32_t, count + 2);
     diagram->neck = KS_NEW(&diagram->pool, int32_t, count);
     diagram->stride = KS_NEW(&diagram->pool, float, count);
-    draughtsman d = {.diagram = diagram, .history = history};
+    diagram_builder d = {.diagram = diagram, .history = history};
     d.latest_node = KS_NEW(&d.pool, int32_t, count);
     d.tiers = KS_NEW(&d.pool, uint8_t, count);
     bool ok = ks_pool_check(&diagram->pool, error) && ks_needles_create(&d.needles, &d.pool, error);

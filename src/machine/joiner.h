@@ -27,7 +27,7 @@ typedef struct run {
 
 static inline void link_rows(ks_table_draft *d, int32_t from, int32_t to, ks_join join,
                              ks_vec3 at) {
-    ks_table_row *rows = d->rows.items;
+    ks_loop_row *rows = d->rows.items;
     rows[from].next = to;
     rows[to].previous = from;
     rows[from].exit_join = rows[to].entry = (uint8_t)join;

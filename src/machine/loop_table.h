@@ -15,7 +15,7 @@ typedef struct ks_loop_origin {
 
 /* A loop, or a wale's length of a float. Rows are in the order of their places, and a member that
  * names one may be KS_NO_LOOP. */
-typedef struct ks_table_row {
+typedef struct ks_loop_row {
     int32_t number; /* in the program; KS_NO_LOOP for a float */
     int32_t previous, next, holder;
     int32_t first_parent, first_via;
@@ -30,7 +30,7 @@ typedef struct ks_table_row {
     bool moved; /* against the rest of its course */
     int8_t direction, face, layer;
     bool wrapped, split, in_cable;
-} ks_table_row;
+} ks_loop_row;
 
 typedef struct ks_table_via {
     float at[3], half_width;
@@ -48,7 +48,7 @@ typedef struct ks_loop_table {
     size_t rows, cells, parents, vias, directions; /* where each array starts in the block */
 } ks_loop_table;
 
-static inline const ks_table_row *ks_table_rows(const ks_loop_table *table) {
+static inline const ks_loop_row *ks_table_rows(const ks_loop_table *table) {
     return (const void *)((const char *)table + table->rows);
 }
 

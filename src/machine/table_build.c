@@ -13,19 +13,19 @@ typedef struct packer {
     int32_t *moved;  /* where each of those is among the sorted */
 } packer;
 
-static size_t cell_of(const packer *p, const ks_table_row *row) {
+static size_t cell_of(const packer *p, const ks_loop_row *row) {
     return (size_t)row->place.course * (size_t)p->draft.order->wales + (size_t)row->place.wale;
 }
 
 /* Loops from front to back, then tucks, then floats. */
-static bool comes_before(const ks_table_row *a, const ks_table_row *b) {
+static bool comes_before(const ks_loop_row *a, const ks_loop_row *b) {
     const int kinds[] = {[KS_TUCK] = 1, [KS_MISS] = 2};
     return kinds[a->type] != kinds[b->type] ? kinds[a->type] < kinds[b->type]
                                             : a->neck[2] > b->neck[2];
 }
 
 static bool sort_rows(packer *p, ks_error *error) {
-    const ks_table_row *rows = p->draft.rows.items;
+    const ks_loop_row *rows = p->draft.rows.items;
     const int32_t count = (int32_t)p->draft.rows.count;
     p->cells = KS_NEW(&p->draft.pool, int32_t, p->cell_count + 2);
     p->sorted = KS_NEW(&p->draft.pool, int32_t, count);
@@ -66,7 +66,7 @@ static double centre_on_places(packer *p, ks_vec3 *shift) {
     ks_box strays = ks_box_empty();
     *shift = (ks_vec3){0};
     for (int32_t i = 0; i < count; i++) {
-        const ks_table_row *row = &p->draft.rows.items[p->sorted[i]];
+        const ks_loop_row *row = &p->draft.rows.items[p->sorted[i]];
         const ks_vec3 stray =
             ks_sub((ks_vec3){row->place.wale, row->place.course, 0}, ks_unpack(row->neck));
         strays = row->type != KS_MISS ? ks_box_include(strays, stray) : strays;
@@ -106,10 +106,10 @@ static int32_t moved(const packer *p, int32_t row) {
 }
 
 static void pack_rows(const packer *p, ks_vec3 shift, ks_loop_table *table) {
-    ks_table_row *rows = (void *)((char *)table + table->rows);
+    ks_loop_row *rows = (void *)((char *)table + table->rows);
     int32_t *directions = (void *)((char *)table + table->directions);
     for (int32_t i = 0; i < table->row_count; i++) {
-        ks_table_row *row = memcpy(&rows[i], &p->draft.rows.items[p->sorted[i]], sizeof *row);
+        ks_loop_row *row = memcpy(&rows[i], &p->draft.rows.items[p->sorted[i]], sizeof *row);
         row->previous = moved(p, row->previous);
         row->next = moved(p, row->next);
         row->holder = moved(p, row->holder);
@@ -135,12 +135,12 @@ static void pack_lists(const packer *p, ks_vec3 shift, ks_loop_table *table) {
 
 /* Of what is knitted, and not of the text: a program may gain a comment while its run waits.
  * Checkpoints store it, and it takes in the table's size in bytes. So a change in the size of
- * ks_loop_table, ks_table_row or ks_table_via would keep stored runs from resuming. */
+ * ks_loop_table, ks_loop_row or ks_table_via would keep stored runs from resuming. */
 static uint64_t hash_of(const ks_loop_table *table) {
     uint64_t hash =
         ks_hash_piece(0, (const char *)table + table->parents, table->vias - table->parents);
     for (int32_t i = 0; i < table->row_count; i++) {
-        const ks_table_row *row = &ks_table_rows(table)[i];
+        const ks_loop_row *row = &ks_table_rows(table)[i];
         const int32_t joins[] = {row->next,       row->holder,       row->type,     row->zone,
                                  row->place.wale, row->place.course, row->direction};
         hash += ks_hash_piece(table->size + (size_t)i * sizeof joins, joins, sizeof joins);
@@ -159,7 +159,7 @@ static bool pack(packer *p, ks_loop_table **table, ks_pool *pool, ks_error *erro
                           .furthest_stray = centre_on_places(p, &shift)};
     head.is_whole_sheet =
         head.surface_count == 1 && !has_opening(p, true) && !has_opening(p, false);
-    head.rows = reserve(&head.size, (size_t)head.row_count, sizeof(ks_table_row));
+    head.rows = reserve(&head.size, (size_t)head.row_count, sizeof(ks_loop_row));
     head.cells = reserve(&head.size, p->cell_count + 1, sizeof(int32_t));
     head.parents = reserve(&head.size, d->parents.count, sizeof(int32_t));
     head.vias = reserve(&head.size, d->vias.count, sizeof(ks_table_via));
@@ -184,7 +184,7 @@ static bool fill_draft(ks_table_draft *d, ks_error *error) {
     if (ok) {
         d->arrangement = &arrangement;
         d->rows.items = ks_pool_reserve(&d->pool, NULL, &d->rows.capacity, loops + loops / 16,
-                                        sizeof(ks_table_row));
+                                        sizeof(ks_loop_row));
         d->rows.count = loops;
         ok = ks_pool_check(&d->pool, error);
     }

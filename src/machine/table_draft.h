@@ -9,7 +9,7 @@ typedef struct ks_table_draft {
     const ks_table_order *order;
     const ks_history *history;
     const ks_arrangement *arrangement;
-    KS_LIST(ks_table_row) rows;
+    KS_LIST(ks_loop_row) rows;
     KS_LIST(int32_t) parents;
     KS_LIST(ks_table_via) vias;
     ks_pool pool; /* a failure is left in it */

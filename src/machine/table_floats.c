@@ -20,14 +20,14 @@ static void add_waypoint(joiner *j, ks_vec3 at, int32_t passed) {
 
 /* A carrier goes with its last loop through a cable, if the yarn then goes on from above it. */
 static bool follows_legs(const ks_table_draft *d, const run *r, ks_vec3 onwards) {
-    const ks_table_row *a = &d->rows.items[r->from];
+    const ks_loop_row *a = &d->rows.items[r->from];
     return a->in_cable && a->via_count > 0 &&
            onwards.y > d->vias.items[a->first_via + a->via_count - 1].at[1] - 0.3;
 }
 
 static void add_legs(joiner *j, const run *r) {
     const ks_table_draft *d = j->draft;
-    const ks_table_row *a = &d->rows.items[r->from];
+    const ks_loop_row *a = &d->rows.items[r->from];
     for (int end = 0; end < 2; end++) {
         const ks_vec3 via = ks_unpack(d->vias.items[a->first_via + a->via_count - 2 + end].at);
         const float tilt = (end == 0 ? a : &d->rows.items[a->holder])->tilt[a->direction > 0];
@@ -39,9 +39,9 @@ static void add_legs(joiner *j, const run *r) {
  * needle holds it there. It stays on the side of them where its sinker will lie. */
 static void clear_moved_legs(joiner *j, const run *r, ks_vec3 from, ks_vec3 to) {
     const ks_table_draft *d = j->draft;
-    const ks_table_row *b = &d->rows.items[r->to];
+    const ks_loop_row *b = &d->rows.items[r->to];
     for (int i = 0; i < b->parent_count && b->type != KS_TUCK; i++) {
-        const ks_table_row *parent = &d->rows.items[d->parents.items[b->first_parent + i]];
+        const ks_loop_row *parent = &d->rows.items[d->parents.items[b->first_parent + i]];
         const ks_vec3 foot = ks_unpack(parent->neck);
         const bool leans = (b->neck[0] - foot.x) * b->direction > LEAST_LEAN;
         if (!leans || parent->head != KS_KNITTED || parent->in_cable ||
@@ -113,8 +113,8 @@ static double share_of_way(double from, double at, double to) {
 }
 
 /* A float that passes a loop which is held through its course is a miss on that needle. */
-static void note_miss(ks_table_draft *d, ks_table_row *row, int32_t passed) {
-    const ks_table_row *held = &d->rows.items[passed];
+static void note_miss(ks_table_draft *d, ks_loop_row *row, int32_t passed) {
+    const ks_loop_row *held = &d->rows.items[passed];
     if (row->parent_count == 0 && held->head == KS_KNITTED && held->type != KS_TUCK &&
         d->rows.items[held->holder].knitted_at.wale == held->knitted_at.wale &&
         held->knitted_at.course < row->knitted_at.course &&
@@ -128,23 +128,23 @@ static void note_miss(ks_table_draft *d, ks_table_row *row, int32_t passed) {
     }
 }
 
-static ks_table_row float_at(const ks_table_draft *d, const run *r, ks_vec3 middle, double share) {
-    const ks_table_row *a = &d->rows.items[r->from];
-    const ks_table_row *b = &d->rows.items[r->to];
+static ks_loop_row float_at(const ks_table_draft *d, const run *r, ks_vec3 middle, double share) {
+    const ks_loop_row *a = &d->rows.items[r->from];
+    const ks_loop_row *b = &d->rows.items[r->to];
     const double across = share_of_way(a->neck[0], middle.x, b->neck[0]);
     const double up = r->reverses ? share_of_way(r->start.y, middle.y, r->end.y) : share;
-    ks_table_row row = {.number = KS_NO_LOOP,
-                        .holder = KS_NO_LOOP,
-                        .first_via = (int32_t)d->vias.count,
-                        .place = place_between(a->place, b->place, across, up),
-                        .knitted_at = place_between(a->knitted_at, b->knitted_at, across, up),
-                        .stitch_length = a->stitch_length,
-                        .type = KS_MISS,
-                        .zone = a->zone,
-                        .head = KS_NO_HEAD,
-                        .rise = 1,
-                        .direction = b->direction,
-                        .face = b->face};
+    ks_loop_row row = {.number = KS_NO_LOOP,
+                       .holder = KS_NO_LOOP,
+                       .first_via = (int32_t)d->vias.count,
+                       .place = place_between(a->place, b->place, across, up),
+                       .knitted_at = place_between(a->knitted_at, b->knitted_at, across, up),
+                       .stitch_length = a->stitch_length,
+                       .type = KS_MISS,
+                       .zone = a->zone,
+                       .head = KS_NO_HEAD,
+                       .rise = 1,
+                       .direction = b->direction,
+                       .face = b->face};
     ks_pack(row.neck, (ks_vec3){middle.x, middle.y - KS_SINKER_HEIGHT, middle.z});
     return row;
 }
@@ -163,8 +163,8 @@ void ks_join_by_float(joiner *j, const run *r, double wales) {
     for (int piece = 0; piece < pieces && d->pool.refused_bytes == 0; piece++) {
         size_t via = next;
         const double end = laid * (piece + 1) / pieces;
-        ks_table_row row = float_at(d, r, point_along(j, laid * (piece + 0.5) / pieces, &next),
-                                    (piece + 0.5) / pieces);
+        ks_loop_row row = float_at(d, r, point_along(j, laid * (piece + 0.5) / pieces, &next),
+                                   (piece + 0.5) / pieces);
         const ks_vec3 finish = point_along(j, end, &next);
         for (; via < next; via++) {
             const waypoint *w = &j->way.items[via];

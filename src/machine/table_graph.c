@@ -16,7 +16,7 @@ static const int32_t *cell_at(const ks_loop_table *table, ks_place place) {
     return &cells[(size_t)place.course * (size_t)table->wales + (size_t)place.wale];
 }
 
-static const ks_table_row *row_of(const ks_graph *graph, ks_loop_id id) {
+static const ks_loop_row *row_of(const ks_graph *graph, ks_loop_id id) {
     return &ks_table_rows(table_of(graph))[*cell_at(table_of(graph), ks_place_of(id)) + id.index];
 }
 
@@ -45,15 +45,15 @@ static double stitch_length(const ks_graph *graph, ks_loop_id id) {
     return row_of(graph, id)->stitch_length;
 }
 
-static bool slants(const ks_table_row *row) {
+static bool slants(const ks_loop_row *row) {
     return row->in_cable && row->moved;
 }
 
 static ks_loop loop_at(const ks_graph *graph, ks_loop_id id) {
     const ks_loop_table *table = table_of(graph);
-    const ks_table_row *rows = ks_table_rows(table);
-    const ks_table_row *row = row_of(graph, id);
-    const ks_table_row *holder = row->holder != KS_NO_LOOP ? &rows[row->holder] : row;
+    const ks_loop_row *rows = ks_table_rows(table);
+    const ks_loop_row *row = row_of(graph, id);
+    const ks_loop_row *holder = row->holder != KS_NO_LOOP ? &rows[row->holder] : row;
     const int32_t *parents =
         (const int32_t *)((const char *)table + table->parents) + row->first_parent;
     ks_loop loop = {.id = id,
@@ -109,8 +109,8 @@ static ks_loop loop_at(const ks_graph *graph, ks_loop_id id) {
 
 static ks_lay lay_of(const ks_graph *graph, ks_loop_id id) {
     const ks_loop_table *table = table_of(graph);
-    const ks_table_row *rows = ks_table_rows(table);
-    const ks_table_row *row = row_of(graph, id);
+    const ks_loop_row *rows = ks_table_rows(table);
+    const ks_loop_row *row = row_of(graph, id);
     const ks_table_via *vias =
         (const ks_table_via *)((const char *)table + table->vias) + row->first_via;
     const ks_vec3 neck = ks_unpack(row->neck);
@@ -141,7 +141,7 @@ static double layers_at(const ks_graph *graph, ks_place place) {
     int layers = 0;
     double added = 0;
     for (int index = count_at(graph, place) - 1; index >= 0; index--) {
-        const ks_table_row *row = row_of(graph, (ks_loop_id){place.wale, place.course, index});
+        const ks_loop_row *row = row_of(graph, (ks_loop_id){place.wale, place.course, index});
         layers += ks_forms_loop((ks_stitch_type)row->type);
         added = ks_max(added, slants(row) ? CABLE_DEPTH : CROSSING_DEPTH * row->in_cable);
     }

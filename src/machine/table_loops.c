@@ -91,7 +91,7 @@ static void pass_yarn(ks_table_draft *d, int32_t loop, ks_vec3 foot, ks_vec3 hea
     }
 }
 
-static void lead_legs(ks_table_draft *d, int32_t loop, ks_table_row *row) {
+static void lead_legs(ks_table_draft *d, int32_t loop, ks_loop_row *row) {
     const ks_arrangement *a = d->arrangement;
     const ks_made_loop *own = &d->history->loops.items[loop];
     const ks_vec3 head = neck_of(d, own->holder);
@@ -118,7 +118,7 @@ static void lead_legs(ks_table_draft *d, int32_t loop, ks_table_row *row) {
 }
 
 /* A link of a bind-off that closes two layers goes over the top of its own. */
-static void lead_link(ks_table_draft *d, int32_t loop, ks_table_row *row) {
+static void lead_link(ks_table_draft *d, int32_t loop, ks_loop_row *row) {
     const ks_vec3 neck = neck_of(d, loop);
     if ((neck.z - neck_of(d, row->holder).z) * row->face > 2 * KS_LAYER) {
         const double stack = KS_LAYER * (row->parent_count - row->held - 1);
@@ -131,7 +131,7 @@ static void lead_link(ks_table_draft *d, int32_t loop, ks_table_row *row) {
 
 /* A needle that idles through short rows holds its loop for many courses, and does not stretch it.
  */
-static void span_to_holder(const ks_table_draft *d, int32_t loop, ks_table_row *row) {
+static void span_to_holder(const ks_table_draft *d, int32_t loop, ks_loop_row *row) {
     const ks_made_loop *loops = d->history->loops.items;
     const ks_vec3 span = ks_sub(neck_of(d, row->holder), neck_of(d, loop));
     const double courses = loops[row->holder].course - loops[loop].course;
@@ -149,8 +149,8 @@ static void draft_loop(ks_table_draft *d, int32_t loop) {
     const ks_made_loop *own = &history->loops.items[loop];
     const ks_loop_origin *origin = &d->order->origins[loop];
     const ks_stitch_type type = ks_made_type(history, loop);
-    ks_table_row *row = &d->rows.items[loop];
-    *row = (ks_table_row){
+    ks_loop_row *row = &d->rows.items[loop];
+    *row = (ks_loop_row){
         .number = loop,
         .previous = KS_NO_LOOP,
         .next = KS_NO_LOOP,
@@ -193,7 +193,7 @@ static void draft_loop(ks_table_draft *d, int32_t loop) {
 /* Yarn only moves between loops of one yarn. */
 static void rob_tuck(ks_table_draft *d, int32_t tuck) {
     const int32_t held = ks_oldest_under(d->history, tuck);
-    ks_table_row *rows = d->rows.items;
+    ks_loop_row *rows = d->rows.items;
     if (ks_making_of(d->history, held)->feed == ks_making_of(d->history, tuck)->feed) {
         const float yarn = (float)KS_ROBBED_SHARE * rows[tuck].stitch_length;
         rows[tuck].robbed -= yarn;
@@ -202,11 +202,11 @@ static void rob_tuck(ks_table_draft *d, int32_t tuck) {
 }
 
 static int move_of(const ks_table_draft *d, int32_t loop) {
-    const ks_table_row *rows = d->rows.items;
+    const ks_loop_row *rows = d->rows.items;
     return rows[rows[loop].holder].knitted_at.wale - rows[loop].knitted_at.wale;
 }
 
-static bool is_knitted(const ks_table_row *row) {
+static bool is_knitted(const ks_loop_row *row) {
     return row->type != KS_NONE && row->head == KS_KNITTED;
 }
 

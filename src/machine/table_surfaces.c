@@ -47,7 +47,7 @@ static int surface_of_pass(const ks_table_draft *d, int32_t first, int32_t end,
                            const layering *layers) {
     int votes[MOST_SURFACES] = {0};
     for (int32_t loop = first; loop < end; loop++) {
-        const ks_table_row *row = &d->rows.items[loop];
+        const ks_loop_row *row = &d->rows.items[loop];
         if (row->type == KS_NONE) {
             continue;
         }
@@ -70,7 +70,7 @@ static int surface_of_pass(const ks_table_draft *d, int32_t first, int32_t end,
 
 int ks_draft_surfaces(ks_table_draft *draft, const int32_t *sorted, const int32_t *cells) {
     const int32_t loops = (int32_t)draft->history->loops.count;
-    ks_table_row *rows = draft->rows.items;
+    ks_loop_row *rows = draft->rows.items;
     layering *layers = KS_NEW(&draft->pool, layering, draft->rows.count);
     if (layers == NULL) {
         return 0;

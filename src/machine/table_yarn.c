@@ -16,7 +16,7 @@ static const double STEEPEST_COURSE = 8; /* courses a wale */
 
 static const double LENGTH_FOR_SLOPE = 0.7; /* courses by which a sheared loop is drawn out */
 
-static ks_vec3 foot_of(const ks_table_row *row, int sense) {
+static ks_vec3 foot_of(const ks_loop_row *row, int sense) {
     ks_vec3 foot = ks_foot_of((ks_stitch_type)row->type, row->parent_count > 0,
                               row->type == KS_TUCK ? 0 : row->parent_count - row->held - 1);
     const double across = 0.5 * sense * row->direction;
@@ -27,8 +27,8 @@ static ks_vec3 foot_of(const ks_table_row *row, int sense) {
 static run survey_run(const ks_table_draft *d, int32_t from) {
     const ks_diagram *diagram = d->arrangement->diagram;
     const ks_made_loop *made = &d->history->loops.items[from];
-    const ks_table_row *a = &d->rows.items[from];
-    const ks_table_row *b = &d->rows.items[made->next];
+    const ks_loop_row *a = &d->rows.items[from];
+    const ks_loop_row *b = &d->rows.items[made->next];
     run r = {from,
              made->next,
              foot_of(a, 1),
@@ -48,8 +48,8 @@ static run survey_run(const ks_table_draft *d, int32_t from) {
 
 /* The edge of a flat tube, where the yarn goes on as a sinker into the other layer. */
 static bool is_fold(const ks_table_draft *d, const run *r) {
-    const ks_table_row *a = &d->rows.items[r->from];
-    const ks_table_row *b = &d->rows.items[r->to];
+    const ks_loop_row *a = &d->rows.items[r->from];
+    const ks_loop_row *b = &d->rows.items[r->to];
     return r->reverses && a->holder != r->to &&
            r->wales <= SHORTEST_FLOAT + (a->face != b->face && !b->in_cable) &&
            fabsf(a->neck[2] - b->neck[2]) > LAYERS_APART && fabsf(b->neck[1] - a->neck[1]) < 1.5F;
@@ -59,8 +59,8 @@ static bool is_fold(const ks_table_draft *d, const run *r) {
  */
 static void join_by_sinker(joiner *j, const run *r, double spare_wales) {
     ks_table_draft *d = j->draft;
-    ks_table_row *a = &d->rows.items[r->from];
-    ks_table_row *b = &d->rows.items[r->to];
+    ks_loop_row *a = &d->rows.items[r->from];
+    ks_loop_row *b = &d->rows.items[r->to];
     ks_vec3 at = ks_lerp(r->start, r->end, 0.5);
     if (r->reverses) {
         at.x = a->direction * ks_max(a->direction * r->start.x, a->direction * r->end.x);
@@ -101,7 +101,7 @@ static void join(joiner *j, int32_t from) {
 }
 
 /* Towards the loop before or after it in its course; 0 if there is none. */
-static float slope_to(const ks_table_draft *d, const ks_table_row *row, int32_t other, int sense) {
+static float slope_to(const ks_table_draft *d, const ks_loop_row *row, int32_t other, int sense) {
     if (other == KS_NO_LOOP || d->rows.items[other].direction != row->direction ||
         d->rows.items[other].knitted_at.course != row->knitted_at.course) {
         return 0;
@@ -114,7 +114,7 @@ static float slope_to(const ks_table_draft *d, const ks_table_row *row, int32_t 
 
 /* Beside short rows a course is steep, and its loops must be sheared with it to stay apart. */
 static void tilt_loop(ks_table_draft *d, int32_t loop) {
-    ks_table_row *row = &d->rows.items[loop];
+    ks_loop_row *row = &d->rows.items[loop];
     const float before = slope_to(d, row, d->history->loops.items[loop].previous, -1);
     const float after = slope_to(d, row, d->history->loops.items[loop].next, 1);
     row->tilt[row->direction < 0] = before;

@@ -6,7 +6,7 @@
 #include "measure/cells.h"
 
 typedef struct ks_chain {
-    int rank; /* 0, where the pieces are joined */
+    int rank; /* for ks_deal: 0, which joins the pieces */
     int surface, course, first_wale, end_wale;
     double lean; /* of all its loops */
 } ks_chain;

@@ -4,11 +4,13 @@
 
 #include "parallel/deal.h"
 
-/* Go to one rank. More would spare messages, but load a few ranks with a narrow roll's wales. */
+/* Neighbouring lines that one rank completes. More would spare messages, but load a few ranks with
+ * a narrow roll's wales. */
 enum { LINES_TOGETHER = 16 };
 
 typedef struct ks_line_part {
-    int rank, line, surface;
+    int rank; /* for ks_deal: the one that completes the line */
+    int line, surface;
     int stitches;
     int held; /* empty places that its loops span */
     int first_place, last_place, first_kind, last_kind;

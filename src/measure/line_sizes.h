@@ -16,7 +16,7 @@ typedef struct ks_line_tally {
 
 /* A line that holds stitches, in the surface where it is greatest. */
 typedef struct ks_line_size {
-    int rank;    /* 0, where the courses are listed */
+    int rank;    /* for ks_deal: 0, which lists the courses */
     int line;    /* the range's courses, then its wales */
     int make_up; /* equal for lines of the same zones */
     int stitches;

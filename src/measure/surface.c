@@ -193,7 +193,7 @@ typedef struct waiting_tile {
     int surface;
 } waiting_tile;
 
-typedef struct tour {
+typedef struct traversal {
     ks_surface tile;
     ks_cell_room room;
     line_room line;
@@ -202,9 +202,9 @@ typedef struct tour {
     ks_cell_range range;
     ks_tile_visitor *visit;
     void *context;
-} tour;
+} traversal;
 
-static bool call_at(tour *t, waiting_tile next, ks_error *error) {
+static bool visit_tile(traversal *t, waiting_tile next, ks_error *error) {
     ks_pool *pool = &t->room.part.pool;
     t->tile.own = next.own;
     t->tile.number = next.surface;
@@ -232,7 +232,7 @@ static bool call_at(tour *t, waiting_tile next, ks_error *error) {
 
 bool ks_surface_visit(ks_team *team, const ks_result *result, const ks_tiling *tiling,
                       ks_cell_range range, ks_tile_visitor *visit, void *context, ks_error *error) {
-    tour t = {.tile.result = result, .range = range, .visit = visit, .context = context};
+    traversal t = {.tile.result = result, .range = range, .visit = visit, .context = context};
     /* A bind-off in or near the range may begin in any wale. */
     const ks_cell_range courses = {0, range.row - KS_LINE_REACH, result->grid.columns,
                                    range.rows + 2 * KS_LINE_REACH};
@@ -241,13 +241,13 @@ bool ks_surface_visit(ks_team *team, const ks_result *result, const ks_tiling *t
     for (int turn = 0; ok && ks_tile_for(tiling, team, turn, &next.own); turn++) {
         const int surfaces = ks_ranges_meet(next.own, courses) ? result->surface_count : 0;
         for (next.surface = 0; ok && next.surface < surfaces; next.surface++) {
-            ok = call_at(&t, next, error);
+            ok = visit_tile(&t, next, error);
         }
     }
     ok = ks_team_agree(team, ok, error) && ks_join_chains(team, &t.chains, error);
     /* Backwards, since the last tile's records are still at hand. */
     while (ok && t.waiting.count > 0) {
-        ok = call_at(&t, t.waiting.items[--t.waiting.count], error);
+        ok = visit_tile(&t, t.waiting.items[--t.waiting.count], error);
     }
     ks_pool_release(&t.room.part.pool);
     ks_pool_release(&t.chains.pool);

@@ -24,8 +24,7 @@ typedef struct ks_loop_path {
 
 enum { KS_DRAWN_LOOP = 17 }; /* diameters long */
 
-/* As it starts; or upright in its own cell, with its sinkers as if its neighbours were on its bed.
- */
+/* A loop as it starts; or upright in its own cell, as if its neighbours were on its own bed. */
 typedef enum ks_beds { KS_AS_KNITTED, KS_ON_ONE_BED } ks_beds;
 
 void ks_loop_path_of(const ks_graph *graph, const ks_loop *stitch, ks_beds beds,

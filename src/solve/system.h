@@ -10,7 +10,7 @@ typedef enum ks_energy_term {
     KS_STRETCH_ENERGY,
     KS_BEND_ENERGY,
     KS_CONTACT_ENERGY,
-    KS_GRIP_ENERGY,     /* and ties */
+    KS_GRIP_ENERGY,     /* with postures, hinges and ties */
     KS_EXTERNAL_ENERGY, /* supports, pins, weight and loads */
     KS_ENERGY_TERMS
 } ks_energy_term;

@@ -3,19 +3,19 @@
 /* A region is broad enough that a single eyelet or cable does not bend the sheet. */
 enum { LEAST_SIDE = 4, MOST_REGIONS = 10000, MARGIN = 2 };
 
-static ks_vec3 neck_of(const ks_table_row *row) {
+static ks_vec3 neck_of(const ks_loop_row *row) {
     return (ks_vec3){row->neck[0], row->neck[1], 0};
 }
 
 /* A loop that is held, crossed or moved out of line needs the room that it has been given. */
-static ks_grain grain_of(const ks_table_row *rows, const ks_table_row *own) {
+static ks_grain grain_of(const ks_loop_row *rows, const ks_loop_row *own) {
     ks_grain grain = KS_UPRIGHT;
     if (own->head == KS_KNITTED && own->rise == 1 && own->via_count == 0 && !own->moved) {
         grain.up = ks_sub(neck_of(&rows[own->holder]), neck_of(own));
     }
     if (own->entry == KS_SINKER && own->exit_join == KS_SINKER) {
-        const ks_table_row *before = &rows[own->previous];
-        const ks_table_row *after = &rows[own->next];
+        const ks_loop_row *before = &rows[own->previous];
+        const ks_loop_row *after = &rows[own->next];
         const int wales = after->knitted_at.wale - before->knitted_at.wale;
         if (before->type != KS_MISS && after->type != KS_MISS && wales != 0 &&
             before->direction == after->direction) {
@@ -48,9 +48,9 @@ static void add_pitch(ks_pitch *total, ks_pitch pitch, double share) {
 /* Each region's stiffness counts its loops. Returns the mean pitch. */
 static ks_pitch add_loops(ks_pitch_map *plane, const ks_pitch_map *lattice,
                           const ks_loop_table *table) {
-    const ks_table_row *rows = ks_table_rows(table);
+    const ks_loop_row *rows = ks_table_rows(table);
     ks_pitch mean = {0, 0};
-    for (const ks_table_row *own = rows; own < rows + table->row_count; own++) {
+    for (const ks_loop_row *own = rows; own < rows + table->row_count; own++) {
         const ks_vec3 at = ks_sub(neck_of(own), plane->origin);
         const int region = (int)at.y / plane->side * plane->columns + (int)at.x / plane->side;
         const ks_pitch pitch =

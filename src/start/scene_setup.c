@@ -49,9 +49,9 @@ static double expected_load(const ks_case *the_case) {
 }
 
 static bool is_on_pinned_edge(const void *context, ks_place place) {
-    const ks_scene_setup *stage = context;
-    const ks_graph *graph = &stage->plan.graph;
-    int edges = stage->settings->pins.edges;
+    const ks_scene_setup *setup = context;
+    const ks_graph *graph = &setup->plan.graph;
+    int edges = setup->settings->pins.edges;
     bool has_sides = graph->form == KS_PANEL;
     return (has_sides && (edges & KS_LEFT_EDGE) &&
             ks_graph_type_at(graph, (ks_place){place.wale - 1, place.course}) == KS_NONE) ||
@@ -79,48 +79,48 @@ static void stretch_to_pins(ks_pitch_map *map, const ks_pin_settings *pins) {
     }
 }
 
-static bool choose_surfaces(ks_scene_setup *stage, const ks_loop_table *laid, double fold_radius,
+static bool choose_surfaces(ks_scene_setup *setup, const ks_loop_table *laid, double fold_radius,
                             ks_error *error) {
-    const ks_settings *s = stage->settings;
-    const ks_graph *graph = &stage->plan.graph;
-    ks_pitch_map *map = &stage->survey.map;
-    stage->uniform_pitch =
+    const ks_settings *s = setup->settings;
+    const ks_graph *graph = &setup->plan.graph;
+    ks_pitch_map *map = &setup->survey.map;
+    setup->uniform_pitch =
         ks_plain_pitch(s->solver.start_length > 0 ? s->solver.start_length : graph->longest_loop);
-    stage->uniform_map = (ks_pitch_map){map->wales,
+    setup->uniform_map = (ks_pitch_map){map->wales,
                                         map->courses,
                                         (int)ks_max(map->wales, map->courses),
                                         1,
                                         1,
-                                        .pitches = &stage->uniform_pitch};
+                                        .pitches = &setup->uniform_pitch};
     if (s->solver.start == KS_START_UNIFORM) {
-        ks_pitch_map_fill(map, stage->uniform_pitch);
+        ks_pitch_map_fill(map, setup->uniform_pitch);
     }
     open_out(map, graph);
     stretch_to_pins(map, &s->pins);
     if (laid != NULL && (graph->form == KS_TUBE || laid->furthest_stray > FURTHEST_STRAY)) {
-        map = &stage->plane;
-        if (!ks_map_grain(map, &stage->survey.map, laid, &stage->pool, error)) {
+        map = &setup->plane;
+        if (!ks_map_grain(map, &setup->survey.map, laid, &setup->pool, error)) {
             return false;
         }
     } else if (graph->form == KS_TUBE) {
-        stage->undeformed = ks_tube_surface(&stage->uniform_tube);
-        stage->plan.scene.start = ks_tube_surface(&stage->tube);
-        return ks_tube_create(&stage->uniform_tube, &stage->uniform_map, fold_radius, &stage->pool,
+        setup->undeformed = ks_tube_surface(&setup->uniform_tube);
+        setup->plan.scene.start = ks_tube_surface(&setup->tube);
+        return ks_tube_create(&setup->uniform_tube, &setup->uniform_map, fold_radius, &setup->pool,
                               error) &&
-               ks_tube_create(&stage->tube, map, fold_radius, &stage->pool, error);
+               ks_tube_create(&setup->tube, map, fold_radius, &setup->pool, error);
     }
-    stage->undeformed = ks_uniform_surface(&stage->uniform_pitch);
-    stage->plan.scene.start = ks_coarse_surface(&stage->sheet);
-    return ks_coarse_sheet_relax(&stage->sheet, map, &stage->pool, error);
+    setup->undeformed = ks_uniform_surface(&setup->uniform_pitch);
+    setup->plan.scene.start = ks_coarse_surface(&setup->sheet);
+    return ks_coarse_sheet_relax(&setup->sheet, map, &setup->pool, error);
 }
 
 /* How far the start reaches behind z = 0. */
-static double depth_of_start(const ks_scene_setup *stage) {
+static double depth_of_start(const ks_scene_setup *setup) {
     double radius = 0;
-    for (int rim = 0; stage->tube.rims != NULL && rim <= stage->survey.map.rows; rim++) {
-        radius = ks_max(radius, stage->tube.rims[rim].x / (2 * KS_PI));
+    for (int rim = 0; setup->tube.rims != NULL && rim <= setup->survey.map.rows; rim++) {
+        radius = ks_max(radius, setup->tube.rims[rim].x / (2 * KS_PI));
     }
-    return ks_min(radius, stage->tube.fold_radius) + stage->survey.thickness / 2;
+    return ks_min(radius, setup->tube.fold_radius) + setup->survey.thickness / 2;
 }
 
 /* Given a rib's room, the jersey beside it would roll up its edges. So it gets its own. */
@@ -130,37 +130,37 @@ static double share_of_gap(const void *context, ks_place place) {
     return share > 0 ? share : 1;
 }
 
-static void choose_support(ks_scene_setup *stage) {
-    const ks_settings *s = stage->settings;
-    ks_scene *scene = &stage->plan.scene;
+static void choose_support(ks_scene_setup *setup) {
+    const ks_settings *s = setup->settings;
+    ks_scene *scene = &setup->plan.scene;
     if (s->support == KS_FLAT) {
-        double room = (ROOM_BETWEEN_PLATES - 1) * stage->survey.thickness;
+        double room = (ROOM_BETWEEN_PLATES - 1) * setup->survey.thickness;
         scene->gap = s->model.gap_scale *
-                     (s->model.gap > 0 ? s->model.gap : 2 * depth_of_start(stage) + room);
+                     (s->model.gap > 0 ? s->model.gap : 2 * depth_of_start(setup) + room);
         scene->spares_bind_off = s->model.gap == 0;
         scene->gap_share = s->model.gap == 0 && !s->tube ? share_of_gap : NULL;
         scene->confined = !s->tube;
     } else if (s->support == KS_TABLE) {
-        stage->table = (ks_obstacle){KS_PLANE, {0, 0, -depth_of_start(stage)}, .axis = {0, 0, 1}};
+        setup->table = (ks_obstacle){KS_PLANE, {0, 0, -depth_of_start(setup)}, .axis = {0, 0, 1}};
         scene->gravity = (ks_vec3){0, 0, -KS_GRAVITY};
-        scene->obstacles = &stage->table;
+        scene->obstacles = &setup->table;
         scene->obstacle_count = 1;
         scene->on_table = true;
     } else if (s->support == KS_HANGING) {
         scene->gravity = (ks_vec3){0, -KS_GRAVITY, 0};
         const bool stretches = s->pins.width > 0 || s->pins.length > 0;
-        stage->plan.material.pin_stiffness *= stretches ? 1 : HANGING_PINS;
+        setup->plan.material.pin_stiffness *= stretches ? 1 : HANGING_PINS;
     }
     if (s->pins.edges == 0) {
         scene->steadied_axes = (ks_vec3){s->support == KS_FREE, s->support == KS_FREE, 1};
     }
     scene->is_pinned = s->pins.edges != 0 ? is_on_pinned_edge : NULL;
-    scene->context = stage;
+    scene->context = setup;
 }
 
-bool ks_scene_setup_create(ks_scene_setup *stage, const ks_case *the_case, ks_error *error) {
+bool ks_scene_setup_create(ks_scene_setup *setup, const ks_case *the_case, ks_error *error) {
     const ks_settings *s = &the_case->settings;
-    *stage = (ks_scene_setup){
+    *setup = (ks_scene_setup){
         .settings = s,
         .plan = {.graph = ks_graph_of(the_case),
                  .material = ks_material_of(s, &the_case->chart, expected_load(the_case)),
@@ -183,18 +183,18 @@ bool ks_scene_setup_create(ks_scene_setup *stage, const ks_case *the_case, ks_er
         plain.further_yarns[i].yarn.stretching = 0;
     }
     ks_material resting = ks_material_of(&plain, &the_case->chart, 0);
-    if (!ks_survey_fabric(&stage->survey, &stage->plan.graph, &resting, &stage->pool, error)) {
+    if (!ks_survey_fabric(&setup->survey, &setup->plan.graph, &resting, &setup->pool, error)) {
         return false;
     }
     bool pressed = s->support == KS_FLAT || s->support == KS_TABLE;
-    if (!choose_surfaces(stage, the_case->chart.loops,
-                         pressed ? 0.75 * stage->survey.thickness : INFINITY, error)) {
+    if (!choose_surfaces(setup, the_case->chart.loops,
+                         pressed ? 0.75 * setup->survey.thickness : INFINITY, error)) {
         return false;
     }
-    choose_support(stage);
+    choose_support(setup);
     return true;
 }
 
-void ks_scene_setup_release(ks_scene_setup *stage) {
-    ks_pool_release(&stage->pool);
+void ks_scene_setup_release(ks_scene_setup *setup) {
+    ks_pool_release(&setup->pool);
 }

@@ -6,7 +6,7 @@
 #include "start/survey.h"
 #include "yarn/yarn.h"
 
-/* The plan points into the stage, so a stage must not move. */
+/* It must not move, since its plan points into it. */
 typedef struct ks_scene_setup {
     ks_yarn_plan plan;
     ks_embedding undeformed; /* every loop in a cell of one size */
@@ -23,8 +23,8 @@ typedef struct ks_scene_setup {
 
 ks_graph ks_graph_of(const ks_case *the_case);
 
-/* Every rank that calls it gets the same bits. Release the stage even after a failure. */
-bool ks_scene_setup_create(ks_scene_setup *stage, const ks_case *the_case, ks_error *error);
-void ks_scene_setup_release(ks_scene_setup *stage);
+/* Every rank that calls it gets the same bits. Release the setup even after a failure. */
+bool ks_scene_setup_create(ks_scene_setup *setup, const ks_case *the_case, ks_error *error);
+void ks_scene_setup_release(ks_scene_setup *setup);
 
 #endif

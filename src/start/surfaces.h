@@ -45,8 +45,8 @@ bool ks_tube_create(ks_tube *tube, const ks_pitch_map *map, double fold_radius, 
                     ks_error *error);
 ks_embedding ks_tube_surface(const ks_tube *tube);
 
-/* Which of `count` regions of the map a coordinate along an axis of `stitches` falls in, or is
- * nearest to; `within` gets its place there, from 0 to 1 if inside. */
+/* The region of the map that a coordinate along an axis of `stitches` falls in, or is nearest
+ * to; `within` gets its place there, from 0 to 1 if inside. */
 int ks_region_at(const ks_pitch_map *map, int stitches, double coordinate, double *within);
 
 /* The stitches that region `index` spans along such an axis. */

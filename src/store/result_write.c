@@ -104,7 +104,7 @@ typedef struct live_loops {
 
 static live_loops find_live_loops(const ks_loop_table *table, ks_pool *pool) {
     live_loops live = {NULL, 0};
-    const ks_table_row *rows = ks_table_rows(table);
+    const ks_loop_row *rows = ks_table_rows(table);
     for (int32_t i = 0; i < table->row_count; i++) {
         live.count = rows[i].number >= live.count ? rows[i].number + 1 : live.count;
     }

@@ -1,6 +1,6 @@
 /* Contact, with a meeting in each lane. Spheres that do not touch add nothing at all, and meetings
  * are added in the order of the list, so the result does not depend on how generous the list is or
- * on how it falls into sheaves. */
+ * on how it falls into batches. */
 #include "base/sum.h"
 #include "yarn/contact_law.h"
 #include "yarn/search/contact_kernels.h"
@@ -10,7 +10,7 @@ typedef struct sphere {
     ks_broad3 at, force;
 } sphere;
 
-/* What one side of a sheaf needs while it is pressed. */
+/* What one side of a batch needs while it is pressed. */
 typedef struct pressed_side {
     ks_broad spacing[KS_BIGHT_SEGMENTS]; /* the square of each segment's longest step */
     ks_broad3 on_points[KS_BIGHT_POINTS + 1];
@@ -26,14 +26,14 @@ KS_KERNEL unsigned spheres_at(uint8_t places, int count) {
 KS_STAGE void place_spheres(const ks_material *m, int count, const ks_side *side, unsigned segments,
                             const uint8_t *places, pressed_side *pressed) {
     KS_EACH_BIT(i, segments) {
-        const ks_curve curve = ks_curve_through(&side->points[i]);
-        const ks_broad3 *step = curve.step;
+        const ks_broad_segment segment = ks_segment_through(&side->points[i]);
+        const ks_broad3 *step = segment.step;
         pressed->spacing[i] = ks_broad_max(
             ks_broad_max(ks_broad3_dot(step[0], step[0]), ks_broad3_dot(step[1], step[1])),
             ks_broad3_dot(step[2], step[2]));
         KS_EACH_BIT(p, spheres_at(places[i], count)) {
             sphere *placed = &pressed->spheres[i * count + p];
-            placed->at = ks_sphere_on(&curve, &m->spheres[p]);
+            placed->at = ks_sphere_on(&segment, &m->spheres[p]);
             placed->force = ks_broad3_zero();
         }
     }
@@ -51,9 +51,9 @@ static void place_velocities(const ks_material *m, const ks_patch *patch, const 
         points[k] = ks_broad_gather(rows, k, &(ks_broad){0});
     }
     KS_EACH_BIT(i, segments) {
-        const ks_curve curve = ks_curve_through(&points[i]);
+        const ks_broad_segment segment = ks_segment_through(&points[i]);
         for (int p = 0; p < m->model.spheres; p++) {
-            velocities[i * m->model.spheres + p] = ks_sphere_on(&curve, &m->spheres[p]);
+            velocities[i * m->model.spheres + p] = ks_sphere_on(&segment, &m->spheres[p]);
         }
     }
 }
@@ -242,32 +242,32 @@ KS_KERNEL double press(const ks_material *m, ks_sphere_law unfitted, int spheres
     ks_side sides[2];
     pressed_side pressed[2];
     ks_bundle *bundle = list->bundles;
-    for (size_t n = 0; n < list->sheaf_count; n++) {
-        const ks_sheaf *sheaf = &list->sheaves[n];
+    for (size_t n = 0; n < list->batch_count; n++) {
+        const ks_batch *batch = &list->batches[n];
         const ks_meeting *meetings = &list->meetings[n * KS_BREADTH];
         ks_sphere_law law = unfitted;
         if (law.cored || (law.linear && m->mixed)) {
             fit_law(m, patch, meetings, &law);
         }
-        ks_gather_sides(m, patch, work, meetings, sheaf->segments, sides);
+        ks_gather_sides(m, patch, work, meetings, batch->segments, sides);
         for (int s = 0; s < 2; s++) {
-            place_spheres(m, spheres, &sides[s], sheaf->segments[s], sheaf->spheres[s],
+            place_spheres(m, spheres, &sides[s], batch->segments[s], batch->spheres[s],
                           &pressed[s]);
             if (law.moving) {
-                place_velocities(m, patch, work, meetings, s, sheaf->segments[s],
+                place_velocities(m, patch, work, meetings, s, batch->segments[s],
                                  pressed[s].velocities);
             }
         }
         unsigned touched[2] = {0};
         ks_broad energy = ks_broad_splat(0);
-        for (const ks_bundle *end = bundle + sheaf->bundle_count; bundle < end; bundle++) {
+        for (const ks_bundle *end = bundle + batch->bundle_count; bundle < end; bundle++) {
             energy += press_bundle(m, &law, spheres, unit, sides, bundle, pressed);
             touched[0] |= (unsigned)(bundle->touching != 0) << bundle->segments[0];
             touched[1] |= (unsigned)(bundle->touching != 0) << bundle->segments[1];
         }
         if (touched[0] != 0) {
             for (int s = 0; s < 2; s++) {
-                spread(m, spheres, touched[s], sheaf->spheres[s], &pressed[s]);
+                spread(m, spheres, touched[s], batch->spheres[s], &pressed[s]);
             }
             scatter(patch, meetings, touched, pressed, forces);
             total += quantised(energy, rounder);

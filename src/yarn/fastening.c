@@ -50,7 +50,7 @@ static void hinge(ks_patch_builder *b, const ks_loop *stitch, const ks_landmarks
     }
     const double bending =
         yarn->material.bending * ks_yarn_of_zone(&yarn->material, stitch->zone)->bending;
-    ks_hinge made = {.stiffness = (float)(HINGE * bending / stitch->stitch_length)};
+    ks_wale_hinge made = {.stiffness = (float)(HINGE * bending / stitch->stitch_length)};
     for (int side = KS_LEFT; side <= KS_RIGHT; side++) {
         made.necks[0][side] = own->neck[side];
         made.necks[1][side] = head->neck[side];

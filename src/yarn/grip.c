@@ -1,8 +1,5 @@
-/* Springs that keep yarn where it was knitted.
- *
- * At each of a stitch's two interlocks, the touching material points may slip along a strand. A
- * loop that changes shape symmetrically slips by opposite amounts on its two sides, so a spring on
- * the sum resists only the transport of yarn through the stitch. */
+/* Springs that keep yarn where it was knitted: grips between loops, each loop's posture, and the
+ * ties of knots. fastening.c and knots.c choose their points. */
 #include "yarn/kernels.h"
 #include "yarn/lanes.h"
 
@@ -47,6 +44,9 @@ KS_STAGE void pinch(const ks_workspace *work, const int32_t *slots, const ks_wid
     }
 }
 
+/* At each of a stitch's two interlocks, the touching material points may slip along a strand. A
+ * loop that changes shape symmetrically slips by opposite amounts on its two sides, so a spring on
+ * the sum resists only the transport of yarn through the stitch. */
 static float add_grips(const ks_patch *patch, int32_t first, ks_wide stiffness,
                        const ks_workspace *work) {
     int32_t slots[2][2][KS_LANES];

@@ -15,7 +15,7 @@ static ks_vec3 rise_of(const ks_workspace *work, const int32_t necks[2],
 void ks_add_hinges(const ks_material *material, const ks_patch *patch, ks_workspace *work,
                    double *energy) {
     const double least = 0.1 * material->length_scale * material->length_scale;
-    for (const ks_hinge *h = patch->hinges; h < patch->hinges + patch->hinge_count; h++) {
+    for (const ks_wale_hinge *h = patch->hinges; h < patch->hinges + patch->hinge_count; h++) {
         ks_vec3 along[2];
         double inverse_length[2];
         for (int loop = 0; loop < 2; loop++) {

@@ -20,12 +20,12 @@ typedef struct arc {
     int ends[2];
 } arc;
 
-static ks_strand strand_at(arc a, int moment, ks_vec3 *room) {
+static ks_polyline strand_at(arc a, int moment, ks_vec3 *room) {
     for (int i = a.ends[0]; i <= a.ends[1]; i++) {
         room[i] = ks_lerp(a.of->nodes[KS_AT_START][i], a.of->nodes[KS_AT_PRESENT][i],
                           (double)moment / MOMENTS);
     }
-    return (ks_strand){room + a.ends[0], a.ends[1] - a.ends[0]};
+    return (ks_polyline){room + a.ends[0], a.ends[1] - a.ends[0]};
 }
 
 static double number_at(arc a, arc b, int moment) {

@@ -30,7 +30,7 @@ static ks_quad offset_of(ks_vec3 point, ks_vec3 origin) {
 }
 
 /* Eight points from `first`. Spare lanes repeat the last, so their chords have no length. */
-static ks_wide3 load_points(ks_strand strand, int first, ks_vec3 origin) {
+static ks_wide3 load_points(ks_polyline strand, int first, ks_vec3 origin) {
     ks_quad quads[KS_LANES];
     for (int lane = 0; lane < KS_LANES; lane++) {
         int i = first + lane < strand.chords ? first + lane : strand.chords;
@@ -44,7 +44,7 @@ KS_KERNEL ks_wide3 direction_to(ks_wide3 points, ks_quad from) {
     return ks_wide3_scale(d, 1.0F / ks_wide_sqrt(ks_wide3_dot(d, d) + TINY));
 }
 
-double ks_linking_number(ks_strand a, ks_strand b) {
+double ks_linking_number(ks_polyline a, ks_polyline b) {
     const ks_vec3 origin = a.points[0];
     ks_wide sum = ks_splat(0);
     for (int first = 0; first < b.chords; first += KS_LANES) {

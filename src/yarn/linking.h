@@ -4,15 +4,15 @@
 
 #include "base/vec3.h"
 
-/* A polyline of `chords` + 1 points. */
-typedef struct ks_strand {
+/* It has `chords` + 1 points. */
+typedef struct ks_polyline {
     const ks_vec3 *points;
     int chords;
-} ks_strand;
+} ks_polyline;
 
 /* Half the signed crossings of two strands, averaged over every direction of view. No turn or
  * change of scale alters it, bending alters it gradually, and it jumps by 1 when one strand passes
  * through the other. */
-double ks_linking_number(ks_strand a, ks_strand b);
+double ks_linking_number(ks_polyline a, ks_polyline b);
 
 #endif

@@ -47,10 +47,10 @@ typedef struct ks_posture {
 } ks_posture;
 
 /* A loop and its parent, in a straight wale of one face. */
-typedef struct ks_hinge {
+typedef struct ks_wale_hinge {
     int32_t necks[2][2], shoulders[2][2]; /* [own, parent][left, right] */
     float stiffness;
-} ks_hinge;
+} ks_wale_hinge;
 
 /* A spring between two slots, which knots an end of the yarn. */
 typedef struct ks_tie {
@@ -107,7 +107,7 @@ typedef struct ks_patch {
     ks_grip *grips;
     ks_posture *postures;
     ks_tie *ties;
-    ks_hinge *hinges;
+    ks_wale_hinge *hinges;
     int32_t hinge_count;
 
     int32_t bight_count, own_bights;

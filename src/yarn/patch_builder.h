@@ -19,7 +19,7 @@ typedef struct ks_patch_builder {
     KS_LIST(ks_grip) grips;
     KS_LIST(ks_posture) postures;
     KS_LIST(ks_tie) ties;
-    KS_LIST(ks_hinge) hinges;
+    KS_LIST(ks_wale_hinge) hinges;
     KS_LIST(ks_id) wanted;
     ks_loop_id strand_next; /* the piece that would continue the last strand of slots */
     int strand_block;

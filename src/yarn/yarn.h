@@ -42,7 +42,8 @@ ks_scene *ks_yarn_scene(ks_yarn *yarn);
 /* Lays the same loops on another surface, as the start was. */
 void ks_yarn_lay_on(const ks_yarn *yarn, ks_embedding surface, ks_vec3 *position);
 
-/* Room for the nodes of every later inspection, to save its own; or NULL. */
+/* Lends an array like the position, which inspections and the link check then overwrite and need
+ * not allocate; or NULL. */
 void ks_yarn_lend_room(ks_yarn *yarn, ks_vec3 *room);
 
 /* Over the whole fabric. */

@@ -55,7 +55,7 @@ static inline void count_contacts(const ks_contact_list *list, evaluation_work *
     const double placing = 18, spreading = 24, pushing = 25;
     const double breadth = (double)list->kernels->breadth;
     const ks_bundle *bundle = list->bundles;
-    for (const ks_sheaf *s = list->sheaves; s < list->sheaves + list->sheaf_count; s++) {
+    for (const ks_batch *s = list->batches; s < list->batches + list->batch_count; s++) {
         unsigned touched = 0;
         for (const ks_bundle *end = bundle + s->bundle_count; bundle < end; bundle++) {
             const double pairs = breadth * __builtin_popcountll(bundle->mask);

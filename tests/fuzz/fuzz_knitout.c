@@ -117,9 +117,9 @@ static char *draft(const mutator *m) {
 }
 
 static void check_table(const mutator *m, const ks_loop_table *table) {
-    const ks_table_row *rows = ks_table_rows(table);
+    const ks_loop_row *rows = ks_table_rows(table);
     for (int32_t i = 0; i < table->row_count; i++) {
-        const ks_table_row *row = &rows[i];
+        const ks_loop_row *row = &rows[i];
         require(m,
                 row->place.wale >= 0 && row->place.wale < table->wales && row->place.course >= 0 &&
                     row->place.course < table->courses,

@@ -42,7 +42,7 @@ static inline int64_t count_pieces(const void *context, ks_cell_range cells) {
 static inline void list_pieces(const machine_fabric *fabric, const ks_layout *layout, int block,
                                ks_stitch_record *records, ks_loop_table *table) {
     const ks_cell_range cells = ks_grid_block_cells(&layout->grid, block);
-    ks_table_row *rows = (ks_table_row *)(table + 1);
+    ks_loop_row *rows = (ks_loop_row *)(table + 1);
     ks_id node = layout->first_id[block];
     for (int i = 0; i < cells.columns * cells.rows; i++) {
         const ks_place place = {cells.column + i % cells.columns, cells.row + i / cells.columns};
@@ -51,7 +51,7 @@ static inline void list_pieces(const machine_fabric *fabric, const ks_layout *la
         for (const made_piece *piece = pieces; piece < pieces + count; piece++, node++) {
             const int32_t number = piece->is_float ? -1 : (int32_t)node;
             rows[table->row_count] =
-                (ks_table_row){number, .head = piece->live ? KS_LIVE : KS_KNITTED};
+                (ks_loop_row){number, .head = piece->live ? KS_LIVE : KS_KNITTED};
             records[table->row_count++] =
                 (ks_stitch_record){node,
                                    -1,
@@ -89,7 +89,7 @@ static inline void write_machine_fabric(ks_team *team, machine_fabric fabric, co
     ks_vec3 *nodes = KS_NEW(&layout.pool, ks_vec3, count);
     float *zeros = KS_NEW(&layout.pool, float, count);
     ks_loop_table *table =
-        ks_pool_alloc(&layout.pool, 1, sizeof *table + count * sizeof(ks_table_row));
+        ks_pool_alloc(&layout.pool, 1, sizeof *table + count * sizeof(ks_loop_row));
     assert_true(ks_pool_check(&layout.pool, &error));
     table->rows = sizeof *table;
     table->moves_loops = fabric.moves_loops;

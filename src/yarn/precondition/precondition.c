@@ -25,6 +25,7 @@ static const double STIFFENING_WHEN_TAUT = 20;
 /* Under a half, or the smoothing would be singular. */
 static const double NEIGHBOUR_SHARE = 0.4;
 
+/* False for every endless repeat: a gauge's, a tensile test's, a motif, and a rest shape. */
 static bool is_filtered(const ks_yarn *yarn) {
     return yarn->graph.form != KS_ENDLESS;
 }

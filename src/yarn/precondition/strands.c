@@ -39,10 +39,10 @@ static int add_margin(finder *f, ks_loop loop, int sense) {
 static void add_piece(finder *f, const ks_loop *loop, ks_strand *strand) {
     ks_strands *s = f->strands;
     ks_yarn *yarn = f->yarn;
-    const ks_run run = {
+    const ks_point_run run = {
         ks_layout_index_of(&yarn->layout, ks_numbering_first_point(&yarn->numbering, loop->id)),
         ks_piece_of(&yarn->graph, loop).point_count};
-    ks_run *last = strand->run_count > 0 ? &s->runs.items[s->runs.count - 1] : NULL;
+    ks_point_run *last = strand->run_count > 0 ? &s->runs.items[s->runs.count - 1] : NULL;
     if (last != NULL && last->first + last->count == run.first) {
         last->count += run.count;
     } else {

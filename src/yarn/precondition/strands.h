@@ -8,10 +8,10 @@
 enum { KS_STRAND_MARGIN = 9 };
 
 /* Consecutive points. */
-typedef struct ks_run {
+typedef struct ks_point_run {
     ks_index first;
     int32_t count;
-} ks_run;
+} ks_point_run;
 
 typedef struct ks_strand {
     int32_t first_run, run_count;
@@ -23,7 +23,7 @@ typedef struct ks_strand {
 typedef struct ks_strands {
     KS_LIST(ks_strand) all;
     size_t *first; /* of each owned block, and the end */
-    KS_LIST(ks_run) runs;
+    KS_LIST(ks_point_run) runs;
     ks_index *margin_points; /* own, or ghosts beyond the layout's count */
     size_t margin_count;
     int32_t longest; /* in points, with its margins */

@@ -52,8 +52,8 @@ static void unpack(const ks_stretch_filter *f, const ks_strand *strand, const fl
     margins += 3 * strand->first_margin;
     memcpy(end, margins, (size_t)strand->margins[0] * sizeof(float[3]));
     end += 3 * (size_t)strand->margins[0];
-    const ks_run *run = f->strands.runs.items + strand->first_run;
-    for (const ks_run *last = run + strand->run_count; run < last; run++) {
+    const ks_point_run *run = f->strands.runs.items + strand->first_run;
+    for (const ks_point_run *last = run + strand->run_count; run < last; run++) {
         if (vector != NULL) {
             memcpy(end, vector + 3 * (size_t)run->first, (size_t)run->count * sizeof(float[3]));
         } else {
@@ -169,8 +169,8 @@ static void apply_tensions(const ks_stretch_filter *f, const ks_strand *strand,
         }
     }
     const float *from = row(t, PACKED);
-    const ks_run *run = f->strands.runs.items + strand->first_run;
-    for (const ks_run *last = run + strand->run_count; run < last; run++) {
+    const ks_point_run *run = f->strands.runs.items + strand->first_run;
+    for (const ks_point_run *last = run + strand->run_count; run < last; run++) {
         memcpy(vector + 3 * (size_t)run->first, from, (size_t)run->count * sizeof(float[3]));
         from += 3 * (size_t)run->count;
     }

@@ -1,6 +1,6 @@
-/* Contact works on bights, which are pieces cut to at most twelve segments. Neighbouring loops
- * touch in nearly the same places, so meetings of bights are sorted by kind and go a sheaf at a
- * time, one in each lane. Any grouping gives the same forces. */
+/* Contact works on bights, which are pieces of yarn cut to at most twelve segments. A meeting is a
+ * pair of bights that are near. Neighbouring loops touch in nearly the same places, so meetings are
+ * sorted by kind and go a batch at a time, one in each lane. Any grouping gives the same forces. */
 #ifndef KS_YARN_SEARCH_BIGHTS_H
 #define KS_YARN_SEARCH_BIGHTS_H
 
@@ -9,7 +9,7 @@
 enum {
     KS_BIGHT_SEGMENTS = 12,
     KS_BIGHT_POINTS = KS_BIGHT_SEGMENTS + 3,
-    KS_MOST_BREADTH = 16 /* the lanes of a sheaf */
+    KS_MOST_BREADTH = 16 /* the lanes of a batch */
 };
 
 typedef struct ks_bight {
@@ -27,7 +27,7 @@ typedef struct ks_meeting {
     unsigned adjoins : 1; /* the second is in the first's piece, or the next along the yarn */
 } ks_meeting;
 
-/* A segment of each side, in every lane of a sheaf. */
+/* A segment of each side, in every lane of a batch. */
 typedef struct ks_bundle {
     uint64_t mask; /* bit 8 i + j: in some lane, sphere i of the first is near j of the second */
     uint8_t segments[2];
@@ -35,22 +35,22 @@ typedef struct ks_bundle {
     uint16_t touching, crowded; /* those that touched when last pressed, and that did so deeply */
 } ks_bundle;
 
-/* Its meetings and its bundles follow those of the sheaf before. */
-typedef struct ks_sheaf {
+/* Its meetings and its bundles follow those of the batch before. */
+typedef struct ks_batch {
     uint16_t bundle_count;
     uint16_t segments[2]; /* as bits: those of each side that its bundles use */
     uint8_t spheres[2]
                    [KS_BIGHT_SEGMENTS]; /* of each of those: its rows or columns in their masks */
-} ks_sheaf;
+} ks_batch;
 
 /* What may touch before any two points have moved a skin against each other. */
 typedef struct ks_contact_list {
     const struct ks_contact_kernels *kernels; /* which made it, and must press it */
     ks_meeting *meetings;                     /* spare lanes repeat one, and are never near */
-    ks_sheaf *sheaves;
+    ks_batch *batches;
     ks_bundle *bundles;
-    size_t sheaf_count, bundle_count, near_count;
-    size_t meeting_capacity, sheaf_capacity, bundle_capacity;
+    size_t batch_count, bundle_count, near_count;
+    size_t meeting_capacity, batch_capacity, bundle_capacity;
 } ks_contact_list;
 
 /* A bight in hand, in reaches from its middle. The fourth of a quad is the rest length of the

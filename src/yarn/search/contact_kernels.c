@@ -4,22 +4,22 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "yarn/search/sheaves.h"
+#include "yarn/search/batches.h"
 
-/* A patch with fewer bights of its own cannot fill sheaves of sixteen. */
+/* A patch with fewer bights of its own cannot fill batches of sixteen. */
 enum { LARGE_PATCH = 128 };
 
 /* A trial's best round counts. Each makes a list and presses it, as a moving fabric would. */
 enum { ROUNDS = 4, PRESSES = 3 };
 static const double TRIAL_SKIN = 0.15; /* in length scales */
 
-static const ks_contact_kernels EIGHT = {"8 lanes", 8, ks_mark_sheaf_eight, ks_press_list_eight};
-static const ks_contact_kernels PAIRED = {"16 lanes in two halves", 16, ks_mark_sheaf_paired,
+static const ks_contact_kernels EIGHT = {"8 lanes", 8, ks_mark_batch_eight, ks_press_list_eight};
+static const ks_contact_kernels PAIRED = {"16 lanes in two halves", 16, ks_mark_batch_paired,
                                           ks_press_list_paired};
 
 static const ks_contact_kernels *sixteen(void) {
 #ifdef KS_WITH_AVX512
-    static const ks_contact_kernels AVX512 = {"16 lanes of AVX-512", 16, ks_mark_sheaf_avx512,
+    static const ks_contact_kernels AVX512 = {"16 lanes of AVX-512", 16, ks_mark_batch_avx512,
                                               ks_press_list_avx512};
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
         __builtin_cpu_supports("avx512dq")) {
@@ -35,16 +35,17 @@ static double cpu_seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-typedef struct entrant {
+typedef struct timed_kernels {
     const ks_contact_kernels *kernels;
     ks_quad *force;
     double energy, seconds;
-} entrant;
+} timed_kernels;
 
-static void run_round(const ks_material *m, const ks_patch *patch, ks_workspace *work, entrant *e) {
+static void run_round(const ks_material *m, const ks_patch *patch, ks_workspace *work,
+                      timed_kernels *e) {
     memset(e->force, 0, (size_t)patch->slot_count * sizeof(ks_quad));
     const double start = cpu_seconds();
-    const bool made = ks_make_sheaves(m, patch, e->kernels, TRIAL_SKIN, work);
+    const bool made = ks_make_batches(m, patch, e->kernels, TRIAL_SKIN, work);
     for (int i = 0; made && i < PRESSES; i++) {
         e->energy = e->kernels->press(m, patch, work, &work->list, false,
                                       (ks_quad *[]){e->force, e->force});
@@ -52,7 +53,7 @@ static void run_round(const ks_material *m, const ks_patch *patch, ks_workspace 
     e->seconds = ks_min(e->seconds, cpu_seconds() - start);
 }
 
-static bool agree(const entrant *a, const entrant *b, int32_t slots) {
+static bool agree(const timed_kernels *a, const timed_kernels *b, int32_t slots) {
     bool same = a->energy == b->energy;
     for (int32_t n = 0; same && n < 3 * slots; n++) {
         same = a->force[n / 3][n % 3] == b->force[n / 3][n % 3];
@@ -63,14 +64,14 @@ static bool agree(const entrant *a, const entrant *b, int32_t slots) {
 /* Sixteen lanes must be faster, and give the same forces. */
 static const ks_contact_kernels *hold_trial(const ks_material *m, const ks_patch *patch,
                                             ks_workspace *work, bool reports) {
-    entrant narrow = {&EIGHT, work->force, .seconds = INFINITY};
-    entrant broad = {sixteen(), work->velocity, .seconds = INFINITY};
+    timed_kernels narrow = {&EIGHT, work->force, .seconds = INFINITY};
+    timed_kernels broad = {sixteen(), work->velocity, .seconds = INFINITY};
     for (int round = 0; round < ROUNDS; round++) {
         run_round(m, patch, work, &narrow);
         run_round(m, patch, work, &broad);
     }
     const bool same = agree(&narrow, &broad, patch->slot_count);
-    const entrant *winner = same && broad.seconds < narrow.seconds ? &broad : &narrow;
+    const timed_kernels *winner = same && broad.seconds < narrow.seconds ? &broad : &narrow;
     if (reports) {
         fprintf(stderr, "knitsim: %s take %.2f times as long as %s, and give %s forces. Using %s\n",
                 broad.kernels->name, broad.seconds / narrow.seconds, narrow.kernels->name,

@@ -1,4 +1,4 @@
-/* The kernels that work a sheaf at a time. Their files are compiled once for each variant, and all
+/* The kernels that work a batch at a time. Their files are compiled once for each variant, and all
  * the variants of a build give the same bits, so each rank may choose its own. */
 #ifndef KS_YARN_SEARCH_CONTACT_KERNELS_H
 #define KS_YARN_SEARCH_CONTACT_KERNELS_H
@@ -13,9 +13,9 @@
 #define KS_NAMED(name, variant) KS_JOINED(name, variant)
 #define KS_OF_VARIANT(name) KS_NAMED(name, KS_VARIANT)
 
-/* Finds the bundles of a sheaf's meetings, in the `occupied` lanes, whose spheres are within `skin`
+/* Finds the bundles of a batch's meetings, in the `occupied` lanes, whose spheres are within `skin`
  * reaches of touching. It needs the workspace's bounds, and room for every pair of segments. */
-typedef ks_sheaf ks_sheaf_marker(const ks_material *m, const ks_patch *patch,
+typedef ks_batch ks_batch_marker(const ks_material *m, const ks_patch *patch,
                                  const ks_workspace *work, const ks_meeting *meetings,
                                  unsigned occupied, float skin, ks_bundle *bundles);
 
@@ -25,13 +25,13 @@ typedef double ks_list_presser(const ks_material *m, const ks_patch *patch,
                                const ks_workspace *work, const ks_contact_list *list, bool moving,
                                ks_quad *const forces[2]);
 
-ks_sheaf_marker ks_mark_sheaf_eight, ks_mark_sheaf_paired, ks_mark_sheaf_avx512;
+ks_batch_marker ks_mark_batch_eight, ks_mark_batch_paired, ks_mark_batch_avx512;
 ks_list_presser ks_press_list_eight, ks_press_list_paired, ks_press_list_avx512;
 
 typedef struct ks_contact_kernels {
     const char *name;
-    size_t breadth; /* the meetings to a sheaf */
-    ks_sheaf_marker *mark;
+    size_t breadth; /* the meetings to a batch */
+    ks_batch_marker *mark;
     ks_list_presser *press;
 } ks_contact_kernels;
 

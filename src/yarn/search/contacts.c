@@ -8,8 +8,7 @@ void ks_add_contacts(const ks_material *material, const ks_patch *patch, bool mo
                      ks_workspace *work, double *energy) {
     ks_quad *const forces[2] = {work->force, work->force};
     double total = patch->list.kernels->press(material, patch, work, &patch->list, moving, forces);
-    /* After all the other contacts, so that the order of the sums does not depend on the sheaves.
-     */
+    /* After the other contacts, so that the order of the sums does not depend on the batches. */
     const size_t crowded =
         material->barrier_stiffness > 0 ? ks_spell_pairs(patch, KS_CROWDED, work) : 0;
     for (size_t i = 0; i < crowded; i++) {
@@ -39,15 +38,15 @@ void ks_press_pair(const ks_material *material, const ks_patch *patch, size_t in
     }
     ks_quad *const forces[2] = {work->force, work->velocity};
     ks_bundle bundle = {.mask = UINT64_MAX, .near = 1};
-    ks_sheaf sheaf = {.bundle_count = 1};
+    ks_batch batch = {.bundle_count = 1};
     for (int s = 0; s < 2; s++) {
         bundle.segments[s] = (uint8_t)(slots[s] - patch->bights[bights[s]].first_slot);
-        sheaf.segments[s] = (uint16_t)(1U << bundle.segments[s]);
-        sheaf.spheres[s][bundle.segments[s]] = (uint8_t)ks_first_lanes(material->model.spheres);
+        batch.segments[s] = (uint16_t)(1U << bundle.segments[s]);
+        batch.spheres[s][bundle.segments[s]] = (uint8_t)ks_first_lanes(material->model.spheres);
         memset(forces[s] + slots[s], 0, 4 * sizeof(ks_quad));
     }
     const ks_contact_list alone = {
-        .meetings = meetings, .sheaves = &sheaf, .bundles = &bundle, .sheaf_count = 1};
+        .meetings = meetings, .batches = &batch, .bundles = &bundle, .batch_count = 1};
     ks_press_list_eight(material, patch, work, &alone, false, forces);
     for (int n = 0; n < 8; n++) {
         const ks_quad push = forces[n / 4][slots[n / 4] + n % 4];

@@ -1,5 +1,6 @@
-/* Keeps contact search up to date. A fringe holds while every stitch stays within half a margin of
- * the box it had when the fringes were chosen; within it, each block lists its own pairs. */
+/* A block's fringe is its ghost loops: those of later blocks that are near enough to touch it.
+ * Fringes hold while every stitch stays within half a margin of the box that it had when they were
+ * chosen. Meanwhile each block lists its own pairs. */
 #include <stdlib.h>
 
 #include "yarn/model.h"

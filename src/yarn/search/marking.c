@@ -121,9 +121,9 @@ KS_STAGE void part_strands(const ks_material *m, const ks_patch *patch, const ks
 KS_STAGE void place_spheres(const ks_material *m, int count, const ks_side *side, unsigned segments,
                             sphere *spheres) {
     KS_EACH_BIT(i, segments) {
-        const ks_curve curve = ks_curve_through(&side->points[i]);
+        const ks_broad_segment segment = ks_segment_through(&side->points[i]);
         for (int p = 0; p < count; p++) {
-            const ks_broad3 at = ks_sphere_on(&curve, &m->spheres[p]);
+            const ks_broad3 at = ks_sphere_on(&segment, &m->spheres[p]);
             spheres[i * count + p] = (sphere){at, ks_broad3_dot(at, at) * 0.5F};
         }
     }
@@ -160,7 +160,7 @@ KS_KERNEL void compare_spheres(const sphere *a, const sphere *b, int count, ks_b
     bundle->mask = ks_broad_union(halves[0]) | (uint64_t)ks_broad_union(halves[1]) << 32;
 }
 
-KS_KERNEL void note_use(const ks_bundle *bundle, ks_sheaf *sheaf) {
+KS_KERNEL void note_use(const ks_bundle *bundle, ks_batch *batch) {
     const uint64_t ones = UINT64_C(0x0101010101010101);
     uint64_t rows = bundle->mask;
     uint64_t columns = bundle->mask;
@@ -169,19 +169,19 @@ KS_KERNEL void note_use(const ks_bundle *bundle, ks_sheaf *sheaf) {
         columns |= columns >> shift * KS_LANES;
     }
     /* The product gathers the lowest bit of each byte into the highest byte. */
-    sheaf->spheres[0][bundle->segments[0]] |= (rows & ones) * UINT64_C(0x0102040810204080) >> 56;
-    sheaf->spheres[1][bundle->segments[1]] |= (uint8_t)columns;
+    batch->spheres[0][bundle->segments[0]] |= (rows & ones) * UINT64_C(0x0102040810204080) >> 56;
+    batch->spheres[1][bundle->segments[1]] |= (uint8_t)columns;
     for (int s = 0; s < 2; s++) {
-        sheaf->segments[s] |= (bundle->near != 0) << bundle->segments[s];
+        batch->segments[s] |= (bundle->near != 0) << bundle->segments[s];
     }
 }
 
-KS_KERNEL ks_sheaf bundle_segments(const ks_material *m, int spheres, unsigned occupied,
+KS_KERNEL ks_batch bundle_segments(const ks_material *m, int spheres, unsigned occupied,
                                    bool adjoins, const uint16_t segments[2], marking *k,
                                    ks_bundle *bundles) {
     place_spheres(m, spheres, &k->sides[0], segments[0], k->spheres[0]);
     place_spheres(m, spheres, &k->sides[1], segments[1], k->spheres[1]);
-    ks_sheaf sheaf = {0};
+    ks_batch batch = {0};
     for (int n = 0; n < k->pair_count; n++) {
         const size_t i = k->pairs[n][0];
         const size_t j = k->pairs[n][1];
@@ -193,13 +193,13 @@ KS_KERNEL ks_sheaf bundle_segments(const ks_material *m, int spheres, unsigned o
         compare_spheres(&k->spheres[0][i * spheres], &k->spheres[1][j * spheres], spheres, k->range,
                         lanes, &bundle);
         bundles[n] = bundle;
-        note_use(&bundle, &sheaf);
+        note_use(&bundle, &batch);
     }
     for (int n = 0; n < k->pair_count; n++) {
-        bundles[sheaf.bundle_count] = bundles[n];
-        sheaf.bundle_count += bundles[n].near != 0;
+        bundles[batch.bundle_count] = bundles[n];
+        batch.bundle_count += bundles[n].near != 0;
     }
-    return sheaf;
+    return batch;
 }
 
 static void choose_segments(const marking *k, unsigned firsts, uint16_t segments[2]) {
@@ -252,7 +252,7 @@ KS_STAGE void compare_rods(uint16_t segments[2], marking *k) {
     segments[1] = (uint16_t)used[1];
 }
 
-ks_sheaf KS_OF_VARIANT(ks_mark_sheaf)(const ks_material *m, const ks_patch *patch,
+ks_batch KS_OF_VARIANT(ks_mark_batch)(const ks_material *m, const ks_patch *patch,
                                       const ks_workspace *work, const ks_meeting *meetings,
                                       unsigned occupied, float skin, ks_bundle *bundles) {
     marking k;
@@ -263,7 +263,7 @@ ks_sheaf KS_OF_VARIANT(ks_mark_sheaf)(const ks_material *m, const ks_patch *patc
     }
     const unsigned firsts = compare_balls(work, meetings, &k);
     if (firsts == 0) {
-        return (ks_sheaf){0};
+        return (ks_batch){0};
     }
     uint16_t segments[2] = {ALL_SEGMENTS, ALL_SEGMENTS};
     if (adjoins) {
@@ -273,7 +273,7 @@ ks_sheaf KS_OF_VARIANT(ks_mark_sheaf)(const ks_material *m, const ks_patch *patc
     choose_segments(&k, firsts, segments);
     compare_rods(segments, &k);
     if (segments[0] == 0) {
-        return (ks_sheaf){0};
+        return (ks_batch){0};
     }
     if (!adjoins) {
         ks_gather_sides(m, patch, work, meetings, segments, k.sides);

@@ -1,6 +1,6 @@
 #include "yarn/search/pair_list.h"
 
-#include "yarn/search/sheaves.h"
+#include "yarn/search/batches.h"
 #include "yarn/search/snapshot.h"
 
 /* In length scales. A listing costs as much as an evaluation would with a skin thicker by this. */
@@ -32,19 +32,19 @@ bool ks_list_holds(const ks_material *material, ks_patch *patch, const ks_worksp
 
 static bool keep_list(const ks_contact_list *made, ks_patch *patch) {
     ks_contact_list *kept = &patch->list;
-    const size_t meetings = made->sheaf_count * made->kernels->breadth;
+    const size_t meetings = made->batch_count * made->kernels->breadth;
     if (!KS_RESERVE(&patch->pool, kept->meetings, kept->meeting_capacity, meetings) ||
-        !KS_RESERVE(&patch->pool, kept->sheaves, kept->sheaf_capacity, made->sheaf_count) ||
+        !KS_RESERVE(&patch->pool, kept->batches, kept->batch_capacity, made->batch_count) ||
         !KS_RESERVE(&patch->pool, kept->bundles, kept->bundle_capacity, made->bundle_count)) {
         return false;
     }
     memcpy(kept->meetings, made->meetings, meetings * sizeof(ks_meeting));
-    memcpy(kept->sheaves, made->sheaves, made->sheaf_count * sizeof(ks_sheaf));
+    memcpy(kept->batches, made->batches, made->batch_count * sizeof(ks_batch));
     if (made->bundle_count > 0) {
         memcpy(kept->bundles, made->bundles, made->bundle_count * sizeof(ks_bundle));
     }
     kept->kernels = made->kernels;
-    kept->sheaf_count = made->sheaf_count;
+    kept->batch_count = made->batch_count;
     kept->bundle_count = made->bundle_count;
     kept->near_count = made->near_count;
     return true;
@@ -68,7 +68,7 @@ bool ks_list_pairs(const ks_material *material, ks_patch *patch, ks_workspace *w
     }
     patch->skin = patch->next_skin;
     patch->listed =
-        ks_make_sheaves(material, patch, kernels, patch->skin, work) &&
+        ks_make_batches(material, patch, kernels, patch->skin, work) &&
         KS_RESERVE(&work->pool, work->pairs, work->pair_capacity, work->list.near_count + 1) &&
         keep_list(&work->list, patch) && (patch->lattice == NULL || keep_pairs(patch, work));
     ks_take_snapshot(&patch->at_listing, patch, work);
@@ -86,8 +86,8 @@ size_t ks_spell_pairs(const ks_patch *patch, ks_closeness closeness, const ks_wo
     const ks_contact_list *list = &patch->list;
     const ks_bundle *bundles = list->bundles;
     size_t count = 0;
-    for (size_t n = 0; n < list->sheaf_count; n++) {
-        const ks_bundle *end = bundles + list->sheaves[n].bundle_count;
+    for (size_t n = 0; n < list->batch_count; n++) {
+        const ks_bundle *end = bundles + list->batches[n].bundle_count;
         unsigned lanes = 0;
         for (const ks_bundle *b = bundles; b < end; b++) {
             lanes |= lanes_of(b, closeness);

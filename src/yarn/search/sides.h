@@ -1,4 +1,4 @@
-/* Brings a sheaf's bights into lanes, for marking and for pressing. */
+/* Brings a batch's bights into lanes, for marking and for pressing. */
 #ifndef KS_YARN_SEARCH_SIDES_H
 #define KS_YARN_SEARCH_SIDES_H
 
@@ -11,7 +11,7 @@ enum { KS_BIGHT_SPHERES = KS_BIGHT_SEGMENTS * KS_MAX_SPHERE_GROUPS * KS_LANES };
     for (unsigned left_##i = (bits), i; left_##i != 0 && ((i) = __builtin_ctz(left_##i), true);    \
          left_##i &= left_##i - 1)
 
-/* The first or the second bights of a sheaf, in reaches from the middles of the first. */
+/* The first or the second bights of a batch, in reaches from the middles of the first. */
 typedef struct ks_side {
     ks_broad3 points[KS_BIGHT_POINTS];
     ks_broad rest_length[KS_BIGHT_POINTS];
@@ -63,21 +63,22 @@ KS_STAGE void ks_gather_sides(const ks_material *m, const ks_patch *patch, const
 }
 
 /* A segment: its first control point, and the steps to its other three. */
-typedef struct ks_curve {
+typedef struct ks_broad_segment {
     ks_broad3 start, step[3];
-} ks_curve;
+} ks_broad_segment;
 
-KS_KERNEL ks_curve ks_curve_through(const ks_broad3 points[4]) {
-    return (ks_curve){points[0],
-                      {ks_broad3_sub(points[1], points[0]), ks_broad3_sub(points[2], points[1]),
-                       ks_broad3_sub(points[3], points[2])}};
+KS_KERNEL ks_broad_segment ks_segment_through(const ks_broad3 points[4]) {
+    return (ks_broad_segment){points[0],
+                              {ks_broad3_sub(points[1], points[0]),
+                               ks_broad3_sub(points[2], points[1]),
+                               ks_broad3_sub(points[3], points[2])}};
 }
 
-KS_KERNEL ks_broad3 ks_sphere_on(const ks_curve *curve, const ks_sphere *sphere) {
-    ks_broad3 at = curve->start;
+KS_KERNEL ks_broad3 ks_sphere_on(const ks_broad_segment *segment, const ks_sphere *sphere) {
+    ks_broad3 at = segment->start;
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        at = ks_broad3_fma(curve->step[k], ks_broad_repeat(&sphere->of_step[k]), at);
+        at = ks_broad3_fma(segment->step[k], ks_broad_repeat(&sphere->of_step[k]), at);
     }
     return at;
 }
