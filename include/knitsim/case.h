@@ -3,6 +3,7 @@
 #define KNITSIM_CASE_H
 
 #include <mpi.h>
+#include <stdio.h>
 
 #include "knitsim/status.h"
 
@@ -30,6 +31,11 @@ int ks_case_zone_count(const ks_case *the_case);
 
 /* UTF-8 that lives as long as the case; NULL if there is no such zone. */
 const char *ks_case_zone_name(const ks_case *the_case, int zone);
+
+/* The case that `knitsim init` prints for the chart at `path`. Its chart.image is `image`, or
+ * `path` if that is NULL. Warnings go to `log`, which may be NULL. It needs no MPI. */
+ks_status ks_write_chart_case(const char *path, const char *image, FILE *stream, FILE *log,
+                              ks_error *error);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,11 @@
 /* The public face of a case. */
 #include "knitsim/case.h"
 
+#include <errno.h>
+#include <string.h>
+
 #include "case/case.h"
+#include "case/chart_draft.h"
 
 ks_status ks_case_open(MPI_Comm comm, const char *path, const char *const *overrides,
                        ks_case **the_case, ks_error *error) {
@@ -46,4 +50,16 @@ int ks_case_zone_count(const ks_case *the_case) {
 
 const char *ks_case_zone_name(const ks_case *the_case, int zone) {
     return zone >= 0 && zone < the_case->chart.zone_count ? the_case->chart.zones[zone].name : NULL;
+}
+
+ks_status ks_write_chart_case(const char *path, const char *image, FILE *stream, FILE *log,
+                              ks_error *error) {
+    char warning[KS_MESSAGE_SIZE] = "";
+    bool ok = ks_draft_chart_case(path, image != NULL ? image : path, stream, warning, error);
+    if (log != NULL) {
+        ks_print_warnings(log, warning);
+    }
+    ok = ok && ((fflush(stream) == 0 && !ferror(stream)) ||
+                ks_fail(error, KS_IO_FAILURE, "cannot write the output: %s", strerror(errno)));
+    return ok ? KS_OK : error->status;
 }

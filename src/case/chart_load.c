@@ -1,70 +1,14 @@
 #include "case/chart_load.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/text.h"
+#include "case/chart_cells.h"
 #include "chart/chart_program.h"
 #include "chart/compiler.h"
-#include "input/image/picture.h"
 
 static uint8_t *row_of(const ks_picture *picture, int row) {
     return picture->pixels + (size_t)row * (size_t)picture->width;
-}
-
-/* Keeps the middle pixel of each cell, so that grid lines do no harm, and counts the colours anew.
- * Their `first` stays a place in the image. Returns the number of pixels unlike their cell. */
-static int64_t sample_cells(ks_picture *picture, int wide, int high) {
-    const ks_picture image = *picture;
-    picture->width /= wide;
-    picture->height /= high;
-    for (int i = 0; i < picture->colour_count; i++) {
-        picture->colours[i] = (ks_colour_use){picture->colours[i].colour, 0, INT64_MAX};
-    }
-    int64_t unlike = 0;
-    for (int row = high / 2; row < image.height; row += high) {
-        for (int x = wide / 2; x < image.width; x += wide) {
-            uint8_t index = row_of(&image, row)[x];
-            for (int i = 0; i < wide * high; i++) {
-                unlike +=
-                    row_of(&image, row - high / 2 + i / wide)[x - wide / 2 + i % wide] != index;
-            }
-            ks_colour_use *use = &picture->colours[index];
-            int64_t place = (int64_t)(image.height - 1 - row) * image.width + x;
-            use->first = place < use->first ? place : use->first;
-            use->count++;
-            row_of(picture, row / high)[x / wide] = index;
-        }
-    }
-    return unlike;
-}
-
-static bool reduce_to_stitches(ks_case *loaded, ks_picture *picture, ks_error *error) {
-    int *cell = loaded->settings.chart.cell;
-    if (cell[0] == 0) {
-        ks_picture_warn_if_enlarged(picture, loaded->design_path, loaded->warning);
-        cell[0] = cell[1] = 1;
-    }
-    char given[32] = "";
-    if (cell[0] == cell[1]) {
-        ks_append(given, sizeof given, "%d", cell[0]);
-    } else {
-        ks_append(given, sizeof given, "[%d, %d]", cell[0], cell[1]);
-    }
-    if (picture->width % cell[0] != 0 || picture->height % cell[1] != 0) {
-        return ks_fail(error, KS_BAD_INPUT,
-                       "%s is %d x %d pixels, which `chart.cell: %s` does not divide. Crop the "
-                       "image or correct the cell",
-                       loaded->design_path, picture->width, picture->height, given);
-    }
-    int64_t unlike = cell[0] * cell[1] > 1 ? sample_cells(picture, cell[0], cell[1]) : 0;
-    if (unlike > 0) {
-        ks_append(loaded->warning, sizeof loaded->warning,
-                  "%s: %" PRId64 " pixels differ from the middle of their cell, which is what "
-                  "counts. Unless they are grid lines, check `chart.cell: %s`",
-                  loaded->design_path, unlike, given);
-    }
-    return true;
 }
 
 static int find_zone(const ks_chart *chart, uint32_t colour) {
@@ -75,27 +19,27 @@ static int find_zone(const ks_chart *chart, uint32_t colour) {
     return zone;
 }
 
-static bool check_declared(const ks_case *loaded, const ks_picture *picture, ks_error *error) {
+static bool check_declared(const ks_case *loaded, const ks_picture *picture, const ks_cells *cells,
+                           ks_error *error) {
     enum { MOST_LISTED = 8 };
-    const int wide = loaded->settings.chart.cell[0];
-    const int high = loaded->settings.chart.cell[1];
+    const ks_chart_settings *settings = &loaded->settings.chart;
     char list[KS_MESSAGE_SIZE / 2] = "";
     int missing = 0;
     for (int i = 0; i < picture->colour_count; i++) {
         const ks_colour_use *use = &picture->colours[i];
-        if (use->count == 0 || find_zone(&loaded->chart, use->colour) >= 0 ||
-            missing++ >= MOST_LISTED) {
+        if (find_zone(&loaded->chart, use->colour) >= 0 || missing++ >= MOST_LISTED) {
             continue;
         }
-        int x = (int)(use->first % ((int64_t)picture->width * wide));
-        int y = (int)(use->first / ((int64_t)picture->width * wide));
+        int x = (int)(use->first % picture->width);
+        int y = (int)(use->first / picture->width);
         ks_append(list, sizeof list,
                   "\n  %s: %" PRId64 " %s%s, first at pixel x=%d, y=%d from the top left (wale %d, "
                   "course %d)",
                   ks_colour_name_of(use->colour).text, use->count,
-                  wide * high > 1 ? "cell" : "pixel", use->count == 1 ? "" : "s", x, y,
-                  loaded->settings.chart.mirror ? picture->width - x / wide : x / wide + 1,
-                  picture->height - y / high);
+                  settings->cell[0] * settings->cell[1] > 1 ? "cell" : "pixel",
+                  use->count == 1 ? "" : "s", ks_cell_middle(cells, 0, x),
+                  ks_cell_middle(cells, 1, y), settings->mirror ? picture->width - x : x + 1,
+                  picture->height - y);
     }
     return missing == 0 ||
            ks_fail(error, KS_BAD_INPUT,
@@ -110,8 +54,7 @@ static void keep_used_zones(ks_chart *chart, const ks_picture *picture, uint8_t 
     int kept = 0;
     for (int zone = 0; zone < chart->zone_count; zone++) {
         for (int i = 0; i < picture->colour_count; i++) {
-            if (picture->colours[i].count > 0 &&
-                picture->colours[i].colour == chart->zones[zone].colour) {
+            if (picture->colours[i].colour == chart->zones[zone].colour) {
                 zone_of[i] = (uint8_t)kept;
                 chart->zones[kept++] = chart->zones[zone];
                 break;
@@ -150,10 +93,13 @@ static void make_tile(ks_chart *chart, const ks_picture *picture, bool mirror) {
 
 bool ks_chart_load(ks_case *loaded, ks_error *error) {
     ks_picture picture;
-    if (!ks_picture_read(loaded->design_path, &loaded->pool, &picture, error) ||
+    ks_cells cells;
+    if (!ks_read_stitches(loaded, &picture, &cells, error) ||
         !ks_picture_check_colours(&picture, loaded->design_path, error) ||
-        !reduce_to_stitches(loaded, &picture, error) || !check_declared(loaded, &picture, error)) {
-        return false;
+        !check_declared(loaded, &picture, &cells, error)) {
+        /* A wrong cell is the likely cause, and a case that fails shows no warning. */
+        return loaded->warning[0] != '\0' &&
+               ks_fail(error, error->status, "%s\n%s", error->message, loaded->warning);
     }
     ks_chart_settings *settings = &loaded->settings.chart;
     if (settings->size[0] == 0) {

@@ -1,52 +1,27 @@
 #include <inttypes.h>
 
 #include "cli/cli.h"
-#include "input/image/picture.h"
+#include "input/image/drawing.h"
 #include "input/knitout/knitout.h"
 
-/* Whole colours, since an image shown this way may have any number of them. */
-typedef struct grid {
-    int width, height;
-    uint32_t *colours;
-    ks_pool *pool;
-} grid;
-
-static bool begin_grid(void *self, int width, int height, ks_error *error) {
-    grid *g = self;
-    g->width = width;
-    g->height = height;
-    g->colours = KS_NEW(g->pool, uint32_t, (size_t)width * (size_t)height);
-    return ks_pool_check(g->pool, error);
-}
-
-static bool fill_grid(void *self, const ks_pixel_run *run, ks_error *error) {
-    (void)error;
-    const grid *g = self;
-    uint32_t *row = g->colours + (size_t)run->y * (size_t)g->width;
-    for (int i = 0; i < run->count; i++) {
-        row[run->x + i * run->step] = run->colours[i];
-    }
-    return true;
-}
-
 static bool print_grid(const char *path, ks_pool *pool, ks_error *error) {
-    grid g = {.pool = pool};
-    if (!ks_image_read(path, &(ks_image_sink){&g, begin_grid, fill_grid}, error)) {
+    ks_picture image;
+    if (!ks_picture_read(path, pool, &image, error)) {
         return false;
     }
-    const uint32_t *colour = g.colours;
-    for (int y = 0; y < g.height; y++) {
-        for (int x = 0; x < g.width; x++) {
-            ks_colour_name name = ks_colour_name_of(*colour++);
-            printf("%s%c", name.text + (name.text[0] == '#'), x + 1 < g.width ? ' ' : '\n');
+    for (int y = 0; y < image.height; y++) {
+        for (int x = 0; x < image.width; x++) {
+            ks_colour_name name = ks_colour_name_of(ks_picture_at(&image, x, y));
+            printf("%s%c", name.text + (name.text[0] == '#'), x + 1 < image.width ? ' ' : '\n');
         }
     }
     return true;
 }
 
 static bool print_colours(const char *path, ks_pool *pool, ks_error *error) {
+    ks_drawing drawing;
     ks_picture picture;
-    if (!ks_picture_read(path, pool, &picture, error)) {
+    if (!ks_drawing_read(path, pool, &drawing, &picture, error)) {
         return false;
     }
     printf("%d x %d (wales x courses), %d colour%s\n", picture.width, picture.height,
@@ -56,7 +31,7 @@ static bool print_colours(const char *path, ks_pool *pool, ks_error *error) {
                picture.colours[i].count);
     }
     char warning[KS_MESSAGE_SIZE] = "";
-    ks_picture_warn_if_enlarged(&picture, path, warning);
+    ks_drawing_advise(&drawing, path, warning);
     cli_warn(warning);
     return true;
 }
@@ -80,8 +55,8 @@ const cli_command cli_command_chart = {
     .operands = "IMAGE",
     .summary = "Show a chart's size, and its colours with their counts",
     .description =
-        "A chart is a PNG or BMP image with a pixel for each stitch. It shows the face of\n"
-        "the fabric, with the cast-on at the bottom.",
+        "A chart is a PNG or BMP image with a pixel or a cell for each stitch. It shows the\n"
+        "face of the fabric, with the cast-on at the bottom.",
     .options = {{.name = "--grid",
                  .help = "print only the pixels, top row first, as rrggbb or transparent"}},
     .run = run,

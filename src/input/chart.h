@@ -16,6 +16,9 @@ enum { KS_MAX_MOVE = 8 };
 /* Of a chart in stitches, and of its image in pixels. */
 enum { KS_MAX_SIDE = 1000000, KS_MAX_STITCHES = 2000000000 };
 
+/* Of the pixels along a stitch's side. */
+enum { KS_MAX_CELL = 1000 };
+
 /* The stitches of one colour. */
 typedef struct ks_zone {
     char name[KS_NAME_SIZE]; /* UTF-8 */

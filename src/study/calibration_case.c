@@ -41,7 +41,7 @@ static const char **list_overrides(const ks_calibration *c, const ks_swatch *swa
     while (given != NULL && given[count] != NULL) {
         count++;
     }
-    const char **list = KS_NEW(pool, const char *, count + c->held_count + c->parameter_count + 3);
+    const char **list = KS_NEW(pool, const char *, count + c->held_count + c->parameter_count + 4);
     if (list == NULL) {
         return NULL;
     }
@@ -58,6 +58,9 @@ static const char **list_overrides(const ks_calibration *c, const ks_swatch *swa
         ks_append(path, sizeof path, "%s%s", lead, swatch->chart);
         list[count++] = swatch->is_program ? override_of("program", "file", path, pool)
                                            : override_of("chart", "image", path, pool);
+        if (!swatch->is_program) {
+            list[count++] = "chart.crop=null"; /* which is of the case's own image */
+        }
     }
     double yarn_count = swatch->count > 0 ? swatch->count : c->count;
     if (yarn_count > 0) {

@@ -163,6 +163,7 @@ static void write_case(FILE *stream, const report *r) {
     ks_chart_settings *chart = &whole.settings.chart;
     chart->mirror = false;
     chart->cell[0] = chart->cell[1] = chart->cell[0] * chart->cell[1] > 1;
+    memset(chart->crop, 0, sizeof chart->crop);
     if (whole.settings.has_chart &&
         ks_node_member(ks_node_member(whole.document, "chart"), "size") == NULL) {
         chart->size[0] = chart->size[1] = 0;

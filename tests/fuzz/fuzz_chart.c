@@ -2,7 +2,7 @@
 #include <zlib.h>
 
 #include "fuzz/image_samples.h"
-#include "input/image/picture.h"
+#include "input/image/drawing.h"
 
 enum { CAPACITY = 2048, MOST_PIXELS = 1 << 16 };
 
@@ -64,7 +64,9 @@ static void read_as_picture(const mutator *m, const sample *s) {
         uncounted -= picture.colours[i].count;
     }
     require(m, uncounted == 0, "the colours' counts to add up");
-    require(m, picture.width % ks_picture_enlargement(&picture) == 0, "a cell that fits");
+    ks_drawing drawing;
+    require(m, ks_find_drawing(&picture, &drawing, &error), "an answer on its cells");
+    require(m, ks_cells_divide(&drawing.cells, drawing.cell), "a cell that fits");
     ks_pool_release(&pool);
 }
 

@@ -155,6 +155,24 @@ static void reading_as_the_first_release_keeps_overrides_and_chart(void **state)
     ks_case_close(given);
 }
 
+static void the_drafted_case_opens(void **state) {
+    (void)state;
+    char path[KS_PATH_SIZE], text[2048] = "";
+    assert_true(ks_path_join(path, folder, "two.bmp", &error));
+    if (team.rank == 0) {
+        FILE *stream = fmemopen(text, sizeof text - 1, "w");
+        assert_int_equal(ks_write_chart_case(path, "two.bmp", stream, NULL, &error), KS_OK);
+        assert_int_equal(ks_write_chart_case(folder, NULL, stream, NULL, &error), KS_BAD_INPUT);
+        assert_int_equal(fclose(stream), 0);
+    }
+    put_file("drafted.yaml", text, strlen(text));
+    ks_case *opened;
+    assert_int_equal(try_open("drafted.yaml", NULL, &opened), KS_OK);
+    assert_int_equal(ks_case_wales(opened), 3);
+    assert_int_equal(ks_case_zone_count(opened), 2);
+    ks_case_close(opened);
+}
+
 int main(void) {
     start_team_test();
     team = ks_team_of(MPI_COMM_WORLD);
@@ -171,6 +189,7 @@ int main(void) {
         cmocka_unit_test(a_change_of_physics_is_named_and_a_limit_is_none),
         cmocka_unit_test(a_newer_key_may_have_only_its_older_meaning),
         cmocka_unit_test(reading_as_the_first_release_keeps_overrides_and_chart),
+        cmocka_unit_test(the_drafted_case_opens),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     remove_scratch_folder(&team, folder);

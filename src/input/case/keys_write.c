@@ -9,6 +9,11 @@ static int item_count(const ks_key *key, const char *values) {
 
 static bool is_zero(const ks_key *key, const char *values) {
     const char *value = values + key->offset;
+    for (int i = 1; i < key->length; i++) {
+        if (((const int *)value)[i] != 0) {
+            return false;
+        }
+    }
     return key->capacity > 0                                         ? item_count(key, values) == 0
            : key->kind == KS_KEY_TEXT || key->kind == KS_KEY_BOOLEAN ? *value == 0
                                                                      : *(const int *)value == 0;

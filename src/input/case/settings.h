@@ -18,7 +18,8 @@ typedef enum ks_colourwork { KS_NO_COLOURWORK, KS_STRANDED, KS_INTARSIA } ks_col
 typedef struct ks_chart_settings {
     char image[KS_IMAGE_NAME_SIZE]; /* as written */
     int size[2];                    /* wales and courses */
-    int cell[2];                    /* a stitch's width and height in pixels */
+    double cell[2];                 /* a stitch's width and height in pixels */
+    int crop[4];                    /* left, top, width and height in pixels; or zeros */
     bool mirror;
     ks_colourwork colourwork;
 } ks_chart_settings;

@@ -3,6 +3,7 @@
 #define KS_INPUT_IMAGE_IMAGE_H
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/error.h"
 #include "input/chart.h"
@@ -39,5 +40,15 @@ typedef struct ks_colour_name {
 
 ks_colour_name ks_colour_name_of(uint32_t colour);
 bool ks_colour_parse(const char *text, uint32_t *colour);
+
+/* The greatest difference in a channel. `transparent` is as far as can be from any other. */
+static inline int ks_colour_contrast(uint32_t a, uint32_t b) {
+    int most = (a ^ b) & KS_TRANSPARENT ? UINT8_MAX : 0;
+    for (int shift = 0; a != b && shift < 24; shift += 8) {
+        const int difference = abs((uint8_t)(a >> shift) - (uint8_t)(b >> shift));
+        most = difference > most ? difference : most;
+    }
+    return most;
+}
 
 #endif

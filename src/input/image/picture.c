@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
-
 enum { PAGE_BITS = 12, PAGE_COLOURS = 1 << PAGE_BITS };
 
 typedef struct census {
@@ -44,8 +42,7 @@ static bool add_colour(census *c, uint32_t colour, ks_error *error) {
 static bool take(void *self, const ks_pixel_run *run, ks_error *error) {
     census *c = self;
     ks_picture *picture = c->picture;
-    uint8_t *row =
-        picture->pixels + (size_t)(picture->height - 1 - run->y) * (size_t)picture->width;
+    uint8_t *row = picture->pixels + ks_picture_row(picture, run->y);
     for (int i = 0, x = run->x; i < run->count;) {
         uint32_t colour = run->colours[i];
         if (index_of(c, colour) < 0 && !add_colour(c, colour, error)) {
@@ -86,6 +83,28 @@ static void sort_colours(const census *c) {
     }
 }
 
+static bool keep_size(void *self, int width, int height, ks_error *error) {
+    const ks_picture *picture = self;
+    return (width == picture->width && height == picture->height) ||
+           ks_fail(error, KS_BAD_INPUT, "it changed while it was read. Try again");
+}
+
+static bool take_whole(void *self, const ks_pixel_run *run, ks_error *error) {
+    (void)error;
+    const ks_picture *picture = self;
+    uint32_t *row = picture->whole + ks_picture_row(picture, run->y);
+    for (int i = 0; i < run->count; i++) {
+        row[run->x + i * run->step] = run->colours[i];
+    }
+    return true;
+}
+
+static bool read_whole(const char *path, ks_pool *pool, ks_picture *picture, ks_error *error) {
+    picture->whole = KS_NEW(pool, uint32_t, (size_t)picture->width * (size_t)picture->height);
+    return ks_pool_check(pool, error) &&
+           ks_image_read(path, &(ks_image_sink){picture, keep_size, take_whole}, error);
+}
+
 bool ks_picture_read(const char *path, ks_pool *pool, ks_picture *picture, ks_error *error) {
     census c = {.picture = picture, .pool = pool};
     bool ok = ks_image_read(path, &(ks_image_sink){&c, begin, take}, error);
@@ -93,7 +112,38 @@ bool ks_picture_read(const char *path, ks_pool *pool, ks_picture *picture, ks_er
         sort_colours(&c);
     }
     ks_pool_release(&c.scratch);
+    return ok && (picture->pixels != NULL || read_whole(path, pool, picture, error));
+}
+
+bool ks_picture_sample(const ks_picture *image, const ks_cells *cells, ks_pool *pool,
+                       ks_picture *picture, ks_error *error) {
+    census c = {.picture = picture, .pool = pool};
+    const int width = cells->along[0].count, height = cells->along[1].count;
+    uint32_t *row = KS_NEW(&c.scratch, uint32_t, width);
+    bool ok = ks_pool_check(&c.scratch, error) && begin(&c, width, height, error);
+    for (int y = 0; ok && y < height; y++) {
+        for (int x = 0; x < width; x++) {
+            row[x] = ks_picture_at(image, ks_cell_middle(cells, 0, x), ks_cell_middle(cells, 1, y));
+        }
+        ok = take(&c, &(ks_pixel_run){y, 0, 1, width, row}, error);
+    }
+    if (ok) {
+        sort_colours(&c);
+    }
+    ks_pool_release(&c.scratch);
     return ok;
+}
+
+int ks_picture_like_rows(const ks_picture *picture, int y, int end) {
+    const uint8_t *bytes = picture->pixels != NULL ? picture->pixels : (uint8_t *)picture->whole;
+    const size_t size = picture->pixels != NULL ? 1 : sizeof(uint32_t);
+    int next = y + 1;
+    while (next < end && memcmp(bytes + size * ks_picture_row(picture, y),
+                                bytes + size * ks_picture_row(picture, next),
+                                size * (size_t)picture->width) == 0) {
+        next++;
+    }
+    return next - y;
 }
 
 bool ks_picture_check_colours(const ks_picture *picture, const char *path, ks_error *error) {
@@ -101,58 +151,4 @@ bool ks_picture_check_colours(const ks_picture *picture, const char *path, ks_er
            ks_fail(error, KS_BAD_INPUT,
                    "%s has %d colours, and a chart may have %d. Draw it without smoothing", path,
                    picture->colour_count, KS_MAX_ZONES);
-}
-
-static int common_divisor(int a, int b) {
-    while (b != 0) {
-        int rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
-/* The greatest common divisor of `divisor` and the lengths of a row's runs of one colour. */
-static int divide_row(const uint8_t *row, int width, int divisor, int *shortest) {
-    for (int x = 1, start = 0; x <= width; x++) {
-        if (x == width || row[x] != row[start]) {
-            divisor = common_divisor(divisor, x - start);
-            *shortest = x - start < *shortest ? x - start : *shortest;
-            start = x;
-        }
-    }
-    return divisor;
-}
-
-int ks_picture_enlargement(const ks_picture *picture) {
-    enum { LEAST = 3 }; /* blocks of two by two are everyday knitting */
-    if (picture->pixels == NULL || picture->colour_count == 1) {
-        return 1;
-    }
-    const size_t width = (size_t)picture->width;
-    int cell = common_divisor(picture->width, picture->height);
-    int narrowest = picture->width, lowest = picture->height;
-    for (int y = 1, start = 0; y <= picture->height && cell >= LEAST; y++) {
-        const uint8_t *row = picture->pixels + (size_t)start * width;
-        if (y == picture->height || memcmp(row, picture->pixels + (size_t)y * width, width) != 0) {
-            cell = divide_row(row, picture->width, common_divisor(cell, y - start), &narrowest);
-            lowest = y - start < lowest ? y - start : lowest;
-            start = y;
-        }
-    }
-    /* Broad bands in round numbers are no sign of it. */
-    bool banded = (narrowest == picture->width && lowest > cell) ||
-                  (lowest == picture->height && narrowest > cell);
-    return cell >= LEAST && !banded ? cell : 1;
-}
-
-void ks_picture_warn_if_enlarged(const ks_picture *picture, const char *path,
-                                 char warning[KS_MESSAGE_SIZE]) {
-    int cell = ks_picture_enlargement(picture);
-    if (cell > 1) {
-        ks_append(warning, KS_MESSAGE_SIZE,
-                  "%s looks like a chart of %d x %d stitches enlarged %d times. If so, set "
-                  "`chart.cell: %d`; if each pixel is a stitch, `chart.cell: 1` says so",
-                  path, picture->width / cell, picture->height / cell, cell, cell);
-    }
 }
