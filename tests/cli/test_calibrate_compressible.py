@@ -143,6 +143,10 @@ def test_a_fitted_stitch_length_moves_zones_that_the_swatch_lacks(knitsim, tmp_p
     found = {zone["name"]: float(zone["length"].split()[0]) for zone in zones}
     assert found == {"k": fit["stitch_length"], "p": fit["stitch_length"] / 2}
     assert found["k"] > 3.3
+    assert (
+        yaml.safe_load((tmp_path / "fit/calibrated.yaml").read_text())["stitches"]
+        == (yaml.safe_load(done.stdout)["stitches"])
+    )
 
 
 @pytest.mark.parametrize("name", ["diameter", "core_diameter"])
@@ -166,6 +170,9 @@ def test_one_measurement_is_matched_and_said_to_leave_the_shape_open(knitsim, tm
     [
         "sts per 4 in,rows_per_10cm,grams_per_m2\n132.08,175,136.5\n",
         "Wales/cm;Courses per inch;Weight (g/m²)\n13;44,45;136,5\n",
+        "sts per 4 in,courses_per_inch,GSM (g/m2)\n132.08,44.45,136.5\n",
+        "Wales per inch (WPI),Course density (courses/cm),Mass per unit area (g/m²)\n"
+        "33.02,17.5,136.5\n",
         "wpi,cpi,oz per square yard\n33.02,44.45,4.02586\n",
         "wpi,cpi,weight\n33.02,44.45,4.02586 oz/yd2\n",
     ],
@@ -198,6 +205,13 @@ def test_whatever_is_not_used_is_named(knitsim, tmp_path):
     }
     for line, what, name in unused:
         assert f"warning: swatches.csv:{line}: the {what} `{name}` is not used" in done.stderr
+
+
+def test_swatches_may_be_numbered_under_any_usual_heading(knitsim, tmp_path):
+    write_jersey(tmp_path)
+    _, fit = calibrate(knitsim, "Sample #,ID,wpi\n#1,x,33\n#2a,y,33\n", "--fit", "stitch_length")
+    assert [row["swatch"] for row in fit["residuals"]] == ["#1", "#2a"]
+    assert [item["name"] for item in fit["unused"]] == ["ID"]
 
 
 def test_the_shipped_cotton_is_what_one_setting_gives(knitsim, tmp_path):

@@ -38,7 +38,9 @@ static bool is_course_gauge(const char *heading, char unit[KS_HEADING_SIZE]) {
 }
 
 static const ks_column COLUMNS[] = {
-    [NAME] = {"name", .is_text = true, .optional = true, .is_label = true, ALIASES("swatch")},
+    [NAME] = {"name", .is_text = true, .optional = true, .is_label = true,
+              ALIASES("swatch", "sample", "id", "swatch_name", "sample_name", "swatch_no",
+                      "sample_no", "swatch_#", "sample_#")},
     [CHART] = {"chart", .is_text = true, .optional = true, ALIASES("program")},
     [STITCH_LENGTH] = {"stitch_length", KS_LENGTH, .optional = true, ALIASES("loop_length", "sl")},
     [WIDTH] = {"width", KS_LENGTH, .optional = true},

@@ -115,7 +115,7 @@ static int place_columns(reader *r, const char **doubled) {
                 memcpy(r->units[column], unit, sizeof unit);
             }
         }
-        *doubled = tied ? r->columns[column].name : *doubled;
+        *doubled = tied && !r->columns[column].is_label ? r->columns[column].name : *doubled;
         placed += best != UNLIKE;
         complete = complete && (best != UNLIKE || r->columns[column].optional);
     }
