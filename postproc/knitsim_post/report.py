@@ -65,7 +65,7 @@ def _plot(description: str, size: tuple[float, float], *painters: Callable[[Axes
 
 
 def _with_bar(value: str, bar: str) -> Markup:
-    return _tag("span", f"{value} ", _tag("span", bar, class_="bar"))
+    return Markup(f"{escape(value)} {_tag('span', bar, class_='bar')}")
 
 
 def _size(millimetres: float, share: float) -> str:
