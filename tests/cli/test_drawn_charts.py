@@ -13,6 +13,9 @@ SMOOTH = Image.Resampling
 MOTIF = np.random.default_rng(1).integers(0, 2, (12, 8))
 YOKE = np.random.default_rng(2).integers(0, 3, (23, 17))
 COURSE, WALE = np.mgrid[:12, :8]
+WHITE_ON_WHITE = draw(
+    MOTIF, (15, 15), line=1, ink=WHITE, margin=(3, 33, 4, 4), scale=1.11, resample=SMOOTH.BOX
+)
 NAMES = ["#ffffff", "#c80000", "#1e50be"]
 
 
@@ -177,6 +180,7 @@ def test_where_the_evidence_is_not_plain_the_advice_is_true(knitsim, tmp_path, i
     [
         (draw(np.pad(MOTIF, 1), (20, 15)), (10, 14), "The blank border is counted as stitches"),
         (draw(MOTIF, (20, 15), margin=(33, 3, 50, 7)), (8, 12), "may have been left out"),
+        (WHITE_ON_WHITE, (8, 14), "The blank border is counted as stitches"),
         (draw(MOTIF, (10, 20)), (8, 12), "each may be several like stitches"),
     ],
 )

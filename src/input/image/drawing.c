@@ -113,10 +113,12 @@ static bool try_frames(search *s, bool lines_only) {
     for (int kind = 0; ok && has_ink && kind < KS_FRAME_KINDS && s->best.evidence == KS_NOT_DRAWN;
          kind++) {
         const ks_frame *frame = &frames[kind];
+        if (frame->high[0] == 0) {
+            continue;
+        }
         /* A grid with labels beside it may have ticks along its sides. */
         const bool has_labels = kind == KS_FRAME_OF_LINES &&
-                                memcmp(frame, &frames[KS_FRAME_OF_INK], sizeof *frame) != 0 &&
-                                memcmp(frame, &frames[KS_FRAME_OF_IMAGE], sizeof *frame) != 0;
+                                memcmp(frame, &frames[KS_FRAME_OF_INK], sizeof *frame) != 0;
         const double side = ks_min(frame->high[0] - frame->low[0], frame->high[1] - frame->low[1]);
         if (kind == 0 || memcmp(frame, frame - 1, sizeof *frame) != 0) {
             measure_edges(s, frame, has_labels ? (int)(TICK_SHARE * side) : 0);

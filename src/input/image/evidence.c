@@ -80,7 +80,7 @@ ks_drawing ks_judge_cells(const ks_picture *image, const ks_lattice *lattice,
     if (d.doubt != NULL) {
         return d;
     }
-    if (!shows_its_ends && survey->blank_sides >= (margin > 0.25 ? 1 : 4)) {
+    if (!shows_its_ends && survey->blank_sides >= (margin > 0.15 ? 1 : 4)) {
         d.doubt = "The blank border is counted as stitches. If it is a margin, leave it out with "
                   "`chart.crop`";
     } else if (!d.is_ruled && ks_cell_oblongness(cells) >= 2) {

@@ -104,7 +104,7 @@ bool ks_find_frames(const ks_picture *image, int tolerance, ks_frame frames[KS_F
     const int margin =
         least(least(ink->low[0], ink->low[1]), least(width - ink->high[0], height - ink->high[1]));
     frames[KS_FRAME_OF_IMAGE] = (ks_frame){.high = {width, height}};
-    *lines = stands_in_margin(&p, lines) ? *lines : frames[KS_FRAME_OF_IMAGE];
+    *lines = stands_in_margin(&p, lines) ? *lines : (ks_frame){0};
     frames[KS_FRAME_INSET] = (ks_frame){{margin, margin}, {width - margin, height - margin}};
     return true;
 }

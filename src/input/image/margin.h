@@ -23,7 +23,8 @@ static inline uint32_t ks_paper_colour(const ks_picture *image) {
     return ks_picture_at(image, 0, 0);
 }
 
-/* Ink is whatever has more contrast with the paper than `tolerance`. False if there is none. */
+/* Ink is whatever has more contrast with the paper than `tolerance`. False if there is none. The
+ * frame of lines is all zeros if no grid stands out from the paper. */
 bool ks_find_frames(const ks_picture *image, int tolerance, ks_frame frames[KS_FRAME_KINDS]);
 
 #endif
