@@ -53,6 +53,8 @@ def test_the_error_bar_is_counted_on_saved_figures(tmp_path):
     assert result["default_mill"][0]["off"] > 0.05 > result["mill"][0]["off"]
     tables = error_bar.tables(result)
     assert "covers 14 of 16 (88%)" in tables
+    assert "covers 6 of 8 (75%)" in tables
+    assert not result["met"]
     assert "| 2 of 4 (50%) | 4 of 4 (100%) | 6 of 8 (75%) |" in tables
     assert "| 1 of 2 (50%) |  | 1 of 2 (50%) |" in tables
 

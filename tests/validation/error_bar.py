@@ -93,6 +93,16 @@ def covered(sizes: list[dict]) -> int:
     return sum(size["off"] <= size["bar"] for size in sizes)
 
 
+def is_on_target(sizes: list[dict]) -> bool:
+    return TARGET[0] <= 100 * covered(sizes) / len(sizes) <= TARGET[1]
+
+
+def worse_of_each(sizes: list[dict]) -> list[dict]:
+    """Of each swatch, the size that takes more of its bar."""
+    ranked = sorted(sizes, key=lambda size: size["off"] / size["bar"])
+    return list({(size["source"], size["name"]): size for size in ranked}.values())
+
+
 def measure(bench: Bench) -> dict:
     result = {
         "knitdb": knitdb_sizes(bench),
@@ -106,8 +116,8 @@ def measure(bench: Bench) -> dict:
     plain = having(result["default_mill"], source="jersey") + result["densities"]
     uncalibrated = math.hypot(scatter, least_to_hold([size["off"] for size in plain]))
     result["derived"] = {"scatter": scatter, "uncalibrated": round(uncalibrated, 3)}
-    percent = 100 * covered(result["knitdb"]) / len(result["knitdb"])
-    return result | {"met": TARGET[0] <= percent <= TARGET[1]}
+    sizes = result["knitdb"]
+    return result | {"met": is_on_target(sizes) and is_on_target(worse_of_each(sizes))}
 
 
 def having(sizes: list[dict], **values) -> list[dict]:
@@ -134,18 +144,19 @@ def mill_rows(yarn: str, sizes: list[dict]) -> list[list[str]]:
 
 def tables(result) -> str:
     sizes = result["knitdb"]
-    swatches = {(size["source"], size["name"]) for size in sizes}
-    whole = sum(covered(having(sizes, source=source, name=name)) == 2 for source, name in swatches)
     lines = [
-        f"- The bar covers {tally(sizes)} of KnitDB's predicted sizes, against a target of "
-        f"{TARGET[0]} to {TARGET[1]}%: {'met' if result['met'] else '**missed**'}.",
-        f"- It covers both sizes of {whole} of the {len(swatches)} swatches "
-        f"({whole / len(swatches):.0%}).",
+        *(
+            f"- The bar covers {tally(some)} of KnitDB's predicted {what}, against a target of "
+            f"{TARGET[0]} to {TARGET[1]}%: {'met' if is_on_target(some) else '**missed**'}."
+            for what, some in (("sizes", sizes), ("swatches both ways", worse_of_each(sizes)))
+        ),
         *(
             f"- These figures give `{name}` as {derived:.1%}; knitsim has "
             f"{result['in_use'][name]:.1%}."
             for name, derived in result["derived"].items()
         ),
+        "- The other half would give `scatter` as "
+        f"{least_to_hold([needed_scatter(size) for size in having(sizes, sets=False)]):.1%}.",
     ]
     rows = [
         row("KnitDB's charts", having(sizes, source="charts")),
