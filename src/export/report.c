@@ -82,14 +82,18 @@ bool ks_report_knitting(const ks_knitting *knitting, const ks_case *knit_case,
     ks_team *team = knitting->layout->team;
     char path[KS_PATH_SIZE];
     ks_result result;
+    /* A drape replaces the case's support. Were it stored as `flat`, sizes would be taken in the
+     * plane of plates that are not there. */
+    const bool draped = knit_case->drape_hash != 0;
+    ks_settings settings = knit_case->settings;
+    settings.support = draped ? KS_FREE : settings.support;
     if (!ks_path_join(path, folder, KS_RESULT_NAME, error) ||
-        !ks_result_write(path, knitting, &knit_case->chart, &knit_case->settings, condition,
-                         error) ||
+        !ks_result_write(path, knitting, &knit_case->chart, &settings, condition, error) ||
         !ks_result_reopen(&result, team, path, error)) {
         return false;
     }
     bool ok = report_sizes(team, &result, folder, measures, error) &&
-              report_picture(team, &result, knit_case->drape_hash != 0, folder, error);
+              report_picture(team, &result, draped, folder, error);
     ks_result_close(&result);
     return ok;
 }

@@ -57,6 +57,9 @@ def test_the_scarf_relaxes_where_the_sheet_put_it(knitsim, scarf):
     summary = read_summary(yarn)
     assert (summary["status"], summary["links_broken"]) == ("converged", 0)
     assert stitch_drift(scarf, yarn).max() < 0.05 * read_summary(scarf)["length_mm"]
+    # It is measured over the rail and down both sides, and not from above.
+    hung = widths_of(read_sheet(scarf).grid.swapaxes(0, 1)).max()
+    assert summary["length_mm"] == pytest.approx(hung, rel=0.1)
 
 
 def test_a_run_resumes_only_from_the_same_drape(knitsim, scarf):
