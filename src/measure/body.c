@@ -102,16 +102,27 @@ int ks_tag_courses(const ks_body_course *courses, int count, int inwards) {
     return tag;
 }
 
-double ks_body_width(const ks_body_course *courses, int count) {
+double ks_body_width(ks_body_course *courses, int count) {
     if (count <= 2 * EDGE_COURSES) {
-        return count > 0 ? ks_max(courses[(count - 1) / 2].width, courses[count / 2].width) : 0;
+        const double middle =
+            count > 0 ? ks_max(courses[(count - 1) / 2].width, courses[count / 2].width) : 0;
+        for (int i = 0; i < count; i++) {
+            courses[i].clear_width = middle;
+        }
+        return middle;
     }
     flare bottom = find_flare((end){courses, 1, count});
     flare top = find_flare((end){courses + count - 1, -1, count});
     double widest = 0;
     for (int i = EDGE_COURSES; i < count - EDGE_COURSES; i++) {
-        widest = ks_max(widest, ks_min(without(bottom, i, &courses[i]),
-                                       without(top, count - 1 - i, &courses[i])));
+        courses[i].clear_width =
+            ks_min(without(bottom, i, &courses[i]), without(top, count - 1 - i, &courses[i]));
+        widest = ks_max(widest, courses[i].clear_width);
+    }
+    for (int i = 0; i < count; i++) {
+        const ks_body_course *inner =
+            &courses[(int)ks_clamp(i, EDGE_COURSES, count - 1 - EDGE_COURSES)];
+        courses[i].clear_width = inner->clear_width * (courses[i].stitches / inner->stitches);
     }
     return widest;
 }

@@ -6,12 +6,13 @@
 
 typedef struct ks_body_course {
     double stitches, width;
-    int make_up; /* equal for courses of the same zones */
-    bool rolled; /* its wales curl, on the whole */
+    int make_up;        /* equal for courses of the same zones */
+    bool rolled;        /* its wales curl, on the whole */
+    double clear_width; /* found: its width without any flare */
 } ks_body_course;
 
 /* Takes the courses that hold stitches, from the cast-on. */
-double ks_body_width(const ks_body_course *courses, int count);
+double ks_body_width(ks_body_course *courses, int count);
 
 /* How many courses to leave out at the first (`inwards` 1) or last (-1) end: a tag or cord of a few
  * wales that hangs from the true edge. */

@@ -8,13 +8,17 @@
  * a narrow roll's wales. */
 enum { LINES_TOGETHER = 16 };
 
+/* Fashioning stretches the loops of so many wales at an edge, which would overstate heights. */
+enum { FASHIONED_WALES = 4 };
+
 typedef struct ks_line_part {
     int rank; /* for ks_deal: the one that completes the line */
     int line, surface;
     int stitches;
     int held; /* empty places that its loops span */
     int first_place, last_place, first_kind, last_kind;
-    double size, size_across;
+    int inner; /* stitches clear of any fashioning */
+    double size, size_across, inner_across;
     double curl; /* of the lines that cross it */
     double start, end;
 } line_part;
@@ -51,6 +55,8 @@ static void extend(line_part *part, const line_part *next) {
     part->last_kind = larger(part->last_kind, next->last_kind);
     part->size += next->size;
     part->size_across += next->size_across;
+    part->inner += next->inner;
+    part->inner_across += next->inner_across;
     part->curl += next->curl;
     part->start = ks_min(part->start, next->start);
     part->end = ks_max(part->end, next->end);
@@ -76,6 +82,12 @@ static line_part part_of_cell(const ks_surface *tile, const ks_surface_cell *cel
                        .end = ks_max(start, end)};
 }
 
+static bool is_inner(const ks_surface *tile, int wale, int course) {
+    return !tile->result->machine_knitted ||
+           (ks_surface_at(tile, wale - FASHIONED_WALES, course) != NULL &&
+            ks_surface_at(tile, wale + FASHIONED_WALES, course) != NULL);
+}
+
 /* `cells` is one course or one wale. */
 static void tally_line(ks_line_tally *tally, const ks_surface *tile, ks_cell_range cells,
                        ks_direction direction) {
@@ -89,6 +101,8 @@ static void tally_line(ks_line_tally *tally, const ks_surface *tile, ks_cell_ran
                 if (!along_course && cell->below > 1 && cell->below <= course - tally->range.row) {
                     next.held = cell->below - 1;
                 }
+                next.inner = along_course && is_inner(tile, wale, course);
+                next.inner_across = next.inner * next.size_across;
                 extend(&part, &next);
             }
         }
@@ -123,7 +137,8 @@ static ks_line_size size_of(const line_part *whole) {
                          .stitches = whole->stitches,
                          .size = whole->size,
                          .projected = whole->end - whole->start,
-                         .across = whole->size_across / whole->stitches,
+                         .across = whole->inner > 0 ? whole->inner_across / whole->inner
+                                                    : whole->size_across / whole->stitches,
                          .curl = whole->curl / whole->stitches};
     /* Smoothing must not leave an unbroken line shorter than its own shadow. */
     if (whole->stitches + whole->held == whole->last_place - whole->first_place + 1) {

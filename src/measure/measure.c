@@ -72,24 +72,29 @@ static void list_courses(const ks_line_size *const *sizes, int count, ks_course_
     double below = 0;
     for (int course = 0; course < count; course++) {
         const ks_line_size size = sizes[course] != NULL ? *sizes[course] : (ks_line_size){0};
-        courses[course] = (ks_course_size){below + size.across / 2, size.size, size.projected};
+        courses[course] =
+            (ks_course_size){below + size.across / 2, size.size, size.projected, size.size};
         below += size.across;
     }
 }
 
 static double body_width_of(const ks_line_size *const *sizes, int courses, bool may_have_tags,
-                            ks_body_course *room) {
+                            ks_body_course *room, ks_course_size *listed) {
     int count = 0;
     for (int course = 0; course < courses; course++) {
         const ks_line_size *size = sizes[course];
         if (size != NULL) {
             room[count++] = (ks_body_course){size->stitches, size->size, size->make_up,
-                                             size->curl > KS_ROLLED_TURN};
+                                             size->curl > KS_ROLLED_TURN, size->size};
         }
     }
     count -= may_have_tags ? ks_tag_courses(room, count, -1) : 0;
     const int first = may_have_tags ? ks_tag_courses(room, count, 1) : 0;
-    return ks_body_width(room + first, count - first);
+    const double width = ks_body_width(room + first, count - first);
+    for (int course = 0; listed != NULL && course < courses; course++) {
+        listed[course].body_width = sizes[course] != NULL ? room++->clear_width : 0;
+    }
+    return width;
 }
 
 /* Heights and flares are found from an end inwards, so rank 0 takes the courses in turn. */
@@ -112,7 +117,7 @@ static bool follow_courses(ks_line_tally *tally, const ks_result *result, ks_lin
     if (courses != NULL) {
         list_courses(in_order, rows, courses);
     }
-    *body_width = body_width_of(in_order, rows, result->machine_knitted, room);
+    *body_width = body_width_of(in_order, rows, result->machine_knitted, room, courses);
     ks_team_broadcast(tally->team, body_width, sizeof *body_width);
     return true;
 }

@@ -10,6 +10,7 @@
 typedef struct ks_course_size {
     double height; /* of its middle above the cast-on edge, along the fabric */
     double width, projected_width;
+    double body_width; /* without the flare of an end */
 } ks_course_size;
 
 typedef struct ks_measures {
