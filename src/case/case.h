@@ -62,7 +62,7 @@ bool ks_case_require_fabric(const ks_case *loaded, ks_error *error);
 /* For a `job`, such as "`knitsim size`", that works from a chart's pixels alone. */
 bool ks_case_require_chart(const ks_case *loaded, const char *job, ks_error *error);
 
-/* The same for one that also knows only one yarn. */
+/* The same for one that also knows only one yarn, but to which fashioned edges are no matter. */
 bool ks_case_require_plain_chart(const ks_case *loaded, const char *job, ks_error *error);
 
 /* The length that others are in proportion to: program.length, or else the longest loop's. */

@@ -28,7 +28,10 @@ bool ks_case_require_chart(const ks_case *loaded, const char *job, ks_error *err
 }
 
 bool ks_case_require_plain_chart(const ks_case *loaded, const char *job, ks_error *error) {
-    if (!ks_case_require_chart(loaded, job, error)) {
+    const ks_settings *settings = &loaded->settings;
+    const bool is_fashioned_panel =
+        !settings->has_program && !settings->tube && ks_chart_is_only_fashioned(&loaded->chart);
+    if (!is_fashioned_panel && !ks_case_require_chart(loaded, job, error)) {
         return false;
     }
     for (int zone = 0; zone < loaded->chart.zone_count; zone++) {

@@ -23,6 +23,9 @@ bool ks_chart_refuse(ks_error *error, ks_place place, const char *why);
 bool ks_chart_has_type(const ks_chart *chart, ks_stitch_type type);
 bool ks_chart_has_moves(const ks_chart *chart);
 
+/* It is shaped, of one yarn, and moves no loops but those at its edges. */
+bool ks_chart_is_only_fashioned(const ks_chart *chart);
+
 /* Its joins do not follow from the pixels, so it is knitted as a program: chart_program.h. */
 bool ks_chart_needs_machine(const ks_chart *chart, ks_form form);
 

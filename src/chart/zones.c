@@ -31,6 +31,33 @@ static bool has_several_yarns(const ks_chart *chart) {
     return false;
 }
 
+/* Whether the moved stitches from `wale` on reach an edge of their course, or of the next. */
+static bool moves_with_edge(const ks_chart *chart, int wale, int course, int way) {
+    for (; wale >= 0 && wale < chart->wales; wale += way) {
+        const ks_zone *zone = &chart->zones[ks_chart_zone_at(chart, wale, course)];
+        if (zone->move == 0) {
+            return zone->type == KS_NONE;
+        }
+        if (course + 1 < chart->courses &&
+            chart->zones[ks_chart_zone_at(chart, wale, course + 1)].type == KS_NONE) {
+            return true;
+        }
+    }
+    return true;
+}
+
+bool ks_chart_is_only_fashioned(const ks_chart *chart) {
+    bool fashioned = ks_chart_has_type(chart, KS_NONE) && !has_several_yarns(chart);
+    for (int course = 0; fashioned && course < chart->tile_courses; course++) {
+        for (int wale = 0; fashioned && wale < chart->tile_wales; wale++) {
+            fashioned = chart->zones[ks_chart_zone_at(chart, wale, course)].move == 0 ||
+                        moves_with_edge(chart, wale, course, -1) ||
+                        moves_with_edge(chart, wale, course, 1);
+        }
+    }
+    return fashioned;
+}
+
 bool ks_chart_needs_machine(const ks_chart *chart, ks_form form) {
     return ks_chart_has_moves(chart) || has_several_yarns(chart) ||
            (form == KS_TUBE && ks_chart_has_type(chart, KS_NONE));
