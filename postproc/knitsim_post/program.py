@@ -139,6 +139,10 @@ def find_size(
     width: float | None = None,
     length: float | None = None,
     widths: str | os.PathLike[str] | None = None,
+    sections: str | os.PathLike[str] | None = None,
+    piece: str | None = None,
+    size: str | None = None,
+    fashioning: int | None = None,
     vary: str | None = None,
     resume: bool = False,
     overwrite: bool = False,
@@ -155,6 +159,10 @@ def find_size(
         width=_with_unit(width, "mm"),
         length=_with_unit(length, "mm"),
         widths=None if widths is None else Path(widths),
+        sections=None if sections is None else Path(sections),
+        piece=piece,
+        size=size,
+        fashioning=fashioning,
         vary=vary,
     )
     return dict(json.loads(_ask(knitsim, "size", Path(case).absolute(), *options, progress=True)))

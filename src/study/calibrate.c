@@ -302,8 +302,8 @@ static bool survey(ks_calibration *c, ks_error *error) {
               ks_swatches_read(options->swatches, options->region, &c->pool, c->swatches,
                                &c->swatch_count, &c->unused, error) &&
               ks_calibration_survey(c, error);
-    if (c->team->rank == 0 && options->log != NULL) {
-        ks_warn_of_unused(c, options->log);
+    if (c->team->rank == 0) {
+        ks_unused_warn(&c->unused, options->swatches, "", options->log);
     }
     return ks_team_agree(c->team, ok, error);
 }

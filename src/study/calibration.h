@@ -189,7 +189,6 @@ void ks_record_calibration(const ks_calibration *c, ks_settings *fitted);
 
 /* calibration_report.c and calibration_warnings.c. On one rank. */
 bool ks_calibration_report(const ks_calibration *c, ks_error *error);
-void ks_warn_of_unused(const ks_calibration *c, FILE *log);
 void ks_warn_of_fit(const ks_calibration *c, FILE *log);
 
 #endif

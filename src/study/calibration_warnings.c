@@ -11,16 +11,6 @@ static const double POOR_FIT = 0.15, POOR_FIT_OF_ONE = 0.05;
 /* Between a weight and the one that gauge, count and stitch length imply. */
 static const double WEIGHT_SCATTER = 0.08;
 
-void ks_warn_of_unused(const ks_calibration *c, FILE *log) {
-    enum { MOST_SHOWN = 100 };
-    for (size_t i = 0; i < c->unused.count; i++) {
-        const ks_unused *item = &c->unused.items[i];
-        int shown = (int)fmin((double)strcspn(item->name, "\n"), MOST_SHOWN);
-        (void)fprintf(log, "warning: %s:%d: the %s `%.*s` is not used: %s\n", c->options->swatches,
-                      item->line, item->what, shown, item->name, item->reason);
-    }
-}
-
 /* A weight is the yarn in a stitch times the stitches in an area, whatever the yarn is like. */
 static void warn_of_weight(const ks_calibration *c, int i, FILE *log) {
     const ks_swatch *swatch = &c->swatches[i];

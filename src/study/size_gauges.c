@@ -89,7 +89,7 @@ static ks_zone_gauges scales_of(const ks_yarn_settings *yarn, double length) {
 
 bool ks_gauges_find(const ks_case *the_case, const ks_pattern *pattern, bool scales_vary,
                     ks_zone_gauges *gauges, ks_error *error) {
-    const ks_chart *chart = &the_case->chart;
+    const ks_chart *chart = pattern->chart;
     for (int zone = 0; zone < chart->zone_count; zone++) {
         const ks_zone *own = &chart->zones[zone];
         gauges[zone] = scales_vary
@@ -100,7 +100,10 @@ bool ks_gauges_find(const ks_case *the_case, const ks_pattern *pattern, bool sca
     ks_pool pool = {0};
     ks_case sample = *the_case;
     bool ok = ks_pattern_draw(pattern, surveyed_count(pattern->across), surveyed_count(pattern->up),
-                              NULL, &sample.chart, &pool, error);
+                              &sample.chart, &pool, error);
+    for (int zone = 0; ok && zone < chart->zone_count; zone++) { /* full runs show what these do */
+        sample.chart.zones[zone].move = sample.chart.zones[zone].yarn = 0;
+    }
     ks_graph graph = ks_graph_of(&sample);
     ok = ok && ks_chart_check(&graph, error) &&
          ks_check_yarn_fits(&the_case->settings, chart, error);
@@ -109,14 +112,4 @@ bool ks_gauges_find(const ks_case *the_case, const ks_pattern *pattern, bool sca
     }
     ks_pool_release(&pool);
     return ok;
-}
-
-ks_pitch ks_gauges_at(const ks_zone_gauges *gauges, double scale) {
-    double range = log(gauges->most_scale / gauges->least_scale);
-    double place = range > 0 ? log(scale / gauges->least_scale) / range * (KS_GAUGE_SCALES - 1) : 0;
-    int level = (int)ks_clamp(place, 0, KS_GAUGE_SCALES - 2);
-    ks_pitch low = gauges->pitches[level];
-    ks_pitch high = gauges->pitches[level + 1];
-    return (ks_pitch){low.wale + (place - level) * (high.wale - low.wale),
-                      low.course + (place - level) * (high.course - low.course)};
 }

@@ -1,18 +1,22 @@
-/* Full runs of a case with other charts, in the folder of the trials. */
+/* Full runs of a case with other charts, in a folder of the trials. */
 #ifndef KS_STUDY_SIZE_RUN_H
 #define KS_STUDY_SIZE_RUN_H
 
-#include "study/size_design.h"
+#include "design/instructions.h"
 #include "study/trials.h"
 
-/* Collective. Recalls the chart's shape, or finds it by the run of that number. */
-bool ks_size_try(ks_trials *trials, const ks_case *given, const ks_chart *chart, int number,
-                 ks_pool *pool, ks_shape *shape, ks_error *error);
+typedef struct ks_size_runner {
+    ks_trials *trials;
+    const ks_case *given;
+    const char *subfolder; /* empty, unless the piece is one of a set */
+    ks_pool *pool;
+    int runs;
+} ks_size_runner;
 
-/* Collective. Sees that the folder holds the chart's run. */
-bool ks_size_keep(ks_trials *trials, const ks_case *given, const ks_chart *chart, ks_error *error);
+/* Collective. Counts a run, and recalls how the chart came out or else makes that run. */
+bool ks_size_try(ks_size_runner *runner, const ks_chart *chart, ks_sized *sized, ks_error *error);
 
-/* In the log. */
-void ks_size_announce(const ks_trials *trials, const ks_chart *chart, int number);
+/* Collective. Sees that the folder holds the run of a chart that has been tried. */
+bool ks_size_keep(ks_size_runner *runner, const ks_chart *chart, bool is_latest, ks_error *error);
 
 #endif

@@ -48,8 +48,16 @@ def follow_tutorial(folder, prefix):
     need_programs("pvbatch", "xvfb-run")
     follow(commands_of("tutorial.md"), folder, prefix)
     assert read_summary(folder / "knitting/panel")["status"] == "converged"
-    assert read_summary(folder / "knitting/coaster")["width_mm"] == pytest.approx(90, abs=6)
-    for name in ("panel/report.html", "panel/compare.png", "panel.dxf", "tension.png"):
+    sleeve = read_summary(folder / "knitting/sleeve")
+    assert (sleeve["body_width_mm"], sleeve["length_mm"]) == pytest.approx((330, 590), abs=7)
+    assert sleeve["error_bar"]["calibrated"]
+    for name in (
+        "sleeve/program.k",
+        "sleeve/report.html",
+        "sleeve.dxf",
+        "panel/compare.png",
+        "tension.png",
+    ):
         assert (folder / "knitting" / name).stat().st_size > 1000
 
 

@@ -28,10 +28,11 @@ def grid(folder):
 def test_counts_land_within_a_stitch_and_the_case_gives_that_fabric_again(knitsim):
     case = write_case(knitsim.folder, ["k"], **QUICK)
     found, run = size(knitsim, case, "--width", "6 cm", "--length", "45mm")
-    assert abs(run["width_mm"] - 60) <= run["width_mm"] / run["wales"]
+    assert abs(run["body_width_mm"] - 60) <= run["body_width_mm"] / run["wales"]
     assert abs(run["length_mm"] - 45) <= run["length_mm"] / run["courses"]
     assert found["zones"] == [{"name": "k", "length_mm": 20}]
-    assert found["width_error_mm"] == pytest.approx(run["width_mm"] - 60)
+    assert found["width_error_mm"] == pytest.approx(run["body_width_mm"] - 60)
+    assert (found["width_mm"], found["body_width_mm"]) == (run["width_mm"], run["body_width_mm"])
     again = knitsim.relax("out/case.yaml", "again", ranks=2)
     assert read_summary(again)["state_hash"] == run["state_hash"]
     assert "--overwrite" in knitsim("size", case, "-o", "out", "--width", "5cm", expect=2).stderr
@@ -41,13 +42,26 @@ def test_repeats_stay_whole(knitsim):
     case = write_case(knitsim.folder, ["kkpp" * 2] * 2 + ["kppk" * 2], **QUICK)
     _, run = size(knitsim, case, "--width", "60mm", "--length", "35mm")
     assert (run["wales"] % 4, run["courses"] % 3) == (0, 0)
-    assert abs(run["width_mm"] - 60) <= 4 * run["width_mm"] / run["wales"]
+    assert abs(run["body_width_mm"] - 60) <= 4 * run["body_width_mm"] / run["wales"]
     assert abs(run["length_mm"] - 35) <= 3 * run["length_mm"] / run["courses"]
+
+
+def test_a_rib_has_the_width_in_its_body(knitsim):
+    case = write_case(knitsim.folder, ["kkpp"], chart={"size": [4, 30]}, **QUICK)
+    _, run = size(knitsim, case, "--width", "100mm")
+    assert abs(run["body_width_mm"] - 100) <= 2 * run["body_width_mm"] / run["wales"]
+    assert run["width_mm"] > 115
+
+
+def test_a_tube_has_the_girth_in_its_body(knitsim):
+    case = write_case(knitsim.folder, ["kp"], chart={"size": [4, 12], "tube": True}, **QUICK)
+    _, run = size(knitsim, case, "--width", "80mm")
+    assert abs(run["body_width_mm"] - 80) <= 2 * run["body_width_mm"] / run["wales"]
 
 
 def test_a_wider_piece_needs_stitches_longer_in_proportion(knitsim):
     case = write_case(knitsim.folder, ["k" * 12] * 12, **QUICK)
-    width = 1.046 * read_summary(knitsim.relax(case, "before"))["width_mm"]
+    width = 1.046 * read_summary(knitsim.relax(case, "before"))["body_width_mm"]
     found, _ = size(knitsim, case, "--width", f"{width}mm", "--vary", "lengths")
     assert found["zones"][0]["length_mm"] == pytest.approx(1.046 * 20, rel=0.01)
 
@@ -60,7 +74,7 @@ def test_free_stitch_lengths_land_within_one_percent_on_any_rank_count(
     case = write_case(knitsim.folder, ["k"], yarn={"diameter": "1.2 mm", "fill": fill}, **QUICK)
     flags = ("--width", f"{width}mm", "--length", f"{length}mm", "--vary", "both")
     found, run = size(knitsim, case, *flags)
-    assert (run["width_mm"], run["length_mm"]) == pytest.approx((width, length), rel=0.01)
+    assert (run["body_width_mm"], run["length_mm"]) == pytest.approx((width, length), rel=0.01)
     written = yaml.safe_load((knitsim.folder / "out/case.yaml").read_text())
     assert written["stitches"]["#8b5a2b"]["length"] == f"{found['zones'][0]['length_mm']:g} mm"
     assert size(knitsim, case, *flags, out="shared", ranks=3)[0] == found
@@ -113,7 +127,17 @@ def test_an_impossible_size_gets_a_range_that_can_be_reached(knitsim):
     assert not (knitsim.folder / "out").exists()
     ((least, most),) = re.findall(r"range is about ([\d.]+) to ([\d.]+) mm in width", refusal)
     middle = (float(least) + float(most)) / 2
-    assert size(knitsim, case, *flags, f"{middle}mm")[1]["width_mm"] == pytest.approx(middle, 0.01)
+    assert size(knitsim, case, *flags, f"{middle}mm")[1]["body_width_mm"] == pytest.approx(
+        middle, 0.01
+    )
+
+
+def test_a_size_of_too_many_stitches_is_outside_the_range_that_it_is_given(knitsim):
+    flags = ("--width", "400m", "--length", "500m")
+    refusal = knitsim("size", write_case(knitsim.folder), "-o", "out", *flags, expect=2).stderr
+    ((width, most),) = re.findall(r"at a width of ([\d.]+) mm, [\d.]+ to (\d+) mm", refusal)
+    assert float(width) == pytest.approx(400_000)
+    assert float(width) * float(most) / (20 / 4.1 * 20 / 5.3) == pytest.approx(2e9, rel=0.01)
 
 
 @pytest.mark.parametrize(
@@ -126,7 +150,7 @@ def test_an_impossible_size_gets_a_range_that_can_be_reached(knitsim):
         (("--width", "4cm", "--vary", "yarn"), "counts, lengths or both"),
         (("--width", "4cm", "--widths", "table.csv"), "Give one"),
         (("--length", "4cm", "--widths", "table.csv"), "goes up to 48 mm"),
-        (("--widths", "table.csv", "--set", "chart.tube=true"), "flat, rectangular"),
+        (("--width", "4cm", "--size", "M"), "choose from a table"),
         (("--widths", "absent.csv"), "absent.csv: cannot read"),
     ],
 )
@@ -144,5 +168,5 @@ def test_a_panel_of_400_by_500(knitsim, case, vary):
     _, run = size(knitsim, ROOT / "inputs" / case, *flags, timeout=3000)
     repeat = 4 if "rib" in case else 1
     allowed = (repeat * 400 / run["wales"], 500 / run["courses"]) if vary == "counts" else (4, 5)
-    assert abs(run["width_mm"] - 400) <= allowed[0]
+    assert abs(run["body_width_mm"] - 400) <= allowed[0]
     assert abs(run["length_mm"] - 500) <= allowed[1]

@@ -34,6 +34,16 @@ void ks_unused_add(ks_unused_list *list, ks_unused item, ks_pool *pool) {
     }
 }
 
+void ks_unused_warn(const ks_unused_list *list, const char *path, const char *prefix, FILE *log) {
+    enum { MOST_SHOWN = 100 };
+    for (size_t i = 0; log != NULL && i < list->count; i++) {
+        const ks_unused *item = &list->items[i];
+        int shown = (int)fmin((double)strcspn(item->name, "\n"), MOST_SHOWN);
+        (void)fprintf(log, "%swarning: %s:%d: the %s `%.*s` is not used: %s\n", prefix, path,
+                      item->line, item->what, shown, item->name, item->reason);
+    }
+}
+
 /* The place of the first cell that is not empty, or the count. */
 static int first_filled(const ks_csv_record *record) {
     int first = 0;

@@ -3,6 +3,8 @@
 #ifndef KS_INPUT_TABLE_TABLE_H
 #define KS_INPUT_TABLE_TABLE_H
 
+#include <stdio.h>
+
 #include "base/pool.h"
 #include "base/units.h"
 
@@ -44,6 +46,9 @@ typedef struct ks_unused_list {
 
 /* The texts must last as long as `pool`. A failure is left to ks_pool_check. */
 void ks_unused_add(ks_unused_list *list, ks_unused item, ks_pool *pool);
+
+/* A line of `log`, which may be NULL, for each. */
+void ks_unused_warn(const ks_unused_list *list, const char *path, const char *prefix, FILE *log);
 
 typedef struct ks_table {
     ks_table_row *rows;

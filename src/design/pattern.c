@@ -1,4 +1,4 @@
-#include "study/size_pattern.h"
+#include "design/pattern.h"
 
 #include <string.h>
 
@@ -102,33 +102,29 @@ bool ks_pattern_create(ks_pattern *pattern, const ks_chart *chart, ks_pool *pool
     return true;
 }
 
-/* White, or the nearest colour to it that no zone has. */
-static uint32_t spare_colour(const ks_chart *chart) {
-    uint32_t colour = 0xffffff;
-    for (int zone = 0; zone < chart->zone_count; zone++) {
-        if (chart->zones[zone].colour == colour) {
-            colour--;
-            zone = -1;
+int ks_pattern_zone_at(const ks_pattern *pattern, int wales, int courses, int wale, int course) {
+    return ks_chart_zone_at(pattern->chart, source_of(pattern->across, wales, wale),
+                            source_of(pattern->up, courses, course));
+}
+
+int ks_pattern_even_start(const ks_pattern *pattern, int wales) {
+    const int step = pattern->across.step;
+    for (int start = 0; pattern->across.tiled && start < step; start++) {
+        bool mirrors = true;
+        for (int n = 0; mirrors && n < step * pattern->up.source; n++) {
+            const int wale = n % step;
+            mirrors = ks_chart_zone_at(pattern->chart, (start + wale) % step, n / step) ==
+                      ks_chart_zone_at(pattern->chart, (start + step + wales - 1 - wale) % step,
+                                       n / step);
+        }
+        if (mirrors) {
+            return start;
         }
     }
-    return colour;
+    return 0;
 }
 
-static void cut_to_spans(ks_chart *chart, const int *spans) {
-    const int outside = chart->zone_count;
-    chart->zones[outside] =
-        (ks_zone){.name = "outside", .colour = spare_colour(chart), .type = KS_NONE};
-    chart->zone_count++;
-    for (int course = 0; course < chart->courses; course++) {
-        uint8_t *row = chart->tile + (size_t)course * (size_t)chart->wales;
-        int first = (chart->wales - spans[course]) / 2;
-        memset(row, outside, (size_t)first);
-        memset(row + first + spans[course], outside,
-               (size_t)(chart->wales - first - spans[course]));
-    }
-}
-
-/* A shaped edge may leave a tuck or a miss with no loop beneath it: that becomes a loop. */
+/* Scaling a shaped picture may leave a tuck or a miss with no loop beneath it. */
 static void start_wales_with_loops(ks_chart *chart) {
     uint8_t loop = 0;
     while (!ks_forms_loop(chart->zones[loop].type)) {
@@ -144,17 +140,15 @@ static void start_wales_with_loops(ks_chart *chart) {
     }
 }
 
-bool ks_pattern_draw(const ks_pattern *pattern, int wales, int courses, const int *spans,
-                     ks_chart *chart, ks_pool *pool, ks_error *error) {
+bool ks_pattern_draw(const ks_pattern *pattern, int wales, int courses, ks_chart *chart,
+                     ks_pool *pool, ks_error *error) {
     const ks_chart *source = pattern->chart;
-    bool whole = spans != NULL;
-    *chart =
-        (ks_chart){.wales = wales,
-                   .courses = courses,
-                   .tile_wales = pattern->across.tiled && !whole ? pattern->across.step : wales,
-                   .tile_courses = pattern->up.tiled && !whole ? pattern->up.step : courses,
-                   .zone_count = source->zone_count,
-                   .zones = KS_NEW(pool, ks_zone, source->zone_count + 1)};
+    *chart = (ks_chart){.wales = wales,
+                        .courses = courses,
+                        .tile_wales = pattern->across.tiled ? pattern->across.step : wales,
+                        .tile_courses = pattern->up.tiled ? pattern->up.step : courses,
+                        .zone_count = source->zone_count,
+                        .zones = KS_NEW(pool, ks_zone, source->zone_count)};
     chart->tile = KS_NEW(pool, uint8_t, (size_t)chart->tile_wales * (size_t)chart->tile_courses);
     if (!ks_pool_check(pool, error)) {
         return false;
@@ -162,14 +156,9 @@ bool ks_pattern_draw(const ks_pattern *pattern, int wales, int courses, const in
     memcpy(chart->zones, source->zones, (size_t)source->zone_count * sizeof(ks_zone));
     uint8_t *stitch = chart->tile;
     for (int course = 0; course < chart->tile_courses; course++) {
-        int source_course = source_of(pattern->up, courses, course);
         for (int wale = 0; wale < chart->tile_wales; wale++) {
-            *stitch++ = (uint8_t)ks_chart_zone_at(source, source_of(pattern->across, wales, wale),
-                                                  source_course);
+            *stitch++ = (uint8_t)ks_pattern_zone_at(pattern, wales, courses, wale, course);
         }
-    }
-    if (spans != NULL) {
-        cut_to_spans(chart, spans);
     }
     if (ks_longest_loop(chart) > 0) {
         start_wales_with_loops(chart);

@@ -1,7 +1,7 @@
 /* A chart as something that can be knitted to other counts. Along each axis it is either a repeat,
  * which is tiled, or a picture, which is scaled in strips that keep its ribs and ridges whole. */
-#ifndef KS_STUDY_SIZE_PATTERN_H
-#define KS_STUDY_SIZE_PATTERN_H
+#ifndef KS_DESIGN_PATTERN_H
+#define KS_DESIGN_PATTERN_H
 
 #include "base/pool.h"
 #include "input/chart.h"
@@ -28,9 +28,14 @@ int ks_pattern_count(ks_pattern_axis axis, double wanted);
 /* The zones' shares in one course of a fabric of `courses`. */
 const float *ks_pattern_shares(const ks_pattern *pattern, int courses, int course);
 
-/* The pattern at other counts, in `pool`. `spans` is NULL, or for each course the stitches to keep
- * in its middle; the rest become `none`, as one more zone. */
-bool ks_pattern_draw(const ks_pattern *pattern, int wales, int courses, const int *spans,
-                     ks_chart *chart, ks_pool *pool, ks_error *error);
+/* The zone of one stitch of a fabric of `wales` by `courses`. */
+int ks_pattern_zone_at(const ks_pattern *pattern, int wales, int courses, int wale, int course);
+
+/* The wale of the repeat to start with, so that both edges of `wales` are alike; 0 if none does. */
+int ks_pattern_even_start(const ks_pattern *pattern, int wales);
+
+/* The pattern at other counts, in `pool`. */
+bool ks_pattern_draw(const ks_pattern *pattern, int wales, int courses, ks_chart *chart,
+                     ks_pool *pool, ks_error *error);
 
 #endif
