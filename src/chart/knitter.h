@@ -50,6 +50,7 @@ typedef struct ks_yarn_carrier {
     bool is_in, is_hooked, is_taken, at_selvedge;
     int course, wale, low, high; /* where its latest area ended, and the wales that it spanned */
     int stood_at;                /* `wale`, as it was before the course in hand */
+    int needle;                  /* that it last worked or missed */
 } ks_yarn_carrier;
 
 typedef struct ks_knitter {

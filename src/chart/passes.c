@@ -32,6 +32,7 @@ static void operate(ks_knitter *k, const char *action, int way, int wale, int ca
     ks_set_rack(k, 0);
     ks_emit(k, "%s %c %s%d %d\n", action, way > 0 ? '+' : '-', ks_bed_name(needle), needle.number,
             carrier + 1);
+    k->carriers[carrier].needle = needle.number;
 }
 
 static void miss(ks_knitter *k, int way, int wale, int carrier) {
@@ -110,12 +111,29 @@ static bool needs_joining(const ks_knitter *k, const ks_area *area, sweep whole)
             ks_zone_drawn(k, k->order[area->first - 1], k->course + 2) != NULL);
 }
 
+/* At a tube's fold the carrier may have to pass some of the next layer to reach its start. It does
+ * so before a purl there is turned, or its yarn would go round the wrong side of that wale. */
+static void round_fold(ks_knitter *k, const ks_area *area, sweep part) {
+    for (int i = part.first; i < part.end; i++) {
+        const ks_station *station = &k->stations[k->order[i]];
+        const int ahead = ks_needle_of(k, station).number - k->carriers[area->carrier].needle;
+        if (ahead * part.way < 0 && ks_nth_cell(k, i)->purl && station->loops > 0 &&
+            !station->turned) {
+            miss(k, -part.way, k->order[part.first], area->carrier);
+            return;
+        }
+    }
+}
+
 /* The stitches of other yarns wait on the face's bed, so that floats pass behind them. */
 static void knit_pass(ks_knitter *k, const ks_area *area, sweep part, sweep whole) {
     const int first = part.first > area->first ? part.first : area->first;
     const int end = part.end < area->end ? part.end : area->end;
     if (first >= end) {
         return;
+    }
+    if (ks_is_tube(k)) {
+        round_fold(k, area, part);
     }
     for (int i = first; i < end; i++) {
         const ks_chart_cell *cell = ks_nth_cell(k, i);

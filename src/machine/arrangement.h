@@ -54,6 +54,10 @@ static inline ks_vec3 ks_node_point(const ks_arrangement *a, int32_t node, ks_ti
     return (ks_vec3){a->x[node], a->y[node], a->z[ks_depth_at(node, tier)]};
 }
 
+/* folds.c: where yarn goes from `loop` round a tube's fold, with a purl on either side, +1 if it
+ * leaves the front layer and -1 if the back. Anywhere else 0. */
+int ks_purled_fold(const ks_arrangement *a, int32_t loop);
+
 /* depths.c: whether legs have a depth of their own where they are passed. */
 bool ks_passes_legs_alone(const ks_arrangement *a, const ks_visit *visit);
 

@@ -113,13 +113,14 @@ static void tether_yarn(const ks_arrangement *a, int32_t loop, ks_springs *sprin
     }
     tether(springs, last, other.value, last == own.value ? 0 : -sinker_depth(a->history, next),
            0.3F);
-    const int face = ks_made_face(a->history, loop);
-    if (face != ks_made_face(a->history, next) &&
+    const int fold = ks_purled_fold(a, loop);
+    const int side = fold != 0 ? fold : ks_made_face(a->history, loop);
+    if ((fold != 0 || side != ks_made_face(a->history, next)) &&
         (a->history->loops.items[loop].holder != next || ks_is_chained(a->history, loop)) &&
         fabsf(diagram->nodes.items[diagram->neck[next]].x -
               diagram->nodes.items[diagram->neck[loop]].x) < KS_INTERLOCK_WIDTH &&
         fabsf(a->y[diagram->neck[next]] - a->y[diagram->neck[loop]]) < KS_INTERLOCK_HEIGHT) {
-        order(springs, face > 0 ? own : other, face > 0 ? other : own);
+        order(springs, side > 0 ? own : other, side > 0 ? other : own);
     }
 }
 

@@ -5,6 +5,8 @@
 /* In wales: yarn that is carried up an edge lies outside the turns there, each carrier's apart. */
 static const double OUTSIDE_TURNS = 0.4, CARRIERS_APART = 0.15;
 
+static const double BEYOND_FOOT = 0.14; /* wales, where yarn turns outside a loop */
+
 static const double CLEAR_OF_LOOP = 1.3; /* diameters from its neck */
 
 static const double LEAST_LEAN = 0.75; /* wales by which a moved loop's legs are in the way */
@@ -57,6 +59,18 @@ static void clear_moved_legs(joiner *j, const run *r, ks_vec3 from, ks_vec3 to) 
     }
 }
 
+/* At a tube's fold, yarn may pass a purl on its knit side, before the loop is turned. It then goes
+ * round the outside of that wale to the foot, and not through its legs. */
+static void round_wale(joiner *j, const run *r, ks_vec3 from) {
+    const ks_table_draft *d = j->draft;
+    const ks_loop_row *b = &d->rows.items[r->to];
+    if (ks_purled_fold(d->arrangement, r->from) != 0 && r->via_count > 0 &&
+        (from.x - r->end.x) * b->direction > 0 && (from.z - b->neck[2]) * b->face > 0) {
+        add_waypoint(j, (ks_vec3){r->end.x - BEYOND_FOOT * b->direction, r->end.y, from.z},
+                     KS_NO_LOOP);
+    }
+}
+
 void ks_trace_way(joiner *j, const run *r) {
     const ks_table_draft *d = j->draft;
     const ks_diagram *diagram = d->arrangement->diagram;
@@ -83,7 +97,11 @@ void ks_trace_way(joiner *j, const run *r) {
             add_waypoint(j, ks_add(last, (ks_vec3){aside * out, 0.4, 0}), KS_NO_LOOP);
             add_waypoint(j, (ks_vec3){last.x + aside * out, at.y - 0.4, at.z}, KS_NO_LOOP);
         } else if (j->way.count == 1 && (at.x - last.x) * out < -0.2) {
-            add_waypoint(j, (ks_vec3){last.x + 0.14 * out, last.y + 0.6 * climb, at.z}, KS_NO_LOOP);
+            add_waypoint(j, (ks_vec3){last.x + BEYOND_FOOT * out, last.y + 0.6 * climb, at.z},
+                         KS_NO_LOOP);
+        }
+        if (ends) {
+            round_wale(j, r, last);
         }
         if (d->pool.refused_bytes == 0) {
             clear_moved_legs(j, r, j->way.items[j->way.count - 1].at, at);

@@ -117,10 +117,22 @@ static void lead_legs(ks_table_draft *d, int32_t loop, ks_loop_row *row) {
     row->via_count = ks_thin_vias(d, (size_t)row->first_via);
 }
 
+/* A purl just past a tube's fold faces the link that came round, and may lead back across it. */
+static bool doubles_back(const ks_table_draft *d, int32_t loop, const ks_loop_row *row) {
+    const int32_t previous = d->history->loops.items[loop].previous;
+    if (previous == KS_NO_LOOP || d->history->loops.items[previous].holder != loop ||
+        ks_purled_fold(d->arrangement, previous) == 0) {
+        return false;
+    }
+    const ks_vec3 back = ks_sub(neck_of(d, previous), neck_of(d, loop));
+    return back.z * row->face > 0 && back.x * row->direction > 0;
+}
+
 /* A link of a bind-off that closes two layers goes over the top of its own. */
 static void lead_link(ks_table_draft *d, int32_t loop, ks_loop_row *row) {
     const ks_vec3 neck = neck_of(d, loop);
-    if ((neck.z - neck_of(d, row->holder).z) * row->face > 2 * KS_LAYER) {
+    if ((neck.z - neck_of(d, row->holder).z) * row->face > 2 * KS_LAYER ||
+        doubles_back(d, loop, row)) {
         const double stack = KS_LAYER * (row->parent_count - row->held - 1);
         ks_draft_via(d, ks_add(neck, (ks_vec3){0, 0.65, 0}), 0.17);
         ks_draft_via(d, ks_add(neck, (ks_vec3){0, 0.62, -row->face * (1.1 + stack)}), 0.17);

@@ -12,6 +12,9 @@ static const double FURTHEST_FEET = 1.5;
 /* In diameters. The two layers of a tube are further apart than this. */
 static const double LAYERS_APART = 1;
 
+/* In wales. A purl's feet are on the outside of a tube, so a fold must clear its parent's head. */
+static const double ROUND_PURL = 0.25;
+
 static const double STEEPEST_COURSE = 8; /* courses a wale */
 
 static const double LENGTH_FOR_SLOPE = 0.7; /* courses by which a sheared loop is drawn out */
@@ -50,7 +53,9 @@ static run survey_run(const ks_table_draft *d, int32_t from) {
 static bool is_fold(const ks_table_draft *d, const run *r) {
     const ks_loop_row *a = &d->rows.items[r->from];
     const ks_loop_row *b = &d->rows.items[r->to];
-    return r->reverses && a->holder != r->to &&
+    const bool is_purled_link =
+        a->head == KS_PASSED_OVER && ks_purled_fold(d->arrangement, r->from) != 0;
+    return r->reverses && (a->holder != r->to || is_purled_link) &&
            r->wales <= SHORTEST_FLOAT + (a->face != b->face && !b->in_cable) &&
            fabsf(a->neck[2] - b->neck[2]) > LAYERS_APART && fabsf(b->neck[1] - a->neck[1]) < 1.5F;
 }
@@ -64,6 +69,10 @@ static void join_by_sinker(joiner *j, const run *r, double spare_wales) {
     ks_vec3 at = ks_lerp(r->start, r->end, 0.5);
     if (r->reverses) {
         at.x = a->direction * ks_max(a->direction * r->start.x, a->direction * r->end.x);
+        if (ks_purled_fold(d->arrangement, r->from) != 0) {
+            at.x += a->direction * ROUND_PURL;
+            at.z = (a->neck[2] + b->neck[2]) / 2;
+        }
     } else if (r->via_count > 0) {
         ks_trace_way(j, r);
         at.z = d->pool.refused_bytes == 0 ? j->way.items[j->way.count - 2].at.z : at.z;

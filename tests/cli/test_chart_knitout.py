@@ -106,6 +106,31 @@ def test_a_crown_is_decreased_and_closed_up(knitsim, tmp_path):
     assert steps == [2, 2, 2, 1, -2, -2, -2]
 
 
+def test_the_carrier_rounds_a_fold_before_a_purl_there_is_turned(knitsim, tmp_path):
+    case = write_case(tmp_path, ["kkkpkk"] * 3, chart={"tube": True}, **HELD)
+    lines = export(knitsim, case).read_text().splitlines()
+    turns = [i for i, line in enumerate(lines) if line == "xfer b14 f14"]
+    assert [lines[i - 1] for i in turns] == ["miss + b14 1"] * 2
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        pytest.param(["." + "k" * 19, "k" * 20] + ["kppk" * 5] * 4, id="purls-on-both-sides"),
+        pytest.param(["kk.." * 3, *["kkk." * 3] * 2, "k" * 12] + ["kkpp" * 3] * 6, id="crown"),
+        pytest.param(["." + "k" * 14, "k" * 15] + ["p" * 15, "k" * 15] * 2, id="odd-garter"),
+        pytest.param([("kkk." * 4)[:15], "k" * 15] + [("ppkk" * 4)[:15]] * 6, id="odd-rib"),
+        pytest.param(["p" * 15 + "."] * 5, id="purl-bind-off"),
+        pytest.param([("pk" * 8)[i % 2 :][:15] + "." for i in range(5)], id="seed-bind-off"),
+    ],
+)
+def test_a_tube_with_purls_at_its_folds_stays_whole(knitsim, tmp_path, rows):
+    """A tangled start shows within a few iterations."""
+    case = write_case(tmp_path, rows, chart={"tube": True})
+    summary = read_summary(knitsim.relax(case, "out", "--set=solver.max_iterations=30", expect=3))
+    assert (summary["status"], summary["links_broken"]) == ("not-converged", 0)
+
+
 @pytest.mark.parametrize(
     ("rows", "sections", "words"),
     [
