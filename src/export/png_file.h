@@ -1,22 +1,18 @@
-/* Writes a picture as a PNG, a few rows at a time and several times as fast as libpng at its
- * fastest. */
+/* Writes a picture as a PNG, a few rows at a time. */
 #ifndef KS_EXPORT_PNG_FILE_H
 #define KS_EXPORT_PNG_FILE_H
 
+#include <png.h>
 #include <stdint.h>
 
 #include "base/atomic_file.h"
-#include "base/pool.h"
-#include "export/deflate.h"
 
 typedef struct ks_png_file {
     ks_atomic_file file;
-    size_t row_size, filled; /* bytes of a row, and of the block so far */
-    int rows_left;
-    uint8_t *above, *block, *packed;
-    ks_deflater deflater;
-    unsigned long checksum;
-    ks_pool pool;
+    png_structp writer;
+    png_infop info;
+    size_t row_size;
+    bool failed; /* for lack of memory; the file reports its own faults */
 } ks_png_file;
 
 /* If it succeeds, the file must be committed or discarded. */

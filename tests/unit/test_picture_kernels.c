@@ -1,60 +1,13 @@
 #include <png.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "export/composite.h"
-#include "export/deflate.h"
 #include "export/png_file.h"
 #include "scratch_layout.h"
 #include "team_test.h"
 
 static char folder[KS_PATH_SIZE];
 static ks_error error;
-
-enum { NOISE, ZEROS, STEEP, RUNS, TEXTURES };
-
-/* STEEP halves the odds from each byte to the next, so its best code would be too long. */
-static void fill(uint8_t *bytes, size_t size, int texture, uint64_t seed) {
-    for (size_t i = 0; i < size; i++) {
-        const double chance = next_random(&seed);
-        bytes[i] = texture == NOISE   ? (uint8_t)(256 * chance)
-                   : texture == STEEP ? (uint8_t)(1 - log2(1 - chance))
-                   : texture == RUNS  ? chance < 0.01
-                                      : 0;
-    }
-}
-
-static void zlib_reads_back_blocks_of_any_size_and_texture(void **state) {
-    (void)state;
-    enum { MOST = 300000 };
-    static uint8_t data[TEXTURES * MOST];
-    static uint8_t packed[2 * sizeof data + 2048];
-    static uint8_t unpacked[sizeof data];
-    const size_t sizes[] = {0, 1, 7, 8, 9, 16, 263, 264, 265, 5001, MOST};
-    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
-        ks_deflater deflater = {0};
-        size_t length = 0;
-        for (int texture = 0; texture < TEXTURES; texture++) {
-            uint8_t *block = data + (size_t)texture * sizes[i];
-            fill(block, sizes[i], texture, i);
-            const size_t added =
-                ks_deflate(&deflater, block, sizes[i], texture == TEXTURES - 1, packed + length);
-            assert_true(added + sizeof(uint64_t) <= ks_deflate_room(sizes[i]));
-            assert_true(texture != ZEROS || added < 160 + sizes[i] / 200);
-            length += added;
-        }
-        z_stream stream = {.next_in = packed,
-                           .avail_in = (uInt)length,
-                           .next_out = unpacked,
-                           .avail_out = sizeof unpacked};
-        assert_int_equal(inflateInit2(&stream, -MAX_WBITS), Z_OK);
-        assert_int_equal(inflate(&stream, Z_FINISH), Z_STREAM_END);
-        assert_int_equal(stream.avail_in, 0);
-        assert_int_equal(stream.total_out, TEXTURES * sizes[i]);
-        assert_int_equal(memcmp(unpacked, data, stream.total_out), 0);
-        inflateEnd(&stream);
-    }
-}
 
 static void libpng_reads_back_every_pixel(void **state) {
     (void)state;
@@ -63,10 +16,13 @@ static void libpng_reads_back_every_pixel(void **state) {
     const int shapes[][2] = {{1, 1}, {1, 40000}, {50000, 3}, {333, 401}};
     char path[KS_PATH_SIZE];
     assert_true(ks_path_join(path, folder, "picture.png", &error));
-    for (int i = 0; i < 4 * TEXTURES; i++) {
-        const int *shape = shapes[i / TEXTURES];
+    for (int i = 0; i < 4; i++) {
+        const int *shape = shapes[i];
         const size_t size = 3 * (size_t)shape[0] * (size_t)shape[1];
-        fill(pixels, size, i % TEXTURES, 1);
+        uint64_t seed = 1;
+        for (size_t n = 0; n < size; n++) {
+            pixels[n] = (uint8_t)(256 * next_random(&seed));
+        }
         ks_png_file file;
         assert_true(ks_png_open(&file, path, shape[0], shape[1], &error));
         ks_png_add_rows(&file, pixels, shape[1] / 2);
@@ -178,7 +134,6 @@ int main(void) {
     ks_team team = ks_team_of(MPI_COMM_WORLD);
     create_scratch_folder(&team, folder);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(zlib_reads_back_blocks_of_any_size_and_texture),
         cmocka_unit_test(libpng_reads_back_every_pixel),
         cmocka_unit_test(a_capsule_is_its_row_of_spheres_cut_off_at_the_edges),
         cmocka_unit_test(ties_do_not_depend_on_the_order_of_drawing_or_merging),
