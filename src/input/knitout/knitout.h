@@ -65,7 +65,7 @@ typedef struct ks_feed {
 typedef struct ks_carrier {
     char name[KS_LABEL_SIZE];
     uint32_t colour; /* from x-vis-color, if `has_colour` */
-    bool has_colour, is_in, knits;
+    bool has_colour, is_in;
 } ks_carrier;
 
 /* What a program names. */

@@ -58,13 +58,12 @@ static bool check_facing(const ks_operation *op, ks_error *error) {
 static bool use_feed(ks_knitout *program, const ks_operation *op, ks_error *error) {
     const ks_feed *feed = &program->feeds[op->feed];
     for (int i = 0; i < feed->count; i++) {
-        ks_carrier *carrier = &program->carriers[feed->carriers[i]];
+        const ks_carrier *carrier = &program->carriers[feed->carriers[i]];
         if (!carrier->is_in) {
             return ks_fail(error, KS_BAD_INPUT,
                            "carrier %s is not in. Put `inhook %s` or `in %s` before it is used",
                            carrier->name, carrier->name, carrier->name);
         }
-        carrier->knits |= op->action != KS_DO_MISS;
     }
     return true;
 }
