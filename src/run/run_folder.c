@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "knitsim/size.h"
 #include "store/folder.h"
 #include "store/result.h"
 #include "store/striping.h"
@@ -125,12 +126,26 @@ static bool save_case(const ks_run_folder *folder, ks_error *error) {
     return ks_case_save(the_case, path, stays && !ks_holds_design_copy(holdings, design), error);
 }
 
+/* Or a resumed search would take this run for its own, and a schedule would outlive its chart. */
+static void delete_search(const ks_run_folder *folder) {
+    const char *path = folder->options->folder;
+    const char *design = folder->holdings.design;
+    if (ks_folder_holds(path, KS_JOURNAL_FILE) && ks_folder_holds(path, KS_SCHEDULE_FILE) &&
+        !(design != NULL && ks_design_name(folder->the_case) != NULL &&
+          holds_same_design(folder, design))) {
+        ks_folder_delete(path, KS_SCHEDULE_FILE);
+        if (!is_given(folder, KS_PROGRAM_FILE, folder->the_case->design_path)) {
+            ks_folder_delete(path, KS_PROGRAM_FILE);
+        }
+    }
+    ks_folder_delete(path, KS_JOURNAL_FILE);
+}
+
 static bool tidy_and_copy_case(const ks_run_folder *folder, ks_error *error) {
     const char *path = folder->options->folder;
     if (folder->checkpoint.iteration < 0) {
-        /* Or a resumed search would take this run for its own. A search's runs borrow its lock. */
-        if (folder->holdings.run && folder->lock.held) {
-            ks_folder_delete(path, KS_JOURNAL_FILE);
+        if (folder->holdings.run && folder->lock.held) { /* a search's runs borrow its lock */
+            delete_search(folder);
         }
         ks_folder_clear(path);
     } else {

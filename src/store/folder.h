@@ -8,6 +8,7 @@
 #include "base/atomic_file.h"
 
 #define KS_CASE_FILE "case.yaml"
+#define KS_PROGRAM_FILE "program.k"
 #define KS_SUMMARY_FILE "summary.json"
 #define KS_HISTORY_FILE "history.csv"
 #define KS_WIDTHS_FILE "widths.csv"

@@ -7,7 +7,7 @@
 #include "input/case/document.h"
 #include "store/folder.h"
 
-static const char *const DESIGNS[] = {"chart.png", "chart.bmp", "program.k"};
+static const char *const DESIGNS[] = {"chart.png", "chart.bmp", KS_PROGRAM_FILE};
 
 /* A run need not have written these, and users have files of the same names. */
 static const struct {

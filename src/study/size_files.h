@@ -2,9 +2,9 @@
 #ifndef KS_STUDY_SIZE_FILES_H
 #define KS_STUDY_SIZE_FILES_H
 
+#include "store/folder.h"
 #include "study/size_search.h"
 
-#define KS_PROGRAM_FILE "program.k"
 #define KS_SET_FILE "sizes.csv"
 
 /* The schedule and the program. */
