@@ -2,7 +2,7 @@
 
 from .common import InputError
 from .error_bar import ErrorBar
-from .photo import find_contour
+from .photo import Tracing, find_contour, read_photo, trace_photo
 from .program import (
     Loop,
     StoppedError,
@@ -24,6 +24,7 @@ __all__ = [
     "Loop",
     "Run",
     "StoppedError",
+    "Tracing",
     "Zone",
     "calibrate",
     "check_case",
@@ -35,4 +36,6 @@ __all__ = [
     "hu_moments",
     "hu_score",
     "read_loops",
+    "read_photo",
+    "trace_photo",
 ]

@@ -32,6 +32,8 @@ def _compare(options: argparse.Namespace) -> None:
         raise InputError("nothing to compare with. Give --photo IMAGE, --widths CSV or both")
     if options.mm_per_pixel and not options.photo:
         raise InputError("--mm-per-pixel is the scale of a photograph. Give --photo too")
+    if options.at and not options.photo:
+        raise InputError("--at is a place in a photograph. Give --photo too")
     run = Run(options.folder)
     output = options.output or run.folder / "compare.png"
     inputs = options.photo, options.widths
@@ -40,7 +42,9 @@ def _compare(options: argparse.Namespace) -> None:
         _tell(f"warning: {run.folder} is {run.status}, so its shape is not the relaxed one")
     matches: dict[str, compare.PhotoMatch | compare.WidthMatch] = {}
     if options.photo:
-        matches["photo"] = compare.match_photo(run, options.photo, options.mm_per_pixel)
+        matches["photo"] = compare.match_photo(run, options.photo, options.mm_per_pixel, options.at)
+        for doubt in matches["photo"].results["warnings"]:
+            _tell(f"warning: {options.photo}: {doubt}")
     if options.widths:
         matches["widths"] = match = compare.match_widths(run, options.widths, options.projected)
         if skipped := ", ".join(map(str, match.tape.unmeasured_lines)):
@@ -80,6 +84,14 @@ def _scale(text: str) -> float:
     return scale
 
 
+def _point(text: str) -> tuple[float, float]:
+    try:
+        x, y = map(float, text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"`{text}` is not a pixel such as 1200,850") from None
+    return x, y
+
+
 def _add_report(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(act=_report)
     add = parser.add_argument
@@ -98,6 +110,12 @@ def _add_compare(parser: argparse.ArgumentParser) -> None:
         type=_scale,
         help="the photograph's scale, for distances and overlap: 0.25, or 100/412 if 100 mm of a "
         "ruler span 412 pixels",
+    )
+    add(
+        "--at",
+        metavar="X,Y",
+        type=_point,
+        help="a pixel of the piece that is meant, counted from the photograph's top left corner",
     )
     add(
         "--widths",

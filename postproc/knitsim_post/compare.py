@@ -1,6 +1,7 @@
 """A run against the knitted sample: its photograph, its tape measurements, or both."""
 
 import math
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,13 +9,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from . import figures, photo, shape
+from . import figures, photo, raster, shape
 from .common import Floats, InputError, text_table
 from .run import Run
 from .tape import Tape, read_tape
 
 _Y_UP = np.array([1.0, -1.0])
 _SHOWN_PIXELS = 1600
+_LEAST_LIKENESS = 0.75  # the overlap at equal areas
+_SKEW_TURN = 2.5  # a skew turns the best fit by up to so many times the relative misfit it leaves
+_SLIGHT_TURN = math.radians(2)
 
 
 def _label(results: dict[str, Any]) -> str:
@@ -25,14 +29,14 @@ def _label(results: dict[str, Any]) -> str:
 class PhotoMatch:
     """Both outlines in the picture's pixels, and how well they agree."""
 
-    picture: photo.Image
+    picture: raster.Image
     found: Floats
     simulated: Floats
     results: dict[str, Any]
 
     def draw(self, axes: Axes) -> None:
         height, width = self.picture.shape[:2]
-        shown = photo.scaled(self.picture, min(_SHOWN_PIXELS, max(height, width)))
+        shown = raster.scaled(self.picture, min(_SHOWN_PIXELS, max(height, width)))
         axes.imshow(shown, extent=(-0.5, width - 0.5, height - 0.5, -0.5))
         for polygon, label, colour, line in (
             (self.found, "photograph", "#00c8ff", "-"),
@@ -42,17 +46,23 @@ class PhotoMatch:
         note = "" if "overlap" in self.results else " (no scale: drawn at equal area)"
         axes.set_title(f"Hu score {self.results['hu_score']:.4f}{note}")
         axes.set_axis_off()
-        axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2)
+        legend = axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2)
+        doubts = [textwrap.fill(f"Warning: {doubt}", 80) for doubt in self.results["warnings"]]
+        axes.annotate(
+            "\n".join(doubts), (0.5, 0), xycoords=legend, ha="center", va="top", color="#b00020"
+        )
 
     def describe(self) -> str:
         found = self.results
         rows = [["Hu score", f"{found['hu_score']:.4f} (0 for equal shapes, of any size)"]]
+        rows += [["Turned by", f"{round(found['rotation_degrees'])} degrees anticlockwise"]]
         if "overlap" in found:
+            size = "{:.1f} x {:.1f} mm".format(*found["photo_size_mm"])
             rows += [
                 ["Mean distance", f"{found['mean_distance_mm']:.2f} mm"],
                 ["Greatest distance", f"{found['max_distance_mm']:.2f} mm"],
                 ["Overlap", f"{found['overlap']:.1%} (intersection over union)"],
-                ["Photographed size", "{:.1f} x {:.1f} mm".format(*found["photo_size_mm"])],
+                ["Photographed size", size + " (the part in view)" * found["cropped"]],
                 ["Simulated size", "{:.1f} x {:.1f} mm".format(*found["simulated_size_mm"])],
             ]
         else:
@@ -60,15 +70,32 @@ class PhotoMatch:
         return text_table(rows)
 
 
-def match_photo(run: Run, path: Path, mm_per_pixel: float | None) -> PhotoMatch:
+def match_photo(
+    run: Run, path: Path, mm_per_pixel: float | None, at: photo.Point | None = None
+) -> PhotoMatch:
     simulated, picture = run.outline, photo.read_photo(path)
     try:
-        found = photo.find_contour(picture)
+        tracing = photo.trace_photo(picture, at=at, like=simulated)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+    found, doubts = tracing.contour, list(tracing.warnings)
     # Turning is settled at equal areas, where a difference in size cannot mislead it.
     equal_area = math.sqrt(shape.area(simulated) / shape.area(found))
-    angle = shape.best_turn(found * _Y_UP * equal_area, simulated)
+    resized = found * _Y_UP * equal_area
+    angle = shape.best_turn(resized, simulated)
+    fit = shape.align(resized, simulated, angle)
+    unlike = shape.overlap(fit(resized), simulated) < _LEAST_LIKENESS
+    # A slight turn may come of the difference in shape alone, and then the picture is trusted.
+    misfit = shape.separation(fit(resized), simulated)[1] / math.sqrt(shape.area(simulated))
+    as_it_lies = (
+        tracing.cropped or unlike or abs(fit.angle) < min(_SKEW_TURN * misfit, _SLIGHT_TURN)
+    )
+    upright = resized if as_it_lies else fit(resized)
+    if unlike and not tracing.cropped:
+        doubts.append(
+            "the traced shape is far from the simulated one, so its size is taken along the "
+            "picture's sides. Check that it is the fabric"
+        )
     to_mm = _Y_UP * (mm_per_pixel or equal_area)
     placement = shape.align(found * to_mm, simulated, angle)
     placed = placement(found * to_mm)
@@ -83,9 +110,10 @@ def match_photo(run: Run, path: Path, mm_per_pixel: float | None) -> PhotoMatch:
             placed, simulated
         )
         results["overlap"] = shape.overlap(placed, simulated)
-        results["photo_size_mm"] = np.ptp(placed, axis=0).tolist()
+        results["photo_size_mm"] = (np.ptp(upright, axis=0) * mm_per_pixel / equal_area).tolist()
         results["simulated_size_mm"] = np.ptp(simulated, axis=0).tolist()
-    results["relaxation"] = run.relaxation
+    results["photo_area_pixels"] = shape.area(found)
+    results |= {"cropped": tracing.cropped, "warnings": doubts, "relaxation": run.relaxation}
     return PhotoMatch(picture, found, placement.undo(simulated) / to_mm, results)
 
 

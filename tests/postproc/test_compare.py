@@ -8,7 +8,7 @@ from PIL import Image
 
 from knitsim_post import Run
 from support.files import read_widths
-from support.photographs import DARK, LIGHT, in_pixels, photograph
+from support.photographs import DARK, LIGHT, box, drawing, in_pixels, photograph
 from support.post import post
 
 
@@ -40,6 +40,69 @@ def test_wrong_size_shows_in_the_overlap_but_not_in_the_score(panel, tmp_path):
     assert found["overlap"] == pytest.approx(1 / 1.1**2, abs=0.01)
     assert found["photo_size_mm"] == pytest.approx(1.1 * np.array(found["simulated_size_mm"]), 0.01)
     assert "need a scale" in post(*options).stdout
+
+
+def compare_picture(panel, picture, *options, **saving):
+    """The photograph's results, and what was said about them."""
+    path = panel.parent / "swatch.jpg"
+    Image.fromarray(picture).save(path, quality=95, **saving)
+    done = post("compare", panel, "--photo", path, "--json", *options)
+    return json.loads(done.stdout)["photo"], done.stderr
+
+
+def test_yarn_ends_add_nothing_to_the_size(panel):
+    outline = Run(panel).outline
+    scale = np.ptp(outline, axis=0).max() / 500
+    piece = in_pixels(outline, 0, scale)
+    (left, top), (right, bottom) = piece.min(axis=0), piece.max(axis=0)
+    ends = [
+        [(right - 50, top + 60), (right, top - 80), (right + 150, top - 110)],
+        [(500, bottom - 60), (480, bottom + 60), (left - 120, bottom + 100)],
+    ]
+    found, said = compare_picture(
+        panel, drawing(piece, strands=ends, width=20), "--mm-per-pixel", scale
+    )
+    assert found["photo_size_mm"] == pytest.approx(np.ptp(outline, axis=0), rel=0.01)
+    assert not found["warnings"]
+    assert "warning" not in said
+
+
+def test_size_of_an_upright_piece_does_not_follow_a_difference_in_shape(panel):
+    piece = in_pixels(Run(panel).outline, 0, np.ptp(Run(panel).outline, axis=0).max() / 500)
+    piece[:, 0] += 0.03 * (piece[:, 1] - 400)
+    found, _ = compare_picture(panel, drawing(piece), "--mm-per-pixel", 1)
+    assert found["photo_size_mm"] == pytest.approx(np.ptp(piece, axis=0), abs=2)
+
+
+def test_cropped_swatch_is_measured_and_flagged_everywhere(panel):
+    picture = drawing(box(-50, 100, 600, 700), strands=[[(590, 110), (800, 30)]])
+    found, said = compare_picture(panel, picture, "-o", panel / "overlay.svg")
+    assert found["photo_area_pixels"] == pytest.approx(600 * 600, rel=0.01)
+    assert found["cropped"]
+    for text in (found["warnings"][0], said, (panel / "overlay.svg").read_text()):
+        assert "the frame cuts the piece (left)" in text
+
+
+def test_at_counts_pixels_of_the_photograph_as_it_is_shown(panel):
+    shown = drawing(box(50, 100, 300, 400), box(500, 150, 850, 650)).repeat(4, 0).repeat(4, 1)
+    exif = Image.Exif()
+    exif[0x0112] = 6  # to be turned clockwise
+    found, _ = compare_picture(panel, np.rot90(shown), "--at", "700,1000", exif=exif)
+    assert found["photo_area_pixels"] == pytest.approx(1004 * 1204, rel=0.01)
+
+
+def test_shape_far_from_the_simulated_one_is_flagged(panel):
+    found, _ = compare_picture(panel, drawing(box(50, 350, 950, 450)), "--mm-per-pixel", 0.01)
+    assert "far from the simulated" in found["warnings"][0]
+    assert found["photo_size_mm"] == pytest.approx([9, 1], rel=0.02)
+
+
+def test_bad_point_is_named(panel):
+    options = ["compare", panel, "--at", "9000,5"]
+    assert (
+        "outside the picture" in post(*options, "--photo", panel / "preview.png", expect=2).stderr
+    )
+    assert "Give --photo" in post(*options, "--widths", "tape.csv", expect=2).stderr
 
 
 def test_bad_photographs_are_named(panel, tmp_path):

@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "postproc"))
 
 from matplotlib.figure import Figure
 
@@ -25,6 +26,7 @@ from validation import (
     knitdb_programs_fit,
     mill,
     munden,
+    photos,
     programs,
     tensile,
 )
@@ -43,6 +45,7 @@ ITEMS = {
     "error-bar": error_bar,
     "programs": programs,
     "tensile": tensile,
+    "photos": photos,
 }
 DATA_FILES = {
     "mill": "mill/finished.csv",
@@ -53,6 +56,7 @@ DATA_FILES = {
     "error-bar": "mill/finished.csv",
     "programs": "knitout/programs.csv",
     "tensile": "tensile/stress_strain_derived.csv",
+    "photos": "photos/swatch-with-ends.jpg",
 }
 DOCS = ROOT / "docs"
 
