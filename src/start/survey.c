@@ -60,6 +60,13 @@ static int area_of(const ks_motif *motif) {
     return motif->wales * motif->courses;
 }
 
+/* A motif is cut from a region's middle, which at a shaped edge may lie beside its rib. It then
+ * looks plain, and must not stand for the whole rib. */
+static bool misses_texture(const ks_motif *motif, const ks_texture *texture) {
+    const ks_texture plain = {.loop_length = texture->loop_length};
+    return area_of(motif) == 1 && texture->filled < 1 && ks_texture_distance(texture, &plain) > 0;
+}
+
 static void classify_region(surveyor *s, int region) {
     ks_texture *texture = &s->textures[region];
     *texture = ks_texture_of(s->graph, cells_of(s->map, region));
@@ -70,9 +77,11 @@ static void classify_region(surveyor *s, int region) {
     if (k == NULL) {
         k = &s->kinds[s->kind_count++];
     }
-    if (k->regions++ == 0 || area_of(&k->motif) > 4) {
+    const bool wants_any = k->regions++ == 0 || misses_texture(&k->motif, &k->texture);
+    if (wants_any || area_of(&k->motif) > 4) {
         ks_motif motif = ks_motif_at(s->graph, cells_of(s->map, region));
-        if (k->regions == 1 || area_of(&motif) < area_of(&k->motif)) {
+        if (wants_any ||
+            (area_of(&motif) < area_of(&k->motif) && !misses_texture(&motif, texture))) {
             k->motif = motif;
             k->texture = *texture;
         }
