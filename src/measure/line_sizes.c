@@ -8,7 +8,10 @@
  * a narrow roll's wales. */
 enum { LINES_TOGETHER = 16 };
 
-/* Fashioning stretches the loops of so many wales at an edge, which would overstate heights. */
+/* The heights of a machine's fabric are taken up this share of its wales, in the middle, and so
+ * many wales clear of an edge. Further out, fashioning stretches the loops and a welt slants them.
+ */
+static const double MIDDLE = 0.2;
 enum { FASHIONED_WALES = 4 };
 
 typedef struct ks_line_part {
@@ -17,7 +20,7 @@ typedef struct ks_line_part {
     int stitches;
     int held; /* empty places that its loops span */
     int first_place, last_place, first_kind, last_kind;
-    int inner; /* stitches clear of any fashioning */
+    int inner; /* stitches that heights are taken from, if there are any */
     double size, size_across, inner_across;
     double curl; /* of the lines that cross it */
     double start, end;
@@ -84,7 +87,8 @@ static line_part part_of_cell(const ks_surface *tile, const ks_surface_cell *cel
 
 static bool is_inner(const ks_surface *tile, int wale, int course) {
     return !tile->result->machine_knitted ||
-           (ks_surface_at(tile, wale - FASHIONED_WALES, course) != NULL &&
+           (fabs((wale + 0.5) / tile->result->grid.columns - 0.5) <= MIDDLE / 2 &&
+            ks_surface_at(tile, wale - FASHIONED_WALES, course) != NULL &&
             ks_surface_at(tile, wale + FASHIONED_WALES, course) != NULL);
 }
 
