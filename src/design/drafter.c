@@ -1,5 +1,7 @@
 #include "design/drafter.h"
 
+#include <stdlib.h>
+
 #include "design/misfit.h"
 #include "design/pull.h"
 #include "design/shaping.h"
@@ -7,6 +9,8 @@
 
 /* Heights depend on the counts of courses, and pulls on the counts of stitches. */
 enum { PASSES = 3 };
+
+enum { SMOOTHED_COURSES = 5 }; /* either way */
 
 /* Of what is allowed: how far a piece on the same needles may miss, before joins are tried. */
 static const double JOIN_BEYOND = 0.9;
@@ -268,6 +272,17 @@ static bool make_draft(ks_drafter *drafter, ks_sections sections, ks_draft *made
     return ok;
 }
 
+/* A join that changes the count by a repeat at most is not worth its shaping. */
+static bool needs_joins(const ks_draft *draft) {
+    bool needed = false;
+    for (int section = 1; section < draft->section_count; section++) {
+        const int change = draft->courses[draft->starts[section + 1] - 1].span -
+                           draft->courses[draft->starts[section] - 1].span;
+        needed |= draft->sections[section].role == KS_JOIN && abs(change) > draft->repeat;
+    }
+    return needed;
+}
+
 void ks_drafter_start(ks_drafter *drafter, ks_piece_goal goal, bool is_tube, bool lengths_vary) {
     *drafter = (ks_drafter){goal, is_tube, lengths_vary, .length_bias = 1};
 }
@@ -283,9 +298,26 @@ bool ks_drafter_improve(ks_drafter *drafter, ks_error *error) {
         if (!make_draft(drafter, drafter->goal.with_joins, &joined, &joined_worst, error)) {
             return false;
         }
-        drafter->draft = joined_worst < JOIN_BEYOND * worst ? joined : drafter->draft;
+        drafter->draft =
+            joined_worst < JOIN_BEYOND * worst && needs_joins(&joined) ? joined : drafter->draft;
     }
     return true;
+}
+
+/* Measured over predicted, across some courses of a section: the next draft's shapings will fall on
+ * others. */
+static double width_ratio(const ks_draft *draft, ks_shape measured, int course) {
+    const int *start = &draft->starts[draft->courses[course].section];
+    const int reach =
+        (int)ks_min(SMOOTHED_COURSES, ks_min(course - start[0], start[1] - 1 - course));
+    double found = 0;
+    double expected = 0;
+    for (int n = course - reach; n <= course + reach; n++) {
+        found += measured.courses.levels[n].width;
+        expected +=
+            (draft->courses[n].pitch + draft->courses[n].pull) * ks_draft_stitches(draft, n);
+    }
+    return found / expected;
 }
 
 bool ks_drafter_learn(ks_drafter *drafter, ks_shape measured, ks_error *error) {
@@ -297,17 +329,22 @@ bool ks_drafter_learn(ks_drafter *drafter, ks_shape measured, ks_error *error) {
         return false;
     }
     double bottom = 0;
-    for (int course = 0; course < draft->course_count; course++) {
-        const ks_draft_course *own = &draft->courses[course];
-        const ks_level found = measured.courses.levels[course];
-        const double rise = 2 * (found.height - bottom);
-        const double expected = (own->pitch + own->pull) * ks_draft_stitches(draft, course);
-        const double aimed = aimed_height(draft, course);
-        widths.levels[course] =
-            (ks_level){aimed, found.width / expected * bias_at(drafter->width_bias, aimed)};
-        rises.levels[course] =
-            (ks_level){aimed, rise / own->rise * bias_at(drafter->rise_bias, own->height)};
-        bottom += rise;
+    for (const int *start = draft->starts; start < draft->starts + draft->section_count; start++) {
+        /* One ratio for a section's rises keeps their sum, wherever the next draft's courses fall.
+         */
+        const double foot = bottom;
+        double unbiased = 0;
+        for (int course = start[0]; course < start[1]; course++) {
+            const ks_draft_course *own = &draft->courses[course];
+            bottom += 2 * (measured.courses.levels[course].height - bottom);
+            unbiased += own->rise / bias_at(drafter->rise_bias, own->height);
+        }
+        for (int course = start[0]; course < start[1]; course++) {
+            const double aimed = aimed_height(draft, course);
+            widths.levels[course] = (ks_level){aimed, width_ratio(draft, measured, course) *
+                                                          bias_at(drafter->width_bias, aimed)};
+            rises.levels[course] = (ks_level){aimed, (bottom - foot) / unbiased};
+        }
     }
     drafter->width_bias = widths;
     drafter->rise_bias = rises;

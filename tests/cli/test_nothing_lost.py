@@ -184,7 +184,7 @@ def test_size_replaces_a_run_or_itself_only_when_asked(knitsim, refused, out, ca
     knitsim(*size, "--overwrite")
     assert "--overwrite" in refused(*size)
     knitsim.relax(case, out, "--overwrite")
-    assert not {"schedule.txt", "program.k"} & set(os.listdir(out))
+    assert not {"schedule.txt", "program.k"} & {path.name for path in out.iterdir()}
     assert "no trials.journal" in refused(*size, "--resume")
     knitsim(*size, "--overwrite")
     assert (out / "notes.txt").read_text() == "mine"
