@@ -305,14 +305,16 @@ bool ks_drafter_improve(ks_drafter *drafter, ks_error *error) {
 }
 
 /* Measured over predicted, across some courses of a section: the next draft's shapings will fall on
- * others. */
+ * others. A shoulder's few stitches also set the width of its neck, so there it takes them all. */
 static double width_ratio(const ks_draft *draft, ks_shape measured, int course) {
     const int *start = &draft->starts[draft->courses[course].section];
     const int reach =
         (int)ks_min(SMOOTHED_COURSES, ks_min(course - start[0], start[1] - 1 - course));
     double found = 0;
     double expected = 0;
-    for (int n = course - reach; n <= course + reach; n++) {
+    const bool has_neck = draft->courses[course].neck > 0;
+    for (int n = has_neck ? start[0] : course - reach;
+         n < (has_neck ? start[1] : course + reach + 1); n++) {
         found += measured.courses.levels[n].width;
         expected +=
             (draft->courses[n].pitch + draft->courses[n].pull) * ks_draft_stitches(draft, n);

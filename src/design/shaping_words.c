@@ -161,7 +161,9 @@ void ks_write_shaping(FILE *stream, const ks_draft *draft, int section) {
     const bool shapes_neck = next_shaping(&neck, start) < neck.end;
     if (!shapes_neck || next_shaping(&outer, start) < outer.end) {
         write_edges(&outer, start);
-        (void)fputs(shapes_neck ? "  At the same time, at the neck:\n" : "", stream);
+        if (shapes_neck) {
+            (void)fprintf(stream, "  At the same time, from course %d:\n", start + 1);
+        }
     }
     if (shapes_neck) {
         write_edges(&neck, start);
