@@ -24,29 +24,31 @@ static void write_yarn(FILE *stream, const ks_finished_design *design) {
     }
 }
 
-/* Those of a section, or of the whole chart; a moved loop is as long as its neighbours. */
+/* Of some courses. A moved loop is not listed if an earlier zone has its length. */
 static void write_stitch_lengths(FILE *stream, const ks_chart *chart, int first, int end) {
     bool used[KS_MAX_ZONES] = {false};
     for (int course = first; course < end && course < first + chart->tile_courses; course++) {
         for (int wale = 0; wale < chart->tile_wales; wale++) {
-            const int zone = ks_chart_zone_at(chart, wale, course);
-            used[zone] = chart->zones[zone].length > 0;
+            used[ks_chart_zone_at(chart, wale, course)] = true;
         }
     }
+    const ks_zone *listed[KS_MAX_ZONES];
     int count = 0;
-    double only = 0;
+    bool all_alike = true;
     for (int zone = 0; zone < chart->zone_count; zone++) {
-        count += used[zone] && chart->zones[zone].length != only;
-        only = used[zone] ? chart->zones[zone].length : only;
-    }
-    if (count == 1) {
-        (void)fprintf(stream, "  Stitch length %g mm\n", only);
-    }
-    for (int zone = 0; count > 1 && zone < chart->zone_count; zone++) {
-        if (used[zone]) {
-            (void)fprintf(stream, "  Stitch length %g mm in %s\n", chart->zones[zone].length,
-                          chart->zones[zone].name);
+        const ks_zone *own = &chart->zones[zone];
+        bool is_new = true;
+        for (int n = 0; n < count; n++) {
+            is_new = is_new && listed[n]->length != own->length;
         }
+        if (used[zone] && own->length > 0 && (is_new || own->move == 0)) {
+            all_alike = all_alike && (count == 0 || !is_new);
+            listed[count++] = own;
+        }
+    }
+    for (int n = 0; n < count && (n == 0 || !all_alike); n++) {
+        (void)fprintf(stream, "  Stitch length %g mm%s%s\n", listed[n]->length,
+                      all_alike ? "" : " in ", all_alike ? "" : listed[n]->name);
     }
 }
 

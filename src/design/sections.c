@@ -148,11 +148,15 @@ bool ks_goal_of_sections(ks_piece_table table, ks_structure *const *structures, 
         sections[i] = section_of(&table.rows[i], i, structures[i], i > 0 ? &sections[i - 1] : NULL);
         const char *fault = fault_of(&sections[i], i == 0, has_count, is_tube);
         has_count = has_count || !isnan(sections[i].widths[KS_BOTTOM]);
-        if (fault != NULL || (!has_count && i == table.count - 1)) {
-            return ks_fail(error, KS_BAD_INPUT, "%s:%d: %s", table.path, table.rows[i].line,
-                           fault != NULL ? fault
-                                         : "no section of this piece has a width. Give one");
+        if (fault != NULL) {
+            return ks_fail(error, KS_BAD_INPUT, "%s:%d: %s", table.path, table.rows[i].line, fault);
         }
+    }
+    if (!has_count) {
+        return ks_fail(error, KS_BAD_INPUT,
+                       "%s:%d: no section of this piece has a width. Give one, or check that its "
+                       "piece and size are spelt alike in all its rows",
+                       table.path, table.rows->line);
     }
     *goal = (ks_piece_goal){.on_same_needles = {sections, (size_t)table.count}};
     find_welts(goal->on_same_needles);
