@@ -16,7 +16,7 @@ static double body_of(int count, double depth, int first_stitches, int last_stit
     for (int i = 0; i < count; i++) {
         int stitches = first_stitches + (last_stitches - first_stitches) * i / (count - 1);
         double pitch = 2 + 0.3 * exp(-i / depth) + exp(-(count - 1 - i) / depth);
-        courses[i] = (ks_body_course){stitches, pitch * stitches, 0, false};
+        courses[i] = (ks_body_course){.stitches = stitches, .width = pitch * stitches};
     }
     return ks_body_width(courses, count);
 }
