@@ -122,9 +122,8 @@ bool ks_may_replace(const char *folder, const char *name, bool ours, const char 
     }
     return ours || !ks_folder_holds(folder, name) ||
            ks_fail(error, KS_BAD_INPUT,
-                   "%s would be replaced, but it is not the output of an earlier job there. Move "
-                   "it, or use another folder",
-                   path);
+                   "%s holds %s, which no earlier job there wrote. Move %s, or use another folder",
+                   folder, name, path);
 }
 
 bool ks_bears_mark(const char *folder, const char *name, const char *mark) {
