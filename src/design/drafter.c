@@ -348,7 +348,12 @@ bool ks_drafter_learn(ks_drafter *drafter, ks_shape measured, ks_error *error) {
             rises.levels[course] = (ks_level){aimed, (bottom - foot) / unbiased};
         }
     }
-    drafter->width_bias = widths;
+    /* New shaping moves the length, so once corrected widths will do, only the courses change. */
+    const ks_shape of_any_length = {measured.courses, top_of(draft, draft->section_count - 1)};
+    if (drafter->width_bias.count == 0 ||
+        ks_draft_misfit(draft, of_any_length, false, NULL).worst > 1) {
+        drafter->width_bias = widths;
+    }
     drafter->rise_bias = rises;
     drafter->length_bias = measured.length / bottom;
     return true;

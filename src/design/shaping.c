@@ -10,7 +10,7 @@ enum { FEWEST_FLAT = 2, FEWEST_ROUND = 4 };
 /* A tube that narrows fast is decreased at several seams, every other course. */
 enum { MOST_SEAMS = 8 };
 
-/* Of a course: what a line may exceed one shaping a course by, and still be knitted so. */
+/* In stitches a course: by how much a line may be steeper than its seams allow. */
 static const double RATE_SLACK = 0.03;
 
 /* A count of stitches through a section, before it is rounded. */
@@ -96,7 +96,7 @@ static int stitches_at_once(const ks_draft *draft, double rate, int way) {
         return (int)ks_max(draft->seams, ceil(rate));
     }
     const int most_transferred = way < 0 ? KS_MOST_TRANSFERRED : 1;
-    const double each_course = ks_max(1, ceil(rate - RATE_SLACK));
+    const double each_course = ks_max(1, ceil(rate));
     return (int)(each_course <= most_transferred ? each_course : ceil(2 * rate));
 }
 
@@ -119,8 +119,9 @@ static void follow(ks_draft *draft, int section, edge which, line ideal, int fro
         }
         const double rate =
             ks_max((ideal.ends[KS_TOP] - ideal.ends[KS_BOTTOM]) * way, 1) / 2 / courses;
-        amount = stitches_at_once(draft, rate, which == OUTER ? way : -way);
-        amount = (int)ks_max(amount, ceil((double)total / (courses - lowest)));
+        const double needed = (double)total / (courses - lowest); /* if every course is shaped */
+        amount = stitches_at_once(draft, needed <= 1 ? ks_min(rate, 1) : ks_max(rate, needed),
+                                  which == OUTER ? way : -way);
         count = (total + amount - 1) / amount;
         const double first = (from + way * amount - ideal.ends[KS_BOTTOM]) * way / 2 / rate;
         ks_choose_cadence((ks_wanted_cadence){first, first + (count - 1) * amount / rate, count,
@@ -165,6 +166,8 @@ static void shape_edges(ks_draft *draft, int section, int from, int *scratch) {
                     from, fewest);
         to = own->trend == KS_EITHER_WAY || (to - from) * own->trend > 0 ? to : from;
     }
+    /* Double decreases shorten an edge. For want of one course, bind off a stitch more instead. */
+    from -= own->steps && from - to == 2 * courses_of(draft, section) ? 2 : 0;
     follow(draft, section, OUTER, ideal, from, to, scratch);
 }
 
