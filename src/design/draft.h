@@ -46,6 +46,27 @@ static inline double ks_draft_share(const ks_draft *draft, int course) {
     return (course - start[0] + 0.5) / (start[1] - start[0]);
 }
 
+/* The wanted height of a section's top. */
+static inline double ks_draft_top(const ks_draft *draft, int section) {
+    double top = 0;
+    for (int s = 0; s <= section; s++) {
+        top += draft->sections[s].height;
+    }
+    return top;
+}
+
+static inline double ks_draft_wanted_length(const ks_draft *draft) {
+    return ks_draft_top(draft, draft->section_count - 1);
+}
+
+/* Where a course belongs, whatever height it came out at. So what is learnt of a corner stays at
+ * that corner when the courses are counted anew. */
+static inline double ks_draft_aimed_height(const ks_draft *draft, int course) {
+    const int section = draft->courses[course].section;
+    return ks_draft_top(draft, section) -
+           (1 - ks_draft_share(draft, course)) * draft->sections[section].height;
+}
+
 static inline double ks_between(const double ends[2], double share) {
     return ends[KS_BOTTOM] + share * (ends[KS_TOP] - ends[KS_BOTTOM]);
 }

@@ -10,8 +10,6 @@
 /* Heights depend on the counts of courses, and pulls on the counts of stitches. */
 enum { PASSES = 3 };
 
-enum { SMOOTHED_COURSES = 5 }; /* either way */
-
 /* Of what is allowed: how far a piece on the same needles may miss, before joins are tried. */
 static const double JOIN_BEYOND = 0.9;
 
@@ -29,10 +27,6 @@ typedef struct work {
     ks_pool *pool;
 } work;
 
-static double bias_at(ks_profile bias, double height) {
-    return bias.count > 0 ? ks_profile_at(bias, height) : 1;
-}
-
 static int band_end(const ks_draft *draft, int section) {
     int end = section + 1;
     while (end < draft->section_count &&
@@ -42,22 +36,6 @@ static int band_end(const ks_draft *draft, int section) {
     return end;
 }
 
-static double top_of(const ks_draft *draft, int section) {
-    double top = 0;
-    for (int s = 0; s <= section; s++) {
-        top += draft->sections[s].height;
-    }
-    return top;
-}
-
-/* Where a course belongs, whatever height it came out at. So what is learnt of a corner stays at
- * that corner when the courses are counted anew. */
-static double aimed_height(const ks_draft *draft, int course) {
-    const int section = draft->courses[course].section;
-    return top_of(draft, section) -
-           (1 - ks_draft_share(draft, course)) * draft->sections[section].height;
-}
-
 /* Stacks a band's courses on `bottom`, and returns its top. They are stored if there is room. */
 static double stack_band(work *w, int section, int count, double bottom) {
     const ks_structure *structure = w->draft.sections[section].structure;
@@ -65,7 +43,8 @@ static double stack_band(work *w, int section, int count, double bottom) {
     ks_structure_pitches(structure, w->draft.scale, zones);
     for (int n = 0; n < count; n++) {
         const ks_pitch rest = ks_pitch_of_course(&structure->pattern, zones, count, n);
-        const double rise = rest.course * bias_at(w->drafter->rise_bias, bottom + rest.course / 2);
+        const double rise =
+            rest.course * ks_bias_at(w->drafter->bias.rise, bottom + rest.course / 2);
         if (w->draft.courses != NULL) {
             w->rest[w->draft.starts[section] + n] = rest;
             w->draft.courses[w->draft.starts[section] + n] = (ks_draft_course){
@@ -83,8 +62,8 @@ static void count_courses(work *w) {
     for (int section = 0, end; section < draft->section_count; section = end) {
         end = band_end(draft, section);
         const ks_pattern_axis up = draft->sections[section].structure->pattern.up;
-        const double wanted =
-            top_of(draft, end - 1) / (end == draft->section_count ? w->drafter->length_bias : 1);
+        const double wanted = ks_draft_top(draft, end - 1) /
+                              (end == draft->section_count ? w->drafter->bias.length : 1);
         const int fewest = end - section + up.step - 1;
         int count = ks_pattern_count(up, fewest);
         for (int pass = 0; pass < PASSES; pass++) {
@@ -95,7 +74,7 @@ static void count_courses(work *w) {
         draft->starts[end] = draft->starts[section] + count;
     }
     draft->course_count = draft->starts[draft->section_count];
-    draft->length = bottom * w->drafter->length_bias;
+    draft->length = bottom * w->drafter->bias.length;
 }
 
 static void lay_courses(work *w) {
@@ -106,7 +85,7 @@ static void lay_courses(work *w) {
         bottom = stack_band(w, first, draft->starts[end] - draft->starts[first], bottom);
         for (int section = first, course = draft->starts[first]; section < end; section++) {
             const int last = draft->starts[end] - (end - section);
-            const double top = section + 1 < end ? top_of(draft, section) : INFINITY;
+            const double top = section + 1 < end ? ks_draft_top(draft, section) : INFINITY;
             draft->starts[section] = course;
             do {
                 draft->courses[course++].section = section;
@@ -132,7 +111,8 @@ static void find_pitches(work *w) {
     ks_find_pull(w->pulled, draft->course_count);
     for (int course = 0; course < draft->course_count; course++) {
         ks_draft_course *own = &draft->courses[course];
-        const double bias = bias_at(w->drafter->width_bias, aimed_height(draft, course));
+        const double bias =
+            ks_bias_at(w->drafter->bias.width, ks_draft_aimed_height(draft, course));
         own->pull = (w->pulled[course].pitch - own->pitch) * bias;
         own->pitch *= bias;
     }
@@ -148,8 +128,7 @@ static ks_misfit try_cast_on(work *w, int cast_on, double *mean) {
         w->levels[course] =
             (ks_level){own->height, (own->pitch + own->pull) * ks_draft_stitches(draft, course)};
     }
-    const ks_shape shape = {{w->levels, draft->course_count},
-                            top_of(draft, draft->section_count - 1)};
+    const ks_shape shape = {{w->levels, draft->course_count}, ks_draft_wanted_length(draft)};
     return ks_draft_misfit(draft, shape, false, mean);
 }
 
@@ -193,7 +172,7 @@ static double widest_of(const ks_draft *draft) {
 
 static void rescale(work *w) {
     ks_draft *draft = &w->draft;
-    const double scale = top_of(draft, draft->section_count - 1) / draft->length;
+    const double scale = ks_draft_wanted_length(draft) / draft->length;
     double least = 0;
     double most = INFINITY;
     for (const ks_piece_section *s = draft->sections; s < draft->sections + draft->section_count;
@@ -215,7 +194,7 @@ static bool check_size(const ks_draft *draft, double wales, ks_error *error) {
            ks_fail(error, KS_BAD_INPUT,
                    "a piece of %g x %g mm is past what a machine program holds: under %d wales, "
                    "and %d stitches. Check the table's units, or use a thicker yarn",
-                   widest_of(draft), top_of(draft, draft->section_count - 1), KS_MAX_NEEDLE,
+                   widest_of(draft), ks_draft_wanted_length(draft), KS_MAX_NEEDLE,
                    KS_MAX_PROGRAM_LOOPS);
 }
 
@@ -284,7 +263,7 @@ static bool needs_joins(const ks_draft *draft) {
 }
 
 void ks_drafter_start(ks_drafter *drafter, ks_piece_goal goal, bool is_tube, bool lengths_vary) {
-    *drafter = (ks_drafter){goal, is_tube, lengths_vary, .length_bias = 1};
+    *drafter = (ks_drafter){goal, is_tube, lengths_vary, .bias.length = 1};
 }
 
 bool ks_drafter_improve(ks_drafter *drafter, ks_error *error) {
@@ -301,60 +280,5 @@ bool ks_drafter_improve(ks_drafter *drafter, ks_error *error) {
         drafter->draft =
             joined_worst < JOIN_BEYOND * worst && needs_joins(&joined) ? joined : drafter->draft;
     }
-    return true;
-}
-
-/* Measured over predicted, across some courses of a section: the next draft's shapings will fall on
- * others. A shoulder's few stitches also set the width of its neck, so there it takes them all. */
-static double width_ratio(const ks_draft *draft, ks_shape measured, int course) {
-    const int *start = &draft->starts[draft->courses[course].section];
-    const int reach =
-        (int)ks_min(SMOOTHED_COURSES, ks_min(course - start[0], start[1] - 1 - course));
-    double found = 0;
-    double expected = 0;
-    const bool has_neck = draft->courses[course].neck > 0;
-    for (int n = has_neck ? start[0] : course - reach;
-         n < (has_neck ? start[1] : course + reach + 1); n++) {
-        found += measured.courses.levels[n].width;
-        expected +=
-            (draft->courses[n].pitch + draft->courses[n].pull) * ks_draft_stitches(draft, n);
-    }
-    return found / expected;
-}
-
-bool ks_drafter_learn(ks_drafter *drafter, ks_shape measured, ks_error *error) {
-    const ks_draft *draft = &drafter->draft;
-    const ks_profile widths = {KS_NEW(&drafter->pool, ks_level, draft->course_count),
-                               draft->course_count};
-    const ks_profile rises = {KS_NEW(&drafter->pool, ks_level, widths.count), widths.count};
-    if (!ks_pool_check(&drafter->pool, error)) {
-        return false;
-    }
-    double bottom = 0;
-    for (const int *start = draft->starts; start < draft->starts + draft->section_count; start++) {
-        /* One ratio for a section's rises keeps their sum, wherever the next draft's courses fall.
-         */
-        const double foot = bottom;
-        double unbiased = 0;
-        for (int course = start[0]; course < start[1]; course++) {
-            const ks_draft_course *own = &draft->courses[course];
-            bottom += 2 * (measured.courses.levels[course].height - bottom);
-            unbiased += own->rise / bias_at(drafter->rise_bias, own->height);
-        }
-        for (int course = start[0]; course < start[1]; course++) {
-            const double aimed = aimed_height(draft, course);
-            widths.levels[course] = (ks_level){aimed, width_ratio(draft, measured, course) *
-                                                          bias_at(drafter->width_bias, aimed)};
-            rises.levels[course] = (ks_level){aimed, (bottom - foot) / unbiased};
-        }
-    }
-    /* New shaping moves the length, so once corrected widths will do, only the courses change. */
-    const ks_shape of_any_length = {measured.courses, top_of(draft, draft->section_count - 1)};
-    if (drafter->width_bias.count == 0 ||
-        ks_draft_misfit(draft, of_any_length, false, NULL).worst > 1) {
-        drafter->width_bias = widths;
-    }
-    drafter->rise_bias = rises;
-    drafter->length_bias = measured.length / bottom;
     return true;
 }

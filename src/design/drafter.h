@@ -1,19 +1,14 @@
-/* Drafts a piece from its sections. What the pitches of its structures leave out, it learns from
- * each full run; that moves the ends of each section's shaping, and never a single course. */
+/* Drafts a piece from its sections: counts its courses, and chooses its cast-on. */
 #ifndef KS_DESIGN_DRAFTER_H
 #define KS_DESIGN_DRAFTER_H
 
-#include "design/draft.h"
+#include "design/bias.h"
 
 typedef struct ks_drafter {
     ks_piece_goal goal;
     bool is_tube, lengths_vary;
     ks_draft draft; /* the latest; earlier ones stay in the pool */
-
-    /* Measured over predicted: a course's width and rise by its height, and the length over the
-     * sum of the rises. */
-    ks_profile width_bias, rise_bias;
-    double length_bias;
+    ks_bias bias;
     ks_pool pool;
 } ks_drafter;
 
@@ -22,8 +17,5 @@ void ks_drafter_start(ks_drafter *drafter, ks_piece_goal goal, bool is_tube, boo
 
 /* Makes the draft that comes nearest to the goal, by what is known so far. */
 bool ks_drafter_improve(ks_drafter *drafter, ks_error *error);
-
-/* Takes in how the latest draft came out. */
-bool ks_drafter_learn(ks_drafter *drafter, ks_shape measured, ks_error *error);
 
 #endif

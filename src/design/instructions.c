@@ -69,8 +69,7 @@ static double span_over_neck(const ks_draft *draft, int section, ks_shape shape)
     return width / stitches * draft->courses[draft->starts[section + 1] - 1].span;
 }
 
-static void write_section_size(FILE *stream, const ks_finished_design *design, int section,
-                               double wanted_top) {
+static void write_section_size(FILE *stream, const ks_finished_design *design, int section) {
     const ks_draft *draft = design->draft;
     const ks_piece_section *own = &draft->sections[section];
     const ks_shape shape = design->sized->shape;
@@ -81,7 +80,7 @@ static void write_section_size(FILE *stream, const ks_finished_design *design, i
     write_size(stream,
                last + 1 < draft->course_count ? (top->height + top[1].height) / 2 : shape.length,
                bar.length);
-    write_wanted(stream, wanted_top);
+    write_wanted(stream, ks_draft_top(draft, section));
     if (own->role == KS_WELT) {
         (void)fputs(", and on average is ", stream);
         write_size(stream, ks_welt_width(draft, section, shape), bar.width);
@@ -99,7 +98,6 @@ static void write_section_size(FILE *stream, const ks_finished_design *design, i
 
 static void write_sections(FILE *stream, const ks_finished_design *design) {
     const ks_draft *draft = design->draft;
-    double top = 0;
     for (int section = 0; section < draft->section_count; section++) {
         const ks_piece_section *own = &draft->sections[section];
         (void)fprintf(stream, "\nCourses %d to %d: %s, in %s\n", draft->starts[section] + 1,
@@ -110,8 +108,7 @@ static void write_sections(FILE *stream, const ks_finished_design *design) {
                                      draft->courses[draft->starts[section]].band_courses);
         }
         ks_write_shaping(stream, draft, section);
-        top += own->height;
-        write_section_size(stream, design, section, top);
+        write_section_size(stream, design, section);
     }
 }
 

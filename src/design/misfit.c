@@ -142,10 +142,7 @@ static ks_misfit width_misfit(const ks_draft *draft, ks_shape shape, double *mea
 
 ks_misfit ks_draft_misfit(const ks_draft *draft, ks_shape shape, bool lengths_vary, double *mean) {
     ks_misfit misfit = width_misfit(draft, shape, mean);
-    misfit.length = shape.length;
-    for (int section = 0; section < draft->section_count; section++) {
-        misfit.length -= draft->sections[section].height;
-    }
+    misfit.length = shape.length - ks_draft_wanted_length(draft);
     const int repeat = ks_draft_structure(draft, draft->course_count - 1)->pattern.up.step;
     const double allowed =
         shape.length * (lengths_vary ? TOLERANCE : (double)repeat / draft->course_count);

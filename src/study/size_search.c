@@ -111,7 +111,7 @@ static bool learn(search *s, trial *done, ks_error *error) {
         return ks_resizer_learn(&s->resizer, shape, error);
     }
     done->misfit = ks_draft_misfit(&done->draft, shape, s->drafter.lengths_vary, NULL);
-    return ks_drafter_learn(&s->drafter, shape, error);
+    return ks_bias_learn(&s->drafter.bias, &done->draft, shape, &s->pool, error);
 }
 
 static bool is_same_chart(const ks_chart *a, const ks_chart *b) {
