@@ -17,7 +17,7 @@ typedef struct relaxation {
     ks_team *team;
     const ks_case *the_case;
     ks_session *session;
-    ks_scene_setup stage;
+    ks_scene_setup setup;
     ks_draped draped; /* zeroed, unless the run starts from a drape */
     ks_yarn *yarn;
     ks_solver solver;
@@ -35,7 +35,7 @@ static int steps_between_energies(const ks_solver_settings *s) {
 
 static bool create_solver(relaxation *r, ks_error *error) {
     const ks_solver_settings *s = &r->the_case->settings.solver;
-    const ks_material *material = &r->stage.plan.material;
+    const ks_material *material = &r->setup.plan.material;
     ks_system system = ks_yarn_system(r->yarn);
     ks_tolerances tolerances = ks_yarn_tolerances(s->tolerance_scale);
     if (s->method == KS_MINIMIZE) {
@@ -59,7 +59,7 @@ static bool create_solver(relaxation *r, ks_error *error) {
 
 static int list_stitches(const void *model, ks_cell_range block, ks_id first,
                          ks_numbered_cell *cells) {
-    const ks_graph *graph = &((const relaxation *)model)->stage.plan.graph;
+    const ks_graph *graph = &((const relaxation *)model)->setup.plan.graph;
     int count = 0;
     for (ks_walk walk = ks_walk_over(graph, block); ks_walk_on(&walk);) {
         if (walk.id.index == 0) {
@@ -80,7 +80,7 @@ static bool draw_frame(void *model, bool undeformed, ks_frame *frame, ks_error *
         undeformed ? KS_NEW(&pool, ks_vec3, r->solver.layout->point_count) : r->solver.position;
     bool ok = ks_team_agree(r->team, ks_pool_check(&pool, error), error);
     if (ok && undeformed) {
-        ks_yarn_lay_on(r->yarn, r->stage.undeformed, position);
+        ks_yarn_lay_on(r->yarn, r->setup.undeformed, position);
         ok = ks_yarn_inspect_shape(r->yarn, position, &r->knitting, error);
     } else if (ok && !r->finished) {
         ok = ks_yarn_inspect(r->yarn, position, &r->knitting, NULL, error);
@@ -122,7 +122,7 @@ static bool finish(void *model, const char *folder, const ks_run_outcome *outcom
 
 static void summarise(void *model, ks_json *json) {
     const relaxation *r = model;
-    ks_summarise_relaxation(json, r->the_case, &r->stage.plan, &r->measures, &r->checks,
+    ks_summarise_relaxation(json, r->the_case, &r->setup.plan, &r->measures, &r->checks,
                             &r->damage);
 }
 
@@ -141,11 +141,11 @@ static void note_cast_on(const relaxation *r, FILE *log) {
     }
 }
 
-static bool set_stage(relaxation *r, FILE *log, ks_error *error) {
+static bool set_up_scene(relaxation *r, FILE *log, ks_error *error) {
     note_cast_on(r, log);
-    bool ok = ks_team_agree(r->team, ks_scene_setup_create(&r->stage, r->the_case, error), error);
+    bool ok = ks_team_agree(r->team, ks_scene_setup_create(&r->setup, r->the_case, error), error);
     if (ok && r->draped.wales > 0) {
-        ks_draped_start_apply(&r->draped, r->the_case, &r->stage.plan);
+        ks_draped_start_apply(&r->draped, r->the_case, &r->setup.plan);
     }
     return ok;
 }
@@ -164,15 +164,15 @@ bool ks_study_relax(ks_team *team, const ks_case *the_case, const ks_run_options
               ks_draped_start_read(&r.draped, team, the_case, options->start_from, error);
     started.drape_hash = r.draped.hash;
     ok = ok && ks_session_open(&r.session, team, &started, options, error) &&
-         set_stage(&r, options->log, error) &&
-         ks_yarn_create(&r.yarn, team, &r.stage.plan, error) && create_solver(&r, error) &&
+         set_up_scene(&r, options->log, error) &&
+         ks_yarn_create(&r.yarn, team, &r.setup.plan, error) && create_solver(&r, error) &&
          ks_session_run(r.session, &r.solver, &subject, outcome, error);
     ks_session_close(r.session);
     if (r.solver.destroy != NULL) {
         r.solver.destroy(r.solver.self);
     }
     ks_yarn_destroy(r.yarn);
-    ks_scene_setup_release(&r.stage);
+    ks_scene_setup_release(&r.setup);
     ks_draped_release(&r.draped);
     return ok;
 }
