@@ -60,8 +60,15 @@ static bool check_reach(search *s, ks_error *error) {
     ks_misfit misfit = ks_resizer_judge(&s->resizer, design->predicted);
     double share = ks_max(fabs(misfit.width) / ks_shape_width(design->predicted),
                           fabs(misfit.length) / design->predicted.length);
-    bool too_many = (double)design->wales * design->courses > KS_MAX_STITCHES;
-    return (!too_many && (misfit.worst <= ALLOWED || share < HOPELESS)) ||
+    if ((double)design->wales * design->courses > KS_MAX_STITCHES) {
+        ks_error_set(
+            error, KS_BAD_INPUT,
+            "%s: the size cannot be reached: %d wales x %d courses are too many stitches. ",
+            s->runner.given->path, design->wales, design->courses);
+        ks_resizer_tell_reach(&s->resizer, error->message);
+        return false;
+    }
+    return misfit.worst <= ALLOWED || share < HOPELESS ||
            refuse(s, KS_BAD_INPUT, design->predicted, misfit, error);
 }
 

@@ -135,6 +135,7 @@ def test_an_impossible_size_gets_a_range_that_can_be_reached(knitsim):
 def test_a_size_of_too_many_stitches_is_outside_the_range_that_it_is_given(knitsim):
     flags = ("--width", "400m", "--length", "500m")
     refusal = knitsim("size", write_case(knitsim.folder), "-o", "out", *flags, expect=2).stderr
+    assert "nearest" not in refusal
     ((width, most),) = re.findall(r"at a width of ([\d.]+) mm, [\d.]+ to (\d+) mm", refusal)
     assert float(width) == pytest.approx(400_000)
     assert float(width) * float(most) / (20 / 4.1 * 20 / 5.3) == pytest.approx(2e9, rel=0.01)
