@@ -46,6 +46,13 @@ static inline double ks_draft_share(const ks_draft *draft, int course) {
     return (course - start[0] + 0.5) / (start[1] - start[0]);
 }
 
+/* Of the part of a welt that is to have its width; 0 if none is. */
+static inline int ks_draft_welt_courses(const ks_draft *draft, int section) {
+    const ks_piece_section *welt = &draft->sections[section];
+    const int courses = draft->starts[section + 1] - draft->starts[section];
+    return (int)ceil(courses * (welt->welt_height / welt->height));
+}
+
 /* The wanted height of a section's top. */
 static inline double ks_draft_top(const ks_draft *draft, int section) {
     double top = 0;

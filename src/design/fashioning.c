@@ -155,18 +155,26 @@ static bool is_edge(const drawing *d, int wale, int outwards, int course) {
 
 static void clear_edges(drawing *d, int course, int loops) {
     for (int wale = 0; wale < d->chart->wales; wale++) {
-        if (!is_live(d, wale, course - 1) || !is_live(d, wale, course + 1)) {
-            const bool goes_on = course + 1 == d->chart->courses || is_live(d, wale, course + 1);
-            const bool is_first = course == 0 || is_live(d, wale, course - 1);
-            if (!goes_on || !is_first) {
-                make_loop(d, wale, course, goes_on ? move_at(d, wale, course) : 0);
-            }
+        const bool ends = course + 1 < d->chart->courses && !is_live(d, wale, course + 1);
+        const bool begins = course > 0 && !is_live(d, wale, course - 1);
+        if (ends || begins) {
+            make_loop(d, wale, course, ends ? 0 : move_at(d, wale, course));
         }
     }
     for (int wale = 0; wale < d->chart->wales; wale++) {
         for (int outwards = -1; outwards <= 1; outwards += 2) {
             if (is_edge(d, wale, outwards, course)) {
                 clear_moves(d, course, wale, -outwards, loops + 1);
+            }
+        }
+    }
+}
+
+static void fashion_edges(drawing *d, int course, int loops) {
+    for (int wale = 0; wale < d->chart->wales; wale++) {
+        for (int outwards = -1; outwards <= 1; outwards += 2) {
+            if (is_edge(d, wale, outwards, course)) {
+                fashion_edge(d, wale, outwards, course, loops);
             }
         }
     }
@@ -192,11 +200,8 @@ bool ks_draw_draft(const ks_draft *draft, const ks_palette *palette, int loops, 
     for (int course = 0; course < chart->courses; course++) {
         clear_edges(&d, course, loops);
     }
-    for (int n = 0; loops > 0 && n < 2 * wales * (chart->courses - 1); n++) {
-        const int outwards = n % 2 == 0 ? -1 : 1;
-        if (is_edge(&d, n / 2 % wales, outwards, n / 2 / wales)) {
-            fashion_edge(&d, n / 2 % wales, outwards, n / 2 / wales, loops);
-        }
+    for (int course = 0; loops > 0 && course + 1 < chart->courses; course++) {
+        fashion_edges(&d, course, loops);
     }
     chart->zones = d.palette.zones;
     chart->zone_count = d.palette.count;

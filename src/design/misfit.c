@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-static const double TOLERANCE = 0.01; /* of the length, when stitch lengths are free */
-
 /* Counts change in steps, so a course may have the width that is wanted this many courses away. */
 static const double COURSE_SLACK = 1.5;
 
@@ -83,10 +81,9 @@ static double flare_of(const ks_draft *draft, ks_shape shape, int course) {
 }
 
 double ks_welt_width(const ks_draft *draft, int section, ks_shape shape) {
-    const ks_piece_section *welt = &draft->sections[section];
     const int start = draft->starts[section];
-    const double share = welt->welt_height > 0 ? welt->welt_height / welt->height : 1;
-    const int courses = (int)ceil((draft->starts[section + 1] - start) * share);
+    const int aimed = ks_draft_welt_courses(draft, section);
+    const int courses = aimed > 0 ? aimed : draft->starts[section + 1] - start;
     double sum = 0;
     for (int course = start; course < start + courses; course++) {
         sum += shape.courses.levels[course].width * draft->courses[course].span /
@@ -145,7 +142,7 @@ ks_misfit ks_draft_misfit(const ks_draft *draft, ks_shape shape, bool lengths_va
     misfit.length = shape.length - ks_draft_wanted_length(draft);
     const int repeat = ks_draft_structure(draft, draft->course_count - 1)->pattern.up.step;
     const double allowed =
-        shape.length * (lengths_vary ? TOLERANCE : (double)repeat / draft->course_count);
+        shape.length * (lengths_vary ? KS_SIZE_TOLERANCE : (double)repeat / draft->course_count);
     misfit.worst = ks_max(misfit.worst, fabs(misfit.length) / allowed);
     return misfit;
 }

@@ -4,8 +4,6 @@
 
 #include "base/text.h"
 
-static const double TOLERANCE = 0.01; /* when stitch lengths are free */
-
 /* With counts and lengths both free, lengths move in such steps until whole counts fit. Each step
  * costs a little of the allowance, so that of two good fits the nearer wins. */
 static const double SCALE_STEP = 0.001, STEP_COST = 0.005;
@@ -82,19 +80,20 @@ ks_misfit ks_resizer_judge(const ks_resizer *resizer, ks_shape shape) {
     double worst = 0;
     if (goal->width > 0) {
         misfit.width = width - goal->width;
-        worst = fabs(misfit.width) / (by_counts ? across : TOLERANCE * goal->width);
+        worst = fabs(misfit.width) / (by_counts ? across : KS_SIZE_TOLERANCE * goal->width);
     }
     for (int i = 0; i < goal->profile.count; i++) {
         ks_level level = goal->profile.levels[i];
         double off = ks_profile_at(shape.courses, level.height) - level.width;
-        double share = fabs(off) / (TOLERANCE * level.width);
+        double share = fabs(off) / (KS_SIZE_TOLERANCE * level.width);
         if (share > worst) {
             worst = share;
             misfit.width = off;
             misfit.height = level.height;
         }
     }
-    misfit.worst = ks_max(worst, fabs(misfit.length) / (by_counts ? up : TOLERANCE * shape.length));
+    misfit.worst =
+        ks_max(worst, fabs(misfit.length) / (by_counts ? up : KS_SIZE_TOLERANCE * shape.length));
     return misfit;
 }
 

@@ -22,6 +22,8 @@ typedef struct ks_shape {
 
 double ks_shape_width(ks_shape shape);
 
+#define KS_SIZE_TOLERANCE 0.01 /* when stitch lengths are free */
+
 typedef struct ks_misfit {
     double width, length; /* found less wanted; of a table, the greatest */
     double height;        /* at which that width is */

@@ -30,7 +30,7 @@ static int *count_at(const ks_draft *draft, edge which, int course) {
 
 static double welt_stitches(const ks_draft *draft, int section) {
     const ks_piece_section *welt = &draft->sections[section];
-    const int courses = (int)ceil(courses_of(draft, section) * welt->welt_height / welt->height);
+    const int courses = ks_draft_welt_courses(draft, section);
     double pitches = 0;
     for (int n = 0; n < courses; n++) {
         const ks_draft_course *course = &draft->courses[draft->starts[section] + n];
@@ -43,7 +43,8 @@ static double welt_stitches(const ks_draft *draft, int section) {
 static line fit_line(const ks_draft *draft, int section, edge which) {
     const ks_piece_section *own = &draft->sections[section];
     if (which == OUTER && own->role == KS_WELT) {
-        return (line){{welt_stitches(draft, section), welt_stitches(draft, section)}};
+        const double stitches = welt_stitches(draft, section);
+        return (line){{stitches, stitches}};
     }
     const double *widths = which == OUTER ? own->widths : own->necks;
     const double first_pitch = draft->courses[draft->starts[section]].pitch;
